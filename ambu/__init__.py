@@ -1,0 +1,45 @@
+"""Ambu: a bounded, check-driven repair loop around OpenCode."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ambu.api import repair
+    from ambu.errors import AmbuError
+    from ambu.failures.analysis import Failure, analyze
+    from ambu.intent.router import Route, route
+    from ambu.policy.commands import command_capabilities
+    from ambu.policy.prompts import prompt_capabilities
+    from ambu.result import Result
+
+__version__ = "0.1.0"
+__all__ = [
+    "AmbuError",
+    "Failure",
+    "Result",
+    "Route",
+    "analyze",
+    "command_capabilities",
+    "prompt_capabilities",
+    "repair",
+    "route",
+]
+
+# Loaded on first use: every `inv --list` in a user's project imports this package.
+_HOMES = {
+    "AmbuError": "errors",
+    "Failure": "failures.analysis",
+    "Result": "result",
+    "Route": "intent.router",
+    "analyze": "failures.analysis",
+    "command_capabilities": "policy.commands",
+    "prompt_capabilities": "policy.prompts",
+    "repair": "api",
+    "route": "intent.router",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ambu' has no attribute {name!r}")
+    return getattr(import_module(f"ambu.{_HOMES[name]}"), name)

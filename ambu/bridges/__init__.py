@@ -1,0 +1,1 @@
+"""Optional neighbours: oh-my-opencode-slim and Agent Memory Bridge."""

@@ -1,0 +1,1 @@
+"""Run the user's check and decide whether a pass is honest."""

@@ -1,0 +1,1 @@
+"""Turn a check's output into a fingerprint, a diagnosis and a digest."""

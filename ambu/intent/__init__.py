@@ -1,0 +1,1 @@
+"""Stations, and the router that picks one."""

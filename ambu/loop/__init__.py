@@ -1,0 +1,1 @@
+"""Plan a run, alternate check and dispatch, and decide when to stop."""

@@ -1,0 +1,1 @@
+"""Find, configure, drive and guard OpenCode."""

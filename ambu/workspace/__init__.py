@@ -1,0 +1,1 @@
+"""Snapshots of the user's files, and the lock on them."""
