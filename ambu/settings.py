@@ -1,0 +1,109 @@
+"""Every setting, declared once: its type, its default and, where it has one, its flag.
+
+Plain dataclasses that pydantic validates in `ambu.configuration`, so that `inv --list` and `nox --list`
+can read the flags without importing pydantic.
+"""
+
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, get_origin
+
+MAX_SECONDS = 7 * 24 * 3600
+
+
+def _flag(metavar: str | None, help: str, **limits: float) -> dict[str, Any]:
+    return {"metavar": metavar, "help": help, **limits}
+
+
+def _seconds(help: str) -> dict[str, Any]:
+    return _flag("S", help, gt=0, le=MAX_SECONDS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StationSettings:
+    """A `[stations.NAME]` table. None leaves the value to slim or to the default."""
+
+    model: str | None = None
+    variant: str | None = None
+    fallback_models: tuple[str, ...] | None = None
+    skills: tuple[str, ...] | None = None
+    mcps: tuple[str, ...] | None = None
+    autonomy: Literal["read_only", "workspace_write"] | None = None
+    prompt: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
+
+    check: tuple[str, ...] = field(
+        default=(), metadata=_flag("TARGET", "A shell command, nox:SESSION or inv:TASK. All must pass")
+    )
+    eval_artifact: tuple[str, ...] = field(
+        default=(), metadata=_flag("PATH", "A file in the workspace that must exist and not be blank")
+    )
+    max_rounds: int = field(default=5, metadata=_flag("N", "Dispatches allowed", ge=1))
+    max_same_failure: int = field(
+        default=2, metadata=_flag("N", "Sightings of one failure that halt the run, round 0 included", ge=1)
+    )
+    check_timeout: float = field(default=300, metadata=_seconds("Seconds for one check"))
+    timeout: float = field(default=1800, metadata=_seconds("Seconds for one dispatch"))
+    inactivity_timeout: float = field(default=300, metadata=_seconds("Seconds of silence in a dispatch"))
+    max_steps: int = field(default=100, metadata=_flag("N", "Model steps in one dispatch", ge=1))
+    max_tokens: int | None = field(default=None, metadata=_flag("N", "Tokens for the whole run", ge=1))
+    max_cost: float | None = field(default=None, metadata=_flag("USD", "Cost of the whole run", gt=0))
+    agent: str | None = field(default=None, metadata=_flag("STATION", "Use this station; do not route"))
+    model: str | None = field(default=None, metadata=_flag("PROVIDER/ID", "Use this model"))
+    variant: str | None = field(default=None, metadata=_flag("NAME", "The model's reasoning variant"))
+    approve: tuple[str, ...] = field(
+        default=(),
+        metadata=_flag("CAP", "Allow git_push, deploy, secrets, global_config or destructive_delete"),
+    )
+    allow_edit: tuple[str, ...] = field(
+        default=(), metadata=_flag("GLOB", "Take files out of the protected set")
+    )
+    protect: tuple[str, ...] = field(default=(), metadata=_flag("GLOB", "Put files into the protected set"))
+    keep: Literal["best", "last"] = field(
+        default="best", metadata=_flag("best|last", "The round that a run leaves when it does not complete")
+    )
+    force: bool = field(default=False, metadata=_flag(None, "Dispatch even if round 0 says it is no use"))
+    no_memory: bool = field(default=False, metadata=_flag(None, "Neither recall nor store notes"))
+    memory_query: str | None = field(default=None, metadata=_flag("TEXT", "The words to recall notes by"))
+    memory_preview: bool = field(
+        default=False, metadata=_flag(None, "Print the briefing with its recalled notes, and run nothing")
+    )
+    workspace: Path | None = field(default=None, metadata=_flag("DIR", "Where to work (default: here)"))
+    dry_run: bool = field(default=False, metadata=_flag(None, "Print the decision, and run nothing"))
+    json: bool = field(default=False, metadata=_flag(None, "Print the result as one JSON object"))
+    events: bool = field(default=False, metadata=_flag(None, "Print milestones as JSON lines, result last"))
+
+    memory_command: tuple[str, ...] = ()
+    memory_namespace: str | None = None
+    stations: dict[str, StationSettings] = field(default_factory=dict)
+
+    @property
+    def root(self) -> Path:
+        return (self.workspace or Path()).resolve()
+
+
+class Flag(NamedTuple):
+    name: str
+    metavar: str | None  # None for a switch
+    help: str
+    repeatable: bool
+
+    @property
+    def option(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+
+FLAGS = tuple(
+    Flag(
+        setting.name,
+        setting.metadata["metavar"],
+        setting.metadata["help"] + (f" (default: {setting.default})" if setting.default else ""),
+        get_origin(setting.type) is tuple,
+    )
+    for setting in fields(Settings)
+    if "help" in setting.metadata
+)
