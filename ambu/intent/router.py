@@ -1,0 +1,136 @@
+"""Pick the station for a prompt from its clauses and their leading verbs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ambu.intent import grammar, topics
+from ambu.intent.autonomy import AUTONOMY, Autonomy
+from ambu.intent.clauses import Clause, Mood, read_clauses
+from ambu.intent.restraint import write_ban
+from ambu.intent.tokens import PASTE, is_literal
+from ambu.intent.verbs import Act
+
+Intent = Literal["review", "fix", "implement", "design", "research", "fallback"]
+
+_OUTCOMES: dict[Intent, tuple[str, str]] = {
+    "fix": ("fixer", "asks for a repair"),
+    "implement": ("coder", "asks for a change"),
+    "design": ("designer", "is about look and layout"),
+    "research": ("librarian", "asks for documentation or research"),
+    "review": ("oracle", "asks for an answer, not a change"),
+    "fallback": ("oracle", "asks for no clear change"),
+}
+_HINT = "; pass --agent fixer or --agent coder to allow edits"
+
+
+@dataclass(frozen=True)
+class Route:
+    station: str
+    autonomy: Autonomy
+    intent: Intent
+    matched_keywords: tuple[str, ...]
+    write_negated: bool
+    reason: str
+
+
+def route(prompt: str) -> Route:
+    """Only a clear request for a change gets a station that can write."""
+    clauses = read_clauses(prompt)
+    work = [clause for clause in clauses if _asks_for_work(clause)]
+    negated = write_ban(clauses, work) is not None
+    edits = [] if negated else [clause for clause in work if not _restyles(clause)]
+    intent, keywords = _kind_of_edit(edits, clauses) if edits else _kind_of_answer(clauses)
+    if negated and intent == "fallback":
+        intent = "review"
+    station, finding = _OUTCOMES[intent]
+    autonomy = AUTONOMY[station]
+    keywords = tuple(dict.fromkeys(filter(None, keywords)))
+    reason = f"The prompt {'forbids changes' if negated else finding}"
+    if keywords and not negated:
+        reason += f" ({', '.join(keywords)})"
+    reason += f", so it goes to the {station}"
+    if autonomy == "read_only" and not negated:
+        reason += ", which only reads" + _HINT
+    return Route(station, autonomy, intent, keywords, negated, reason + ".")
+
+
+def _asks_for_work(clause: Clause) -> bool:
+    words = clause.words
+    if clause.mood is Mood.DESIRE:
+        thing = grammar.SUBORDINATORS.before(grammar.PREPOSITIONS.before(words))
+        wanted = topics.ARTEFACTS.find(thing) or topics.A_FIX.find(thing)
+        return bool(wanted) and not _wants_an_answer(words) and not topics.SOURCES.find(thing)
+    if clause.mood is not Mood.REQUEST or clause.act in (Act.TELL, Act.INSPECT, Act.RUN):
+        return False
+    verb = topics.COMPOSING.at(words)
+    return not (verb and _wants_an_answer(words[verb:]))
+
+
+def _wants_an_answer(words: Sequence[str]) -> bool:
+    """Whether the thing asked for is a piece of writing, with no file named to hold it."""
+    if words and words[0] in ("up", "out", "down", "with"):
+        words = words[1:]
+    thing = grammar.SUBORDINATORS.before(grammar.PREPOSITIONS.before(words))
+    if thing and thing[-1] not in topics.ANSWERS:
+        return False
+    for at, word in enumerate(words):
+        place = words[at + 1 : at + 3] if word in ("in", "into", "to", "as", "under", "at") else ()
+        if topics.DOCUMENTS.find(place) or any(w.endswith((".md", ".rst", ".txt", "docs/")) for w in place):
+            return False
+    return bool(thing) or grammar.SUBORDINATORS.at(words) > 0
+
+
+def _looks(words: Sequence[str]) -> str:
+    if topics.MACHINERY.find(words):
+        return ""
+    return topics.LOOKS.find(words) or (topics.SCREEN_PARTS.find(words) and topics.APPEARANCE.find(words))
+
+
+def _restyles(clause: Clause) -> bool:
+    return clause.act is Act.STYLE or bool(topics.RESTYLING.at(clause.words) and _looks(clause.words))
+
+
+def _kind_of_edit(edits: Sequence[Clause], clauses: Sequence[Clause]) -> tuple[Intent, tuple[str, ...]]:
+    """The first edit asked for decides; committing, pushing and the like only go along with it."""
+    first = next((clause for clause in edits if clause.act is not Act.OPERATE), edits[0])
+    words = first.words
+    verb = words[0] if first.act else topics.ARTEFACTS.find(words)
+    if first.act is Act.FIX:
+        return "fix", (verb,)
+    if repair := topics.A_FIX.find(grammar.PREPOSITIONS.before(words)):
+        return "fix", (verb, repair.split()[-1])
+    if verb in topics.REMEDIES:
+        told = [c.words for c in clauses if c.mood is Mood.STATEMENT] if grammar.PRONOUNS.find(words) else []
+        if fault := next(filter(None, map(topics.FAULTS.find, [words, *told])), ""):
+            return "fix", (verb, fault)
+    if any(c.act is Act.FIX and grammar.PRONOUNS.at(c.words, 1) for c in edits):
+        return "fix", ("fix",)
+    return "implement", (verb,)
+
+
+def _kind_of_answer(clauses: Sequence[Clause]) -> tuple[Intent, tuple[str, ...]]:
+    said = [clause for clause in clauses if clause.mood is not Mood.PROHIBITION and clause.words != (PASTE,)]
+    asked = [clause for clause in said if clause.mood not in (Mood.STATEMENT, Mood.MENTION)]
+    for clause in asked or said:
+        if source := _source_sought(clause):
+            return "research", (source,)
+    words = [word for clause in said for word in clause.words]
+    styling = next(
+        (c.words[0] for c in asked if c.act is Act.STYLE and not topics.MACHINERY.find(c.words)), ""
+    )
+    looks = next(filter(None, (_looks(clause.words) for clause in said)), "")
+    if styling or (looks and not topics.FAULTS.find(words) and (asked or topics.LOOKS.find(words))):
+        return "design", (styling, looks)
+    if any(clause.mood is Mood.QUESTION or clause.act in (Act.TELL, Act.INSPECT) for clause in asked):
+        return "review", tuple(clause.words[0] for clause in asked[:3] if not is_literal(clause.words[0]))
+    return "fallback", ()
+
+
+def _source_sought(clause: Clause) -> str:
+    words = clause.words
+    if topics.JUDGING.at(words) or topics.OURS.find(words):
+        return ""
+    if clause.mood is Mood.STATEMENT and grammar.FINITE_VERBS.find(words):
+        return ""
+    return " ".join(words[: topics.LOOKING_UP.at(words)]) or topics.SOURCES.find(words)
