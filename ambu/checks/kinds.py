@@ -1,0 +1,145 @@
+"""How each kind of target is run, and what shows that it cannot pass."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Protocol
+
+import regex
+
+from ambu.checks.launcher import Launcher
+from ambu.checks.output import Job, Obstacle, Output
+from ambu.checks.reinstall import Installation, steps
+from ambu.checks.staleness import outdate_uv_build, project_folders
+from ambu.checks.targets import Target
+
+Outcome = tuple[Output, Obstacle | None]
+
+_PIPED_TO = regex.compile(r"(?<!\|)\|(?!\|)&?\s*(\S*)")
+_PAGERS = frozenset({"tee", "tail", "head", "cat"})
+_INV_USAGE = regex.compile(
+    r"^(?:No idea what .+ is!|Can't find any collection named .+!"
+    r"|'.+' did not receive required positional arguments: .+|Flag .+ needed value and was not given one!)\s*\Z",
+    regex.MULTILINE,
+)
+_NOX_USAGE = regex.compile(
+    r"^nox > (?:Error while collecting sessions|Failed to load Noxfile|No sessions (?:found|selected)"
+    r"|\w+(?: version)? selection caused no sessions)|^nox: error: ",
+    regex.MULTILINE,
+)
+_NO_INTERPRETER = regex.compile(r"Python interpreter (.+) not found")
+
+
+class Check(Protocol):
+    target: Target
+
+    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Outcome: ...
+
+
+def check_for(target: Target, root: Path) -> Check:
+    if target.kind == "shell":
+        return ShellCheck(target)
+    launcher = Launcher(target.kind, root)
+    return NoxCheck(target, launcher) if target.kind == "nox" else InvokeCheck(target, launcher)
+
+
+class ShellCheck:
+    def __init__(self, target: Target) -> None:
+        self.target = target
+
+    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Outcome:
+        bash = shutil.which("bash")
+        # `pytest | tee log` would always pass. Other pipes, such as `| grep -q`, mean their last command.
+        stages = set(_PIPED_TO.findall(self.target.text))
+        pipefail = ["-o", "pipefail"] if bash and stages and stages <= _PAGERS else []
+        return job.run([bash or "/bin/sh", *pipefail, "-c", "--", self.target.text], self.target.text), None
+
+
+class InvokeCheck:
+    def __init__(self, target: Target, launcher: Launcher) -> None:
+        self.target = target
+        self._launcher = launcher
+
+    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Outcome:
+        # A dry invoke reports success for commands that it never ran.
+        job = replace(job, env={**job.env, "INVOKE_RUN_DRY": "0"})
+        output = self._launcher.run([self.target.name, *self.target.arguments], job, self.target.text)
+        if not output.passed and _INV_USAGE.search(output.stderr):
+            return output, Obstacle(
+                "check_rubric", "Run `inv --list`, and give one of its tasks as --check inv:TASK."
+            )
+        return output, None
+
+
+class NoxCheck:
+    def __init__(self, target: Target, launcher: Launcher) -> None:
+        self.target = target
+        self._launcher = launcher
+        self._installation: Installation | None = None
+        self._worth_skipping = True
+
+    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Outcome:
+        noxfile, installed = self._launcher.file, self._installation
+        if (
+            not fresh
+            and installed
+            and noxfile
+            and noxfile.is_file()
+            and installed.holds(job.cwd, files, noxfile)
+        ):
+            outcome = self._nox(job, "-R")
+            # Other steps than last time: one that builds was skipped, or an install that was never reached.
+            if outcome[0].timed_out or steps(outcome[0].stderr) == installed.steps:
+                return outcome
+            self._worth_skipping = False
+        for project in project_folders(job.cwd, files):
+            outdate_uv_build(project)
+        output, obstacle = self._nox(job, "--reuse-venv=never" if fresh else "--reuse-venv=yes")
+        self._installation = None
+        if noxfile and self._worth_skipping and not output.timed_out:
+            self._installation = Installation.observe(job.cwd, files, noxfile, output.stderr)
+        return output, obstacle
+
+    def _nox(self, job: Job, reuse: str) -> Outcome:
+        target = self.target
+        env = {"NOX_DOWNLOAD_PYTHON": "never", **job.env}
+        env.pop("NOXPYTHON", None)  # It would narrow the session that the check names, or empty it.
+        with tempfile.TemporaryDirectory(prefix="ambu-") as folder:
+            report = Path(folder, "report.json")
+            options = [reuse, "--error-on-missing-interpreters", "--non-interactive", "--no-color"]
+            arguments = ["-s", target.name, *options, *target.options, "--report", str(report)]
+            output = self._launcher.run(
+                [*arguments, "--", *target.arguments], replace(job, env=env), target.text
+            )
+            try:
+                sessions = json.loads(report.read_bytes())["sessions"]
+            except (OSError, ValueError):
+                sessions = []
+        obstacle = _nox_obstacle(output, sessions)
+        return replace(output, exit_code=output.exit_code or 1) if obstacle else output, obstacle
+
+
+def _nox_obstacle(output: Output, sessions: list[dict[str, Any]]) -> Obstacle | None:
+    """Nox exits 0 for a session that it skipped, so only its report can show a pass."""
+    if not sessions:
+        if output.passed or _NOX_USAGE.search(output.stderr):
+            return Obstacle(
+                "check_rubric", "Run `nox --list`, and give one of its sessions as --check nox:SESSION."
+            )
+        return None
+    if missing := _NO_INTERPRETER.search(output.stderr):
+        return Obstacle(
+            "environment",
+            f"Install Python {missing[1]}, or give a variant that can run here as --check nox:SESSION-VERSION.",
+        )
+    for session in sessions:
+        if session["result"] == "skipped":
+            name = (session["signatures"] or [session["name"]])[0]
+            return Obstacle(
+                "environment",
+                f"Nox skipped {name}, which is no pass. Provide what it needs, or name only sessions that run here.",
+            )
+    return None
