@@ -1,0 +1,20 @@
+"""The published Agent Memory Bridge, in an environment of its own."""
+
+import subprocess
+import sys
+
+from tests.tools import installed
+
+VERSION = "0.36.0"
+
+
+def amb_python():
+    """The interpreter that runs the server as `-m agent_mem_bridge`. Its script lies beside it."""
+
+    def build(folder):
+        uv = [sys.executable, "-m", "uv", "--quiet"]
+        subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, folder / "env"], check=True)
+        install = ["pip", "install", "--compile-bytecode", "--python", folder / "env"]
+        subprocess.run([*uv, *install, f"agent-memory-bridge=={VERSION}"], check=True)
+
+    return installed(f"agent-memory-bridge-{VERSION}", build) / "env" / "bin" / "python"
