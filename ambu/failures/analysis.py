@@ -1,0 +1,122 @@
+"""From a failed check's output to a Failure."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from ambu.failures.digest import LIMIT, digest, excerpt, shares
+from ambu.failures.fingerprint import fingerprints, hashed, last_words
+from ambu.failures.gaps import Diagnosis, diagnose
+from ambu.failures.model import Counts, FailedTest, Failure, Gap, Problem
+from ambu.failures.project import Project
+from ambu.failures.readers import read
+from ambu.failures.text import clip, joined, plain
+
+__all__ = ["Counts", "FailedTest", "Failure", "Gap", "analyze", "combine"]
+
+_HEADLINE = 160
+_MOST_SITES = 20
+# The code can be mended whatever else is wrong, and waiting helps only when nothing else is.
+_PRECEDENCE: tuple[Gap, ...] = ("execution", "check_rubric", "environment", "transient")
+
+
+def analyze(
+    *,
+    command: str,
+    exit_code: int | None,
+    stdout: str | bytes,
+    stderr: str | bytes,
+    files: Iterable[str] = (),
+    timed_out: bool = False,
+) -> Failure:
+    """Read a failed check. `files` are the project's relative paths, to tell its modules from packages."""
+    streams = plain(stdout), plain(stderr)
+    output = joined(*streams)
+    reading = read(output)
+    project = Project(files)
+    text = digest(output, reading, project)
+    if timed_out:
+        ending = [command, "timed out", *(line for stream in streams for line in last_words(stream))]
+        diagnosis = Diagnosis("execution", "The check timed out.")
+        text = f"The check timed out. Its output until then:\n{text or '(none)'}"
+    else:
+        ending = [command, f"exit {exit_code}"]
+        silence = f"The check exited with code {exit_code} and printed nothing."
+        diagnosis = diagnose(command, reading, project) if text else Diagnosis("execution", silence)
+        text = text or silence
+    fingerprint, shape = fingerprints(reading, project, ending, timed_out=timed_out)
+    tests = tuple(_failed_tests(reading.problems, project))
+    return Failure(
+        fingerprint=fingerprint,
+        shape=shape,
+        gap=diagnosis.gap,
+        evidence=clip(diagnosis.evidence.strip(), 300),
+        next_step=diagnosis.next_step,
+        digest=text,
+        headline=_headline([] if timed_out else reading.problems, project, diagnosis.evidence),
+        tests=tests,
+        counts=reading.counts,
+        tools=tuple(reading.tools),
+        runs_tests=reading.runs_tests,
+        stopped_early=reading.stopped_early or timed_out or not tests,
+        sites=_sites(reading.problems, project),
+    )
+
+
+def combine(failures: Sequence[Failure]) -> Failure:
+    """Several failing checks as one failure."""
+    if len(failures) == 1:
+        return failures[0]
+    lead = min(failures, key=lambda failure: _PRECEDENCE.index(failure.gap))
+    titles = [f"Failing check {number} of {len(failures)}:\n" for number in range(1, len(failures) + 1)]
+    rooms = shares([len(f.digest) for f in failures], LIMIT - sum(len(title) + 2 for title in titles))
+    parts = (title + excerpt(f.digest, room) for title, f, room in zip(titles, failures, rooms, strict=True))
+    counts = [failure.counts for failure in failures if failure.counts]
+    return Failure(
+        fingerprint=hashed(failure.fingerprint for failure in failures),
+        shape=hashed(failure.shape for failure in failures),
+        gap=lead.gap,
+        evidence=lead.evidence,
+        next_step=lead.next_step,
+        digest="\n\n".join(parts)[:LIMIT],
+        headline=f"{lead.headline}; {len(failures)} checks fail",
+        tests=tuple(test for failure in failures for test in failure.tests),
+        counts=sum(counts, Counts()) if counts else None,
+        tools=tuple(dict.fromkeys(tool for failure in failures for tool in failure.tools)),
+        runs_tests=any(failure.runs_tests for failure in failures),
+        stopped_early=any(failure.stopped_early for failure in failures),
+        sites=tuple(dict.fromkeys(site for failure in (lead, *failures) for site in failure.sites)),
+    )
+
+
+def _failed_tests(problems: list[Problem], project: Project) -> Iterator[FailedTest]:
+    """A test that fails in two sessions is one test; the same diagnostic on two lines is two."""
+    seen: Counter[str] = Counter()
+    for problem in problems:
+        if problem.kind == "crash":
+            continue
+        name = problem.id
+        if problem.kind == "diagnostic":
+            name = f"{project.find(name) or name}: {problem.error}" if name else problem.error
+        seen[name] += 1
+        if seen[name] == 1 or problem.kind == "diagnostic":
+            suffix = f" #{seen[name]}" if seen[name] > 1 else ""
+            yield FailedTest(name + suffix, project.location(problem), clip(problem.error, 500))
+
+
+def _headline(problems: list[Problem], project: Project, evidence: str) -> str:
+    if not problems:
+        return clip(evidence.strip(), _HEADLINE)
+    first = problems[0]
+    name = first.id.rpartition("::")[2] if first.kind == "test" else project.location(first) or first.id
+    others = len({problem.id if problem.kind == "test" else problem for problem in problems}) - 1
+    error = clip(first.error, _HEADLINE - 60)
+    return (f"{clip(name, 80)} ({error})" if name else error) + (f" and {others} more" if others else "")
+
+
+def _sites(problems: list[Problem], project: Project) -> tuple[tuple[str, int], ...]:
+    """The innermost line of every problem, then their callers."""
+    ranked = [
+        (depth, site) for problem in problems[:200] for depth, site in enumerate(project.sites(problem))
+    ]
+    ranked.sort(key=lambda pair: pair[0])
+    return tuple(dict.fromkeys(site for _, site in ranked if site[1] > 0))[:_MOST_SITES]

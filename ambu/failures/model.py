@@ -1,0 +1,89 @@
+"""What is known about a failed check."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Gap = Literal["execution", "environment", "check_rubric", "transient"]
+Site = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class Counts:
+    passed: int = 0
+    failed: int = 0
+    errors: int = 0
+    skipped: int = 0
+    """Also xfail, todo, ignored and pending."""
+    deselected: int = 0
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(**{name: number + getattr(other, name) for name, number in vars(self).items()})
+
+
+@dataclass(frozen=True)
+class FailedTest:
+    """A failing test, or one diagnostic of a linter or compiler. The id survives a shift of lines."""
+
+    id: str
+    location: str
+    error: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    fingerprint: str
+    shape: str
+    """The fingerprint, blind to line numbers."""
+    gap: Gap
+    evidence: str
+    """The line that decided the gap."""
+    next_step: str
+    """Names the missing thing. Empty for `execution`."""
+    digest: str
+    headline: str
+    tests: tuple[FailedTest, ...] = ()
+    counts: Counts | None = None
+    tools: tuple[str, ...] = ()
+    runs_tests: bool = False
+    """A test runner reported, as against only linters or compilers."""
+    stopped_early: bool = False
+    """Something kept tests from running, so few failures are no sign of progress."""
+    sites: tuple[Site, ...] = ()
+    """Project lines that the failure points at, most useful first."""
+
+
+class Problem(NamedTuple):
+    """One failure as a reader found it."""
+
+    id: str
+    message: str
+    """What went wrong, the error itself first, without source lines or stack."""
+    frames: tuple[Site, ...] = ()
+    """Innermost first, paths as printed."""
+    detail: str = ""
+    """The tool's own account of it."""
+    logs: str = ""
+    """What the test printed."""
+    kind: Literal["test", "diagnostic", "crash"] = "test"
+
+    @property
+    def error(self) -> str:
+        return self.message.partition("\n")[0]
+
+
+@dataclass
+class Reading:
+    """What the readers have made of a check's output. Each takes its part out of `rest`."""
+
+    rest: str
+    problems: list[Problem] = field(default_factory=list)
+    summaries: list[Counts] = field(default_factory=list)
+    passed: set[str] = field(default_factory=set)
+    skipped: set[str] = field(default_factory=set)
+    tools: list[str] = field(default_factory=list)
+    runs_tests: bool = False
+    stopped_early: bool = False
+
+    @property
+    def counts(self) -> Counts | None:
+        return sum(self.summaries, Counts()) if self.summaries else None

@@ -1,0 +1,101 @@
+"""Output as plain lines, and the kinds of line that every tool has."""
+
+from functools import cache
+
+import regex
+
+from ambu.failures.capture import bounded
+
+_LONGEST_LINE = 4000
+_ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78M])"
+_CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 127, 0xFEFF])
+
+_ALARMS = (
+    *("error", "fail", "fatal", "exception", "panic", "critical", "assert", "traceback", "abort", "err!"),
+    *("not ok", "not found", "no such", "cannot", "can't", "could not", "couldn't", "unable to", "denied"),
+    *("refused", "invalid", "missing", "mismatch", "differ", "expected", "undefined", "segmentation"),
+    *("timed out", "violation", "would reformat", "wrong", "✗", "✖", "✘", "✕", "❌"),
+)
+_PASSING = (
+    r"\s*+(?:ok\b|PASS|[✓✔√]|\[ *(?:OK|PASSED|RUN) *\]|=== [A-Z]+ |--- PASS)|.*(?:\bPASSED|\.\.\. ?ok$)"
+)
+_CHATTER = r"""(?x)\s*+(?:
+    \[\.\.\.\ \d+\ bytes\ left\ out
+  | (?:nox\ >\ (?:Ran\ \d|\*|Session\ \S+\ was|(?!Command|Session|Program|Fail|No\ |Error)))
+  | [\w.-]+:\ (?:\w+(?:\[\d+\])?>|OK\ |recreate|remove\ tox) | >\ \S+@\S+\ \w
+  | (?:\[INFO\]|\[notice\]|npm\ (?:warn|notice|WARN)|(?:npm\ \S+\ )?A\ complete\ log|go:\ (?:downloading|finding))
+  | g?make(?:\[\d+\])?:\ (?:Entering|Leaving|Nothing|\*\*\*\ Waiting|.*up\ to\ date)
+  | (?:\S*/)?(?:cc|gcc|g\+\+|c\+\+|clang\+*|ar|ranlib|javac|mkdir|rm|cp|touch)\ (?!.*error:)
+  | \[\ *\d+(?:%|/\d+)\]\ (?:Buil|Link|Gener|Compil) | --\ (?!Could)[A-Z] | (?:Consolidate|Scanning\ dep)
+  | (?:Requirement\ already|Successfully\ |Using\ |Looking\ in|Resolved\ |Prepared\ |Installed\ |Audited\ )
+  | (?:Collecting|Download(?:ing|ed)|Compiling|Finished|Fresh|Blocking|Locking|Updating|Installing)\ (?!.*fail)
+  | (?:added|audited)\ \d+\ package | up\ to\ date | \+\ \S+==\S+$ | (?:real|user|sys)\s+\d
+  | (?:created\ virtual|creator\ |seeder\ |added\ seed|activators\ )
+  | .*(?:[━█▉▊▋▌▍▎▏░]{3}|\d%\ ?[|\[]|[=\#]{3}[>\ .-]*+\]\ *+\d) | [.sxXFE]++\s*+(?:\[.{3}%\]|\d+/\d+)?$
+)"""
+
+
+@cache
+def pattern(source: str) -> regex.Pattern[str]:
+    """Compiled on first use: a run meets few of the tools, and compiling is most of its cost."""
+    return regex.compile(source, regex.MULTILINE)
+
+
+def plain(stream: str | bytes) -> str:
+    """A stream within the cap, without colour, control characters, trailing blanks or endless lines."""
+    text = bounded(stream).encode(errors="replace").decode()
+    if "\x1b" in text:
+        text = pattern(_ESCAPES).sub("", text)
+    text = text.replace("\r\n", "\n").replace("\r", "\n").translate(_CONTROLS)
+    return "\n".join(map(_wrapped, text.split("\n"))).strip("\n")
+
+
+def _wrapped(line: str) -> str:
+    if len(line) <= _LONGEST_LINE:
+        return line.rstrip()
+    return "\n".join(line[start : start + _LONGEST_LINE] for start in range(0, len(line), _LONGEST_LINE))
+
+
+def joined(*streams: str) -> str:
+    return "\n\n".join(filter(None, streams)) + "\n"
+
+
+def alarm_at(line: str) -> int:
+    """Where the line first speaks of something going wrong, or -1."""
+    lowered = line.lower()
+    for word in _ALARMS:
+        if word in lowered:
+            return lowered.find(word)
+    return -1
+
+
+def is_chatter(line: str) -> bool:
+    """Set-up, progress or a passing test: lines that come and go while the failure stays the same."""
+    return bool(pattern(_CHATTER).match(line) or pattern(_PASSING).match(line))
+
+
+def is_aside(line: str) -> bool:
+    """A warning, or a log line below the level of an error."""
+    return bool(
+        pattern(r"\b(?:DEBUG|INFO|TRACE|WARN|WARNING)\b|(?i:warning(?:\[\w+\])?:)").search(line, 0, 160)
+    )
+
+
+def is_alarm(line: str) -> bool:
+    return alarm_at(line) >= 0 and not is_aside(line) and not is_chatter(line)
+
+
+def distinct_lines(text: str) -> list[str]:
+    return [line for line in dict.fromkeys(text.split("\n")) if line]
+
+
+def clip(line: str, limit: int) -> str:
+    """At most `limit` characters: both ends of the line, and its alarm if that lies between them."""
+    if len(line) <= limit:
+        return line
+    third = limit // 3 - 1
+    alarm = alarm_at(line)
+    if third < alarm < len(line) - 2 * third:
+        start = alarm - third // 4
+        return f"{line[:third]}…{line[start : start + third]}…{line[-third:]}"
+    return f"{line[: 2 * third]}…{line[-third:]}"
