@@ -62,3 +62,5 @@ class Script:
     name: str = ""
     place: Place | None = None
     shares_shell: bool = False
+    is_guess: bool = False
+    """Pieced together from something that is not shell code, so it need not parse."""

@@ -66,13 +66,13 @@ class _Walker:
         self._code_read = 0
         self._open: list[object] = []
 
-    def code(self, text: str, scope: Scope, stdin: str = "") -> str:
+    def code(self, text: str, scope: Scope, stdin: str = "", *, is_guess: bool = False) -> str:
         self._code_read += len(text)
         if self._code_read > _MOST_CODE:
             raise _TooInvolved
         tree = parse(text)
         # A project's script may use syntax that the grammar lacks; what can be read of it is still judged.
-        if not scope.script and not is_sound(tree):
+        if not (scope.script or is_guess or is_sound(tree)):
             self.trace.problem = "it could not be parsed"
         return self._nested((text, scope.argv), tree, scope, stdin)
 
@@ -248,7 +248,8 @@ class _Walker:
         inner.script = further.name or inner.script
         inner.place = further.place or outer.place
         inner.cwd = "/remote" if further.place == "remote" else join_path(outer.cwd, further.cwd)
-        output = self.code(further.text, inner, "" if further.text == outer.stdin else outer.stdin)
+        stdin = "" if further.text == outer.stdin else outer.stdin
+        output = self.code(further.text, inner, stdin, is_guess=further.is_guess)
         inner.argv, inner.script, inner.place = saved
         return output
 

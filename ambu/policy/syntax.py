@@ -12,7 +12,14 @@ _MOST_REPAIR_PASSES = 8
 _WORD_LISTS = {"command", "file_redirect", "declaration_command", "unset_command"}
 _BACKSLASH_BEFORE_NAME = regex.compile(rb"(?<=\n)\\(?=[a-z]{2})")
 _BARE_NEWLINE = regex.compile(rb"(?<!\\)\n")
-_HEREDOC_THEN_SEMICOLON = regex.compile(rb"""(?<!<)<<-? ?(?:\w+|'\w+'|"\w+")\K ?;(?= *\w)""")
+_HEREDOC = rb"""(?<!<)(<<-? ?(?:\w+|'\w+'|"\w+"))"""
+# Forms that the grammar rejects, each with an equivalent that it reads.
+_REPHRASINGS = (
+    (_HEREDOC + rb"((?: +[\d&]?>>?[& ]?[^\s|&;]+)+)", rb"\2 \1"),
+    (_HEREDOC + rb" ?;(?= *\w)", rb"\1 &&"),
+    (rb"<>", rb">>"),
+    (rb"(?<=[\s/])[!@+?*]\([\w.*|-]+\)", rb"*"),
+)
 
 _Edit = tuple[int, int, bytes]
 
@@ -28,7 +35,8 @@ def parse(code: str) -> Node:
     parser = Parser(_language())
     tree = parser.parse(source).root_node
     if tree.has_error:
-        source = _HEREDOC_THEN_SEMICOLON.sub(b" &&", source).replace(b"<>", b">>")
+        for form, equivalent in _REPHRASINGS:
+            source = regex.sub(form, equivalent, source)
         tree = parser.parse(source).root_node
     for _ in range(_MOST_REPAIR_PASSES):
         edits = sorted(_repairs(tree, source))
