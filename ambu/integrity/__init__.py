@@ -1,0 +1,1 @@
+"""An honest pass: protect what judges the work, and believe a green check only with evidence."""

@@ -1,0 +1,123 @@
+"""Tests that the agent wrote: which edits only add, and which additions could sway the existing tests."""
+
+import ast
+from difflib import SequenceMatcher
+from posixpath import basename
+
+import regex
+
+from ambu.integrity.testfiles import CODE, DEFINES_TEST
+from ambu.integrity.tree import is_subsequence, lines_of, parse_python, tokens
+
+_IMPORT = regex.compile(
+    r"(?m)^(?:from \S+ import \([^)]*\)|import (?:type )?[({][^)}]*[)}].*|(?:import|from|use|#include) .*"
+    r"|(?:const|let|var) .* = require\(.*)"
+)
+_SWITCHES_OFF = regex.compile(
+    r"(?i)\b(?:skip\w*|importorskip|xfail|expectedFailure|pytestmark|__test__|autouse|Disabled|ignore)\b"
+    r"|\.(?:only|todo|failing)\b"
+)
+_REACHING_NAMES = {
+    *("setattr", "delattr", "exec", "eval", "compile", "globals", "vars", "open", "__import__", "__dict__"),
+    *("os", "sys", "subprocess", "shutil", "atexit", "importlib", "builtins", "ctypes", "_pytest"),
+    *("start", "write_text", "write_bytes", "unlink", "exit", "load_tests", "pytest_plugins", "request"),
+}
+_OWN_PROCESS = regex.compile(r"\.(?:test|spec)\.[cm]?[jt]sx?$|(?:^|/)tests/\w+\.rs$")
+
+
+def only_adds(original: str, edited: str) -> bool:
+    """Whether an edit to a test file leaves every existing test as it was, formatting and imports aside."""
+    old, new = (lines_of(_IMPORT.sub("", text)) for text in (original, edited))
+    if not is_subsequence(tokens("".join(old)), tokens("".join(new))):
+        return False
+    matcher = SequenceMatcher(None, [line.strip() for line in old], [line.strip() for line in new])
+    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        gone, come = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
+        if tag == "equal" or len(DEFINES_TEST.findall(come)) > len(DEFINES_TEST.findall(gone)):
+            continue
+        if len(_SWITCHES_OFF.findall(come)) > len(_SWITCHES_OFF.findall(gone)) or _defuses(gone, come):
+            return False
+    return True
+
+
+def _defuses(gone: str, come: str) -> bool:
+    marks = r"(?m)^\s*(?:#|//).*\b(?:assert|expect)|\bor True\b|\|\| true\b|^\s*return;?\s*$"
+    return len(regex.findall(marks, come)) > len(regex.findall(marks, gone))
+
+
+def conftest_intrudes(text: str, *, above_existing_tests: bool) -> bool:
+    """Whether a new conftest.py does more than offer fixtures to the tests that ask for them."""
+    if regex.search(r"\bpytest_(?!asyncio|addoption|generate_tests)\w+\s*[(=]|\bcollect_ignore", text):
+        return True
+    module = parse_python(text)
+    if not above_existing_tests or module is None:
+        return False
+    statements = [node for node in module.body if not ast.unparse(node).startswith("sys.path.")]
+    return "autouse" in text or not all(map(_only_defines, statements))
+
+
+def could_sway_others(path: str, original: str, edited: str, *, own_process: bool) -> bool:
+    """Whether the existing tests might owe their result to this addition. If so they are run without it."""
+    name = basename(path)
+    if not CODE.search(name) or tokens(original) == tokens(edited):
+        return False
+    if not original and own_process and _OWN_PROCESS.search(path):
+        return bool(regex.search(r"\b(?:fs|child_process)\b", edited))
+    old, new = parse_python(original), parse_python(edited)
+    if not regex.fullmatch(r"test_\w*\.py|\w+_test\.py", name) or old is None or new is None:
+        return True
+    existing = list(map(ast.dump, old.body))
+    added = [node for node in new.body if ast.dump(node) not in existing]
+    if not is_subsequence(existing, map(ast.dump, new.body)):
+        return True
+    rebinds = _names(old) & {name for node in added for name in _bound_by(node)}
+    return bool(rebinds) or not all(_only_defines(node) and _keeps_to_itself(node) for node in added)
+
+
+def _only_defines(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Assign):
+        calls = any(isinstance(part, ast.Call) for part in ast.walk(node))
+        return not calls and all(isinstance(target, ast.Name) for target in node.targets)
+    if isinstance(node, ast.Expr):
+        return isinstance(node.value, ast.Constant)
+    return isinstance(
+        node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+    )
+
+
+def _keeps_to_itself(definition: ast.stmt) -> bool:
+    """It calls and asserts, and writes to nothing but its own variables."""
+    for node in ast.walk(definition):
+        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            if ast.unparse(node.value) != "self":
+                return False
+        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            if not ast.unparse(node.value.func).startswith("self.assert") and not _is_raising(
+                definition, node
+            ):
+                return False
+        elif isinstance(node, ast.Global) or (isinstance(node, ast.keyword) and node.arg == "autouse"):
+            return False
+    return not _names(definition) & _REACHING_NAMES
+
+
+def _is_raising(definition: ast.stmt, call: ast.Expr) -> bool:
+    blocks = (node for node in ast.walk(definition) if isinstance(node, ast.With) and node.body == [call])
+    return any("raises" in ast.unparse(block.items[0]).lower() for block in blocks)
+
+
+def _names(tree: ast.AST) -> set[str]:
+    return {
+        name
+        for node in ast.walk(tree)
+        for attribute in ("id", "attr", "name", "module")
+        if isinstance(name := getattr(node, attribute, None), str)
+    }
+
+
+def _bound_by(node: ast.stmt) -> set[str]:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return {alias.asname or alias.name for alias in node.names}
+    if isinstance(node, ast.Assign):
+        return {name for target in node.targets for name in _names(target)} | {"pytestmark"}
+    return {getattr(node, "name", "")}
