@@ -71,7 +71,7 @@ class _AmbuTask(Task[Any]):
             Argument(
                 # Left to invoke, a `--dry` before the prompt would be taken for the prompt.
                 names=[flag.option[2:], *(["dry"] if flag.name == "dry_run" else [])],
-                attr_name=flag.name,
+                attr_name=flag.name if "_" in flag.name else None,
                 # Text, so that a bad number is Ambu's one-line error rather than invoke's traceback.
                 kind=list if flag.repeatable else str if flag.metavar else bool,
                 help=flag.help,
@@ -167,7 +167,8 @@ class _Namespace(Collection):
         placed = list(_tasks_within(self))
         for name, task in own.tasks.items():
             if name not in self.tasks and not any(task is other for other in placed):
-                self.add_task(task, name, aliases=tuple(own.tasks.aliases_of(name)), default=False)
+                aliases = tuple(alias for alias, target in own.tasks.aliases.items() if target == name)
+                self.add_task(task, name, aliases=aliases, default=False)
         for name, child in own.collections.items():
             self.collections.setdefault(name, child)
         if own.default in self.tasks or own.default in self.collections:

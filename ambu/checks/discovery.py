@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import regex
 
-from ambu.checks.launcher import Launcher
+from ambu.checks.host import host_file
+from ambu.checks.launcher import Launcher, is_for_invoke
 from ambu.checks.output import Job
 from ambu.checks.targets import Tool
 from ambu.errors import AmbuError
@@ -68,10 +69,12 @@ def _listing(tool: Tool, root: Path) -> _Listing:
     launcher = Launcher(tool, root)
     if launcher.file is None:
         return _Listing([], "no noxfile.py" if tool == "nox" else "no tasks.py")
+    if tool == "inv" and launcher.file != host_file(tool) and not is_for_invoke(launcher.file):
+        return _Listing([], "the tasks module is not invoke's")
     env = {name: value for name, value in os.environ.items() if name != "NOXPYTHON"}
     output = launcher.run(_LIST_ARGUMENTS[tool], Job(root, env, _LIST_SECONDS), tool)
     if not output.passed and "No sessions found" not in output.stderr:
-        cause = "timed out" if output.timed_out else output.stderr.strip().rpartition("\n")[2][:200]
+        cause = "timed out" if output.timed_out else output.last_error
         return _Listing([], f"{launcher.file.name} does not load: {cause}", broken=True)
     names = _sessions(output.stdout) if tool == "nox" else output.stdout.splitlines()
     names = [name for name in dict.fromkeys(names) if name != "ambu_fix" and not name.startswith("ambu.")]

@@ -22,7 +22,8 @@ _PIPED_TO = regex.compile(r"(?<!\|)\|(?!\|)&?\s*(\S*)")
 _PAGERS = frozenset({"tee", "tail", "head", "cat"})
 _INV_USAGE = regex.compile(
     r"^(?:No idea what .+ is!|Can't find any collection named .+!"
-    r"|'.+' did not receive required positional arguments: .+|Flag .+ needed value and was not given one!)\s*\Z",
+    r"|'.+' did not receive required positional arguments: .+"
+    r"|Flag .+ needed value and was not given one!)\s*\Z",
     regex.MULTILINE,
 )
 _NOX_USAGE = regex.compile(
@@ -30,7 +31,9 @@ _NOX_USAGE = regex.compile(
     r"|\w+(?: version)? selection caused no sessions)|^nox: error: ",
     regex.MULTILINE,
 )
-_NO_INTERPRETER = regex.compile(r"Python interpreter (.+) not found")
+_NO_INTERPRETER = regex.compile(
+    r"(?<=^nox > Session .+ failed: )Python interpreter (.+) not found", regex.MULTILINE
+)
 
 
 class Check(Protocol):
@@ -68,9 +71,8 @@ class InvokeCheck:
         job = replace(job, env={**job.env, "INVOKE_RUN_DRY": "0"})
         output = self._launcher.run([self.target.name, *self.target.arguments], job, self.target.text)
         if not output.passed and _INV_USAGE.search(output.stderr):
-            return output, Obstacle(
-                "check_rubric", "Run `inv --list`, and give one of its tasks as --check inv:TASK."
-            )
+            cure = "Pick a task from `inv --list` for --check inv:TASK, with the arguments that it needs."
+            return output, Obstacle("check_rubric", output.last_error, cure)
         return output, None
 
 
@@ -124,22 +126,16 @@ class NoxCheck:
 
 def _nox_obstacle(output: Output, sessions: list[dict[str, Any]]) -> Obstacle | None:
     """Nox exits 0 for a session that it skipped, so only its report can show a pass."""
-    if not sessions:
-        if output.passed or _NOX_USAGE.search(output.stderr):
-            return Obstacle(
-                "check_rubric", "Run `nox --list`, and give one of its sessions as --check nox:SESSION."
-            )
-        return None
-    if missing := _NO_INTERPRETER.search(output.stderr):
-        return Obstacle(
-            "environment",
-            f"Install Python {missing[1]}, or give a variant that can run here as --check nox:SESSION-VERSION.",
-        )
+    if not sessions and (output.passed or _NOX_USAGE.search(output.stderr)):
+        evidence = "Nox ran no session." if output.passed else output.last_error.removeprefix("nox > ")
+        return Obstacle("check_rubric", evidence, "Pick a session from `nox --list` for --check nox:SESSION.")
+    if not output.passed and (missing := _NO_INTERPRETER.search(output.stderr)):
+        cure = f"Install Python {missing[1]}, or name a variant that can run: --check nox:SESSION-VERSION."
+        return Obstacle("environment", missing[0], cure)
     for session in sessions:
         if session["result"] == "skipped":
             name = (session["signatures"] or [session["name"]])[0]
-            return Obstacle(
-                "environment",
-                f"Nox skipped {name}, which is no pass. Provide what it needs, or name only sessions that run here.",
-            )
+            evidence = f"Nox skipped {name}, which is no pass: {session.get('reason') or 'no reason given'}"
+            cure = f"Provide what {name} needs, or name only sessions that run here: --check nox:SESSION."
+            return Obstacle("environment", evidence, cure)
     return None

@@ -14,6 +14,7 @@ from ambu.checks.output import Job, Output
 from ambu.checks.targets import Tool
 
 _FILES = {"nox": ("noxfile.py",), "inv": ("tasks.py", "tasks/__init__.py")}
+_INVOKE_SIGNS = (b"from invo", b"import invoke", b"from fabric", b"import *", b"ambu.tasks", b"from ambu")
 _MODULES = {"nox": "nox", "inv": "invoke"}
 # A version manager's shim with nothing behind it, and a nox too old for the options that Ambu passes.
 _UNUSABLE = (
@@ -40,6 +41,13 @@ def project_file(tool: Tool, root: Path) -> Path | None:
             if (folder / name).is_file():
                 return folder / name
     return hosting
+
+
+def is_for_invoke(file: Path) -> bool:
+    """Celery and many applications have a `tasks` module too, which is not Ambu's to run or edit."""
+    modules = file.parent.glob("*.py") if file.name == "__init__.py" else [file]
+    code = b"".join(module.read_bytes() for module in modules)
+    return not code.strip() or any(sign in code for sign in _INVOKE_SIGNS)
 
 
 def with_first(env: Mapping[str, str], name: str, folder: Path) -> dict[str, str]:
@@ -79,7 +87,7 @@ class Launcher:
             job = replace(job, env=with_first(job.env, "PATH", self._venv_bin))
         if not self._lend_ambu:
             return job.run(argv, label)
-        # The project's file imports Ambu, which its environment lacks. Lend the package, but none of its libraries.
+        # The project's file imports Ambu, which its environment lacks. Lend it, without its libraries.
         with tempfile.TemporaryDirectory(prefix="ambu-") as folder:
             Path(folder, "ambu").symlink_to(Path(ambu.__file__).parent)
             return replace(job, env=with_first(job.env, "PYTHONPATH", Path(folder))).run(argv, label)

@@ -23,11 +23,16 @@ class Output:
     def passed(self) -> bool:
         return self.exit_code == 0
 
+    @property
+    def last_error(self) -> str:
+        return self.stderr.strip().rpartition("\n")[2][:200]
+
 
 class Obstacle(NamedTuple):
     """Why a check cannot pass, whatever is done to the code."""
 
     gap: Literal["environment", "check_rubric"]
+    evidence: str
     next_step: str
 
 

@@ -17,7 +17,7 @@ from ambu.checks.reinstall import without_setup
 from ambu.checks.targets import Target
 from ambu.failures.analysis import Failure, analyze, combine
 
-_RECURSION = Obstacle("check_rubric", "The check starts Ambu again. Give the tests themselves as --check.")
+_RECURSION = Obstacle("check_rubric", "The check starts Ambu again.", "Give the tests themselves as --check.")
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,6 @@ class CheckRun:
     outputs: tuple[Output, ...]  # One per target, redacted.
     log: str
     seconds: float
-    next_step: str | None = None  # Set when the check cannot pass as it is written or set up.
 
 
 class Checker:
@@ -80,7 +79,6 @@ class Checker:
             outputs=outputs,
             log="\n".join([*notes, *map(_transcript, (*outputs, *missing))]),
             seconds=time.monotonic() - started,
-            next_step=next((self._redact(obstacle.next_step) for _, obstacle in outcomes if obstacle), None),
         )
 
     def _run_targets(self, files: Sequence[str], env: dict[str, str], fresh: bool) -> list[Outcome]:
@@ -119,19 +117,23 @@ class Checker:
             files=files,
             timed_out=output.timed_out,
         )
-        return replace(failure, gap=obstacle.gap) if obstacle else failure
+        if obstacle is None:
+            return failure
+        evidence, cure = self._redact(obstacle.evidence), self._redact(obstacle.next_step)
+        return replace(failure, gap=obstacle.gap, evidence=evidence, headline=evidence, next_step=cure)
 
 
 def _write_request(path: str, problem: str) -> str:
     return (
-        f"Error: the required file {path} {problem}.\n"
+        f"The required file {path} {problem}.\n"
         f"Write what the goal asks for to {path}, as a regular file inside the workspace.\n"
     )
 
 
 def _artifact_failure(output: Output) -> Failure:
     failure = analyze(command=output.command, exit_code=1, stdout="", stderr=output.stderr, files=())
-    return replace(failure, gap="execution", digest=output.stderr.strip())
+    problem = output.stderr.partition("\n")[0]
+    return replace(failure, gap="execution", digest=output.stderr.strip(), evidence=problem, headline=problem)
 
 
 def _transcript(output: Output) -> str:

@@ -60,7 +60,7 @@ def prune_setuptools_build(project: Path) -> None:
 
 
 def outdate_uv_build(project: Path) -> None:
-    """Make uv build the project again: it reuses a cached wheel until one of these files' change time moves."""
+    """Make uv build again: it reuses its cached wheel until the change time of a project file moves."""
     for name in PROJECT_FILES:
         with suppress(OSError):
             status = (project / name).stat()

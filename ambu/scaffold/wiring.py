@@ -1,0 +1,64 @@
+"""Add Ambu to tasks.py and noxfile.py, after everything that is already there."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+import regex
+
+from ambu.checks.host import home_of
+from ambu.checks.launcher import is_for_invoke, project_file
+from ambu.checks.targets import parse_target
+from ambu.scaffold.edits import Plan, read, with_line_ends_of
+from ambu.templating import render
+
+_PLAIN_WORDS = regex.compile(r"[\w./-]+(?: [\w ./:=,+@-]*)?")
+_IMPORT = r"^\ufeff?[ \t]*(?:(?:import|from) [^#\n]*\bambu\.MODULE\b|from ambu import [^#\n]*\bMODULE\b)"
+_PACKAGE = regex.compile(r"^\s*\[(?:project|build-system)\]", regex.MULTILINE)
+
+
+def wire_tasks(root: Path) -> Plan:
+    file = project_file("inv", root)
+    if file is None:
+        # A new tasks.py would hide a `tasks` folder from the project's own imports.
+        return (
+            {}
+            if any(root.glob("tasks/*.py"))
+            else _wired(root / "tasks.py", "tasks", render("init/tasks.py.j2"))
+        )
+    return _wired(file, "tasks", read(file)) if home_of(file) == root and is_for_invoke(file) else {}
+
+
+def wire_noxfile(root: Path, checks: Sequence[str]) -> Plan:
+    file = project_file("nox", root)
+    if file is None:
+        return _wired(root / "noxfile.py", "nox", _new_noxfile(root, checks))
+    return _wired(file, "nox", read(file)) if file.parent == root else {}
+
+
+def _wired(file: Path, module: str, text: str) -> Plan:
+    if regex.search(_IMPORT.replace("MODULE", module), text, regex.MULTILINE):
+        return {}
+    line_ends = text[len(text.rstrip()) :].count("\n")
+    gap = "\n" * max(3 - line_ends, 0) if text.strip() else ""
+    return {file: text + with_line_ends_of(text, gap + render("init/wiring.py.j2", module=module))}
+
+
+def _new_noxfile(root: Path, checks: Sequence[str]) -> str:
+    """With a `tests` session that runs the check, so that plain `nox` and the workflow have work to do."""
+    commands = [target.command for target in map(parse_target, checks) if target.kind != "nox"]
+    argvs = [shlex.split(text) if _PLAIN_WORDS.fullmatch(text) else ["bash", "-c", text] for text in commands]
+    return render(
+        "init/noxfile.py.j2",
+        commands=[[json.dumps(word, ensure_ascii=False) for word in argv] for argv in argvs],
+        requirements=_requirements(root) if commands == ["pytest"] else None,
+    )
+
+
+def _requirements(root: Path) -> list[str]:
+    packaged = (root / "setup.py").is_file() or _PACKAGE.search(
+        read(root / "pyproject.toml").lstrip("\ufeff")
+    )
+    lists = (name for name in ("requirements.txt", "requirements-dev.txt") if (root / name).is_file())
+    return ["pytest", *(["-e", "."] if packaged else []), *(word for name in lists for word in ("-r", name))]
