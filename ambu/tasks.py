@@ -38,7 +38,10 @@ def collection(module_name: str, **settings: object) -> Collection:
     """
     if not isinstance(module_name, str) or module_name not in sys.modules:
         raise Exit("ambu: Write `ns = ambu.tasks.collection(__name__)`; settings follow as keywords.", code=2)
-    return _Namespace(module_name, [_AmbuTask(command, module_name, settings) for command in _COMMANDS])
+    earlier = getattr(sys.modules[module_name], "ns", None)
+    namespace = earlier if isinstance(earlier, _Namespace) else _Namespace(module_name)
+    namespace.ambu_tasks = [_AmbuTask(command, module_name, settings) for command in _COMMANDS]
+    return namespace
 
 
 class _AmbuTask(Task[Any]):
@@ -74,8 +77,9 @@ class _AmbuTask(Task[Any]):
                 attr_name=flag.name if "_" in flag.name else None,
                 # Text, so that a bad number is Ambu's one-line error rather than invoke's traceback.
                 kind=list if flag.repeatable else str if flag.metavar else bool,
-                help=flag.help,
-                positional=flag is _PROMPT,
+                # Invoke's help shows no value for a flag that repeats.
+                help=f"{flag.metavar}, repeatable. {flag.help}" if flag.repeatable else flag.help,
+                positional=flag == _PROMPT,
             )
             for flag in self._flags
         ]
@@ -126,11 +130,11 @@ def _find_check(root: Path) -> str:
 class _Namespace(Collection):
     """Filled when invoke first reads it, by which time the tasks below the call exist too."""
 
-    def __init__(self, module_name: str, ambu_tasks: Sequence[Task[Any]]) -> None:
+    def __init__(self, module_name: str) -> None:
         super().__init__("ambu")
         self.__doc__ = "Bounded, check-driven repair with OpenCode."
         self._module_name = module_name
-        self._ambu_tasks = ambu_tasks
+        self.ambu_tasks: list[_AmbuTask] = []
         self._replaced = {name: getattr(sys.modules[module_name], name, None) for name in _ROOT_NAMES}
 
     @property
@@ -147,7 +151,7 @@ class _Namespace(Collection):
         module = sys.modules[self._module_name]
         if not any(getattr(module, name, None) is self for name in _ROOT_NAMES):
             # Passed to `ns.add_collection`, so the project lists its own tasks.
-            for task in self._ambu_tasks:
+            for task in self.ambu_tasks:
                 self.add_task(task)
             return
         # Ask invoke what it would have made of the module without this collection.
@@ -157,7 +161,7 @@ class _Namespace(Collection):
             {name: old for name, old in self._replaced.items() if vars(module).get(name) is self}
         )
         self._adopt(Collection.from_module(without))
-        ours = Collection("ambu", *self._ambu_tasks)
+        ours = Collection("ambu", *self.ambu_tasks)
         ours.__doc__ = self.__doc__
         self.add_collection(ours)
 

@@ -28,6 +28,11 @@ class CheckRun:
     log: str
     seconds: float
 
+    @property
+    def next_step(self) -> str | None:
+        """The cure, when the check cannot pass as it is written or set up."""
+        return (self.failure and self.failure.next_step) or None
+
 
 class Checker:
     def __init__(
