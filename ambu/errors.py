@@ -7,9 +7,9 @@ class AmbuError(Exception):
     """Ambu cannot start or go on. The message is one line: the cause, then the cure."""
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> AmbuError:
+def unknown(kind: str, name: str, known: Iterable[str], *, where: str = "") -> AmbuError:
     """The error for a mistyped name, pointing at the nearest right one."""
     from difflib import get_close_matches
 
-    nearest = get_close_matches(name, list(known), n=1, cutoff=0)
-    return AmbuError(f"Unknown {kind} {name!r}." + "".join(f" Did you mean {match!r}?" for match in nearest))
+    hint = "".join(f" Did you mean {match!r}?" for match in get_close_matches(name, list(known), 1, 0))
+    return AmbuError(f"Unknown {kind} {name!r}{where and f' in {where}'}.{hint}")

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from ambu.errors import AmbuError
+
 _XDG_DEFAULTS = {"CACHE": ".cache", "CONFIG": ".config", "DATA": ".local/share", "STATE": ".local/state"}
 
 
@@ -12,6 +14,24 @@ def xdg(kind: str) -> Path:
 
 def state_dir() -> Path:
     return xdg("STATE") / "ambu"
+
+
+def private_state(*names: str) -> Path:
+    """A folder under the state folder, which only its owner can enter."""
+    folder = state_dir().joinpath(*names)
+    try:
+        state_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise unwritable_state(error) from error
+    return folder
+
+
+def unwritable_state(error: OSError) -> AmbuError:
+    return AmbuError(
+        f"Cannot write to {state_dir()} ({error.strerror}). "
+        "Free some space, or point XDG_STATE_HOME at a writable folder."
+    )
 
 
 def cache_dir() -> Path:

@@ -77,6 +77,7 @@ class Settings:
     json: bool = field(default=False, metadata=_flag(None, "Print the result as one JSON object"))
     events: bool = field(default=False, metadata=_flag(None, "Print milestones as JSON lines, result last"))
 
+    fallback_models: tuple[str, ...] | None = None
     memory_command: tuple[str, ...] = ()
     memory_namespace: str | None = None
     stations: dict[str, StationSettings] = field(default_factory=dict)

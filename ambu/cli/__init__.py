@@ -1,0 +1,68 @@
+"""The agentctl command line. The invoke and nox front ends come through `execute` too."""
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+
+from ambu.cli.commands import COMMANDS, Call, Exit
+from ambu.cli.parser import parse
+from ambu.errors import AmbuError
+
+__all__ = ["Exit", "execute", "main"]
+
+
+def main() -> int:
+    return execute(sys.argv[1:]).code
+
+
+def execute(
+    argv: Sequence[str],
+    *,
+    defaults: Mapping[str, object] = {},
+    find_check: Callable[[Path], str] | None = None,
+) -> Exit:
+    """Parse, run and print. Nothing is raised: every error becomes one line and an exit code."""
+    try:
+        if sys.platform == "win32":
+            raise AmbuError("Ambu runs on Linux and macOS. On Windows, use it inside WSL.")
+        name, arguments = parse(argv)
+        module, _, function = COMMANDS[name].handler.partition(":")
+        handler: Callable[[Call], Exit] = getattr(import_module(f"ambu.cli.{module}"), function)
+        return handler(Call(name, arguments, defaults, find_check))
+    except SystemExit as printed_help:
+        return Exit(int(printed_help.code or 0))
+    except KeyboardInterrupt:
+        return Exit(130, "cancelled")
+    except AmbuError as error:
+        return _report(Exit(2, str(error)), argv)
+    except Exception as error:
+        return _report(Exit(1, _logged(error)), argv)
+
+
+def _report(ending: Exit, argv: Sequence[str]) -> Exit:
+    from ambu.text import one_line, show, show_json
+
+    show(f"ambu: {one_line(ending.reason, 1000)}", sys.stderr)
+    if asked := {"--json", "--events"}.intersection(argv):
+        event = {"event": "result"} if "--events" in asked else {}
+        show_json({**event, "status": "error", "exit_code": ending.code, "message": ending.reason})
+    return ending
+
+
+def _logged(error: Exception) -> str:
+    """A fault of Ambu's own: the user gets a line, and the traceback goes to a file."""
+    import traceback
+
+    from ambu import __version__
+    from ambu.paths import private_state
+
+    summary = f"Unexpected {type(error).__name__}: {error}."
+    try:
+        log = private_state() / "crash.log"
+        log.write_text(
+            f"ambu {__version__}, Python {sys.version}\n{traceback.format_exc()}", errors="replace"
+        )
+    except (AmbuError, OSError):
+        return summary
+    return f"{summary} Please report it with {log}."

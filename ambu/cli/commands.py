@@ -1,0 +1,114 @@
+"""Every command of agentctl: its arguments, its help, and the function that runs it."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ambu.settings import FLAGS, Flag
+
+
+class Exit(NamedTuple):
+    code: int = 0
+    reason: str = ""
+
+
+class Call(NamedTuple):
+    """One parsed command line. `arguments` holds only what was typed; `words` are the positional ones."""
+
+    command: str
+    arguments: dict[str, Any]
+    defaults: Mapping[str, object]
+    find_check: Callable[[Path], str] | None
+
+    @property
+    def words(self) -> list[str]:
+        return list(self.arguments.get("words", ()))
+
+    @property
+    def flags(self) -> dict[str, Any]:
+        """The arguments that are settings."""
+        return {flag.name: self.arguments[flag.name] for flag in FLAGS if flag.name in self.arguments}
+
+
+class Command(NamedTuple):
+    handler: str  # module:function under ambu.cli, imported only when the command runs
+    summary: str
+    example: str
+    flags: tuple[Flag, ...] = ()
+    words: str = ""  # How the positional arguments read in the usage line
+
+
+def _shared(*names: str) -> tuple[Flag, ...]:
+    return tuple(flag for flag in FLAGS if flag.name in names)
+
+
+def _own(name: str, metavar: str | None, help: str) -> Flag:
+    return Flag(name, metavar, help, repeatable=False)
+
+
+_VIEW = _shared("workspace", "json")
+_ROUND = _own("round", "N", "This round only")
+
+COMMANDS = {
+    "do": Command(
+        "running:start",
+        "Route a prompt to a station. Loops if there is a check or an artifact.",
+        'do "Fix the login test" --check "pytest -q"',
+        FLAGS,
+        "PROMPT",
+    ),
+    "iterate": Command(
+        "running:start",
+        "Alternate dispatch and check until the check passes.",
+        'iterate coder "Add a --quiet flag" --check nox:tests',
+        FLAGS,
+        "[STATION] GOAL",
+    ),
+    "repair": Command(
+        "running:start",
+        "Have the fixer make the check pass, as `inv ambu.repair` does.",
+        'repair --check "npm test"',
+        FLAGS,
+        "[GOAL]",
+    ),
+    "run": Command(
+        "running:start",
+        "Dispatch once, with no check.",
+        'run oracle "Review src/auth.py"',
+        FLAGS,
+        "[STATION] PROMPT",
+    ),
+    "doctor": Command(
+        "doctor:examine",
+        "Check that Ambu can run here.",
+        "doctor",
+        _shared("workspace", "json", "model", "check"),
+    ),
+    "stations": Command(
+        "about:stations", "Show each station's settings and their source.", "stations", _VIEW
+    ),
+    "version": Command("about:version", "Print Ambu's version.", "version --json", _shared("json")),
+    "init": Command(
+        "setup:init",
+        "Wire Ambu into tasks.py and noxfile.py.",
+        "init --skill --github",
+        (
+            *_shared("workspace", "json", "check"),
+            _own("skill", None, "Install the skill for OpenCode and Codex"),
+            _own("github", None, "Write a GitHub Actions workflow"),
+        ),
+    ),
+    "demo": Command(
+        "demo:play", "Watch a repair and a halt, with a scripted model.", "demo", _shared("model", "variant")
+    ),
+    "status": Command("history:status", "List runs, with their totals.", "status", _VIEW),
+    "show": Command("history:show", "Show one run, round by round.", "show 20270102-0915", _VIEW, "[ID]"),
+    "logs": Command("history:logs", "Print a round's output.", "logs --round 1", (*_VIEW, _ROUND), "[ID]"),
+    "diff": Command(
+        "changes:diff", "Print a run's patch.", "diff --round 2 | git apply", (*_VIEW, _ROUND), "[ID]"
+    ),
+    "undo": Command("changes:undo", "Revert a run's changes; again to redo.", "undo", _VIEW, "[ID]"),
+    "report": Command("history:report", "Write an HTML report.", "report --output run.html", _VIEW, "[ID]"),
+    "cancel": Command("history:cancel", "Stop a run.", "cancel", _VIEW, "[ID]"),
+    "prune": Command("history:prune", "Delete old runs.", "prune", _VIEW),
+}

@@ -1,0 +1,95 @@
+"""Show a run as it goes: plain lines in a log; colour and a live line on a terminal."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+from ambu import events
+from ambu.records.console import event_lines
+from ambu.text import counted, money, one_line, plain, show, show_json
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+STYLES = {
+    "FAIL": "red",
+    "PASS": "green",
+    "Fixed": "green",
+    "DENIED": "yellow",
+    "TAMPERING": "yellow",
+    "[Round": "bold",
+}
+
+
+@contextmanager
+def progress(*, as_json_lines: bool) -> Iterator[events.Listener]:
+    with ExitStack() as stack:
+        on_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        # JSON lines on the same terminal would tear the live line.
+        live = _LiveLine(stack) if on_terminal and not as_json_lines else None
+
+        def listen(event: events.Event) -> None:
+            for line in event_lines(event):
+                if live:
+                    live.print(line)
+                else:
+                    show(line, sys.stderr)
+            if live:
+                live.follow(event)
+            if as_json_lines and event.milestone:
+                show_json(event.as_json())
+
+        yield listen
+
+
+class _LiveLine:
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack, self._began = stack, time.monotonic()
+        self._console: Console | None = None
+        self._round, self._activity, self._spent = 0, "starting", ""
+
+    def print(self, line: str) -> None:
+        style = next((style for word, style in STYLES.items() if line.lstrip().startswith(word)), None)
+        self._started().print(
+            plain(line), style=style, markup=False, emoji=False, highlight=False, soft_wrap=True
+        )
+
+    def follow(self, event: events.Event) -> None:
+        match event:
+            case events.CheckStarted():
+                self._activity = "checking"
+            case events.DispatchStarted():
+                self._round, self._activity = event.round, "thinking"
+            case events.ToolStarted():
+                self._activity = one_line(f"{event.tool} {event.subject}")
+            case events.Spent():
+                self._spent = f" · {counted(event.tokens.total, 'token')} · {money(event.cost)}"
+
+    def _started(self) -> "Console":
+        """On the first line, so that importing rich does not hold up OpenCode's start."""
+        if self._console is None:
+            from rich.console import Console
+            from rich.live import Live
+            from rich.text import Text
+
+            def line() -> Text:
+                seconds = int(time.monotonic() - self._began)
+                text = (
+                    f"round {self._round} · {seconds // 60}:{seconds % 60:02}{self._spent} · {self._activity}"
+                )
+                return Text(text, style="dim", no_wrap=True, overflow="ellipsis")
+
+            self._console = Console(stderr=True)
+            self._stack.enter_context(
+                Live(
+                    console=self._console,
+                    get_renderable=line,
+                    transient=True,
+                    redirect_stdout=False,
+                    redirect_stderr=False,
+                )
+            )
+        return self._console

@@ -1,0 +1,86 @@
+"""`do`, `iterate`, `repair` and `run`."""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, cast
+
+from ambu.api import perform, settings_with_check
+from ambu.cli.commands import Call, Exit
+from ambu.errors import AmbuError
+from ambu.loop.plan import MAX_PROMPT_CHARACTERS, Mode, Plan, make_plan
+from ambu.result import Result
+from ambu.text import show, show_json, warn
+
+
+def start(call: Call) -> Exit:
+    if call.command == "run" and {"check", "eval_artifact"} & call.flags.keys():
+        raise AmbuError("`run` dispatches once and runs no check. Use `agentctl iterate` for a check.")
+    find_check = call.find_check or (_find_check if call.command == "repair" else None)
+    settings = settings_with_check(call.flags, call.defaults, find_check)
+    plan = make_plan(cast(Mode, call.command), _with_stdin(call.words, call.command), settings)
+    warn(plan.warnings)
+    result = perform(plan, None) if plan.runs_nothing else _watch(plan)
+    if result.status == "approval_required":
+        show(f"ambu: {result.detail}", sys.stderr)
+    if settings.events:
+        show_json({"event": "result", **result.as_json()})
+    elif settings.json:
+        show_json(result.as_json(), indent=2)
+    elif text := "\n".join(_for_a_person(result)):
+        show(text)
+    return Exit(result.exit_code or 0, ": ".join(filter(None, (result.status, result.halt_reason))))
+
+
+def _find_check(root: Path) -> str:
+    from ambu.checks.discovery import find_check
+
+    return find_check(root)
+
+
+def _with_stdin(words: list[str], command: str) -> list[str]:
+    """Stdin is read only for `-`: a supervisor may leave it open for ever."""
+    if words[-1:] != ["-"] or len(words) > (2 if command in ("iterate", "run") else 1):
+        return words
+    data = sys.stdin.buffer.read(4 * MAX_PROMPT_CHARACTERS + 4)
+    return [*words[:-1], data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")]
+
+
+def _watch(plan: Plan) -> Result:
+    from ambu.cli.progress import progress
+
+    with progress(as_json_lines=plan.settings.events) as listener:
+        result = perform(plan, listener)
+    if plan.settings.json or plan.settings.events:
+        from ambu.records.console import verdict_lines
+
+        show("\n".join(verdict_lines(result)), sys.stderr)
+    if os.environ.get("GITHUB_STEP_SUMMARY") or os.environ.get("GITHUB_OUTPUT"):
+        from ambu.records.github import publish
+
+        publish(result)
+    return result
+
+
+def _for_a_person(result: Result) -> Iterator[str]:
+    if result.answer:
+        yield f"{result.answer}\n"
+    if result.decision is None:
+        from ambu.records.console import verdict_lines
+
+        yield from verdict_lines(result)
+    elif result.status == "dry_run_ok" and not result.answer:
+        yield from _decision_lines(result.decision)
+
+
+def _decision_lines(decision: dict[str, Any]) -> Iterator[str]:
+    model = decision["model"] or "the model that OpenCode picks"
+    yield f"Dry run: would dispatch {decision['agent']} ({decision['autonomy']}) on {model}."
+    yield f"Why: {decision['routing']['reason']}"
+    judges = ", ".join(filter(None, [decision["check"], *decision["eval_artifacts"]]))
+    yield (
+        f"Check: {judges}. Rounds allowed: {decision['max_rounds']}." if judges else "No check: one dispatch."
+    )
+    if decision["approval_capabilities"]:
+        yield f"Approved: {', '.join(decision['approval_capabilities'])}"

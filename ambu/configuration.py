@@ -1,0 +1,150 @@
+"""Merge the layers of settings, and turn each mistake in one into a single clear line."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any, get_origin
+
+from pydantic import TypeAdapter, ValidationError
+
+from ambu.capabilities import CAPABILITIES
+from ambu.errors import AmbuError, unknown
+from ambu.paths import user_settings_file
+from ambu.settings import Settings, StationSettings
+
+MAX_FILE_BYTES = 1 << 20
+COMMAND_LINE = "the command line"
+
+Layer = dict[str, Any]
+
+_MODEL = TypeAdapter(Settings)
+_KEYS = [setting.name for setting in fields(Settings)]
+
+
+def load_settings(flags: Mapping[str, object], defaults: Mapping[str, object] | None = None) -> Settings:
+    """Strongest first: `flags`, AMBU_* variables, `defaults`, the project's file, the user's file."""
+    given = [
+        _checked(defaults or {}, "the arguments in tasks.py or noxfile.py", may_approve=True),
+        *(_checked({key: value}, f"the variable {name}") for name, key, value in _variables()),
+        _checked(flags, COMMAND_LINE, may_approve=True),
+    ]
+    root = _MODEL.validate_python(_merged(given)).root
+    if not root.is_dir():
+        raise AmbuError(f"The workspace {str(root)!r} is not a folder. Pass one with --workspace.")
+    merged = _merged([*_files(root), *given])
+    settings = _MODEL.validate_python({**merged, "workspace": root})
+    if "model" in given[-1]:
+        pinned = {name: replace(own, fallback_models=None) for name, own in settings.stations.items()}
+        settings = replace(settings, stations=pinned, fallback_models=())
+    return settings
+
+
+def _variables() -> Iterator[tuple[str, str, str]]:
+    """The environment is shared with other tools, so only a near miss counts as a mistyped key."""
+    for name, value in os.environ.items():
+        if name.startswith("AMBU_") and value.strip():
+            key = name.removeprefix("AMBU_").lower()
+            if key in _KEYS:
+                yield name, key, value
+            elif _resembles_a_key(key):
+                raise unknown("variable", name, (f"AMBU_{known.upper()}" for known in _KEYS))
+
+
+def _resembles_a_key(key: str) -> bool:
+    from difflib import get_close_matches
+
+    return bool(get_close_matches(key, _KEYS, cutoff=0.8))
+
+
+def _files(root: Path) -> Iterator[Layer]:
+    yield _checked(_read(user_settings_file()), str(user_settings_file()))
+    own, shared = root / "ambu.toml", root / "pyproject.toml"
+    if own.exists():
+        table = _read(own)
+        yield _checked(_tool_table(table) or table, str(own))
+    # A pyproject.toml that says nothing to Ambu may be the very file that is broken.
+    elif shared.is_file() and b"tool.ambu" in shared.read_bytes().translate(None, b" \t\"'"):
+        yield _checked(_tool_table(_read(shared)), f"[tool.ambu] of {shared}")
+
+
+def _tool_table(table: Layer) -> Any:
+    return table["tool"].get("ambu", {}) if isinstance(table.get("tool"), dict) else {}
+
+
+def _read(path: Path) -> Layer:
+    if not path.exists():
+        return {}
+    import tomllib
+
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise AmbuError(f"{path} is over the limit of 1 MB for a settings file. Shorten it.")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise AmbuError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise AmbuError(f"Cannot read {path}: {error}. Correct the file.") from error
+
+
+def _checked(values: Any, origin: str, *, may_approve: bool = False) -> Layer:
+    layer = _spelled_out(values, Settings, origin)
+    if isinstance(stations := layer.get("stations"), Mapping):
+        layer["stations"] = {
+            name: _spelled_out(table, StationSettings, f"[stations.{name}] of {origin}")
+            for name, table in stations.items()
+        }
+    if "approve" in layer and not may_approve:
+        raise AmbuError(f"Approval cannot come from {origin}. Remove it there, and pass --approve.")
+    try:
+        settings = _MODEL.validate_python(layer)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(part for part in problem["loc"] if isinstance(part, str))
+        name = "--" + key.replace("_", "-") if origin == COMMAND_LINE else key
+        raise AmbuError(f"Bad value {problem['input']!r} for {name} in {origin}. {problem['msg']}.") from None
+    if settings.approve:
+        layer["approve"] = [_capability(name) for names in settings.approve for name in names.split(",")]
+    return layer
+
+
+def _capability(name: str) -> str:
+    if (capability := name.strip().replace("-", "_")) not in CAPABILITIES:
+        raise unknown("capability", name, CAPABILITIES)
+    return capability
+
+
+def _spelled_out(values: Any, model: type[Settings | StationSettings], origin: str) -> Layer:
+    """Keys with `_` for `-`, and a list wherever one string stands for a list of one."""
+    if not isinstance(values, Mapping):
+        raise AmbuError(f"{origin} must be a table of settings, not {values!r}.")
+    types = {setting.name: setting.type for setting in fields(model)}
+    layer: Layer = {}
+    for spelling, value in values.items():
+        if (key := spelling.replace("-", "_")) not in types:
+            raise unknown("setting", spelling, types, where=origin)
+        if isinstance(value, bool) and types[key] is not bool:
+            raise AmbuError(f"Bad value {value!r} for {spelling} in {origin}. It is not a switch.")
+        if isinstance(value, str | Path) and _is_list(types[key]):
+            value = [str(value)]
+        if value is not None:
+            layer[key] = value
+    return layer
+
+
+def _is_list(annotation: Any) -> bool:
+    return tuple in map(get_origin, (annotation, *getattr(annotation, "__args__", ())))
+
+
+def _merged(layers: list[Layer]) -> Layer:
+    """Weakest first. A stronger layer's `model` for all stations beats a weaker layer's for one."""
+    merged: Layer = {}
+    stations: dict[str, Layer] = {}
+    for layer in layers:
+        for table in stations.values():
+            for key in table.keys() & layer.keys():
+                del table[key]
+        for name, table in layer.get("stations", {}).items():
+            stations.setdefault(name, {}).update(table)
+        merged |= layer
+    return {**merged, "stations": stations}

@@ -1,0 +1,167 @@
+"""The loop: check, dispatch, check again."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from ambu import events
+from ambu.checks.runner import Checker, CheckRun
+from ambu.integrity.referee import Referee, recover
+from ambu.loop import stop
+from ambu.loop.briefing import brief, progress
+from ambu.loop.journal import Journal
+from ambu.loop.memory import Memory
+from ambu.loop.plan import Plan
+from ambu.loop.stop import Ending, Round
+from ambu.loop.work import Work
+from ambu.opencode.driver import Driver
+from ambu.opencode.gate import Gate
+from ambu.opencode.permissions import tool_prefixes
+from ambu.policy.guard import Guard
+from ambu.records.model import CheckEntry
+from ambu.workspace.listing import project_files
+from ambu.workspace.snapshots import Snapshots
+
+BACKOFF_SECONDS = (1, 2, 4)
+MAX_RECORDED_TESTS = 200
+
+
+class Loop:
+    def __init__(self, plan: Plan, driver: Driver, journal: Journal, memory: Memory) -> None:
+        self.rounds = [Round(0)]
+        self.work: Work | None = None
+        self._plan, self._driver, self._journal, self._memory = plan, driver, journal, memory
+        self._referee: Referee | None = None
+        self._unreviewed = False
+        self.emit, self.transcribe = journal.emit, journal.transcribe
+        self.charge, self.exhausted_budget = journal.charge, journal.exhausted_budget
+
+    def run(self) -> Ending:
+        plan, settings = self._plan, self._plan.settings
+        rules = stop.Rules(
+            plan.max_rounds, settings.max_same_failure, plan.station.name == "fixer", settings.force
+        )
+        self._begin()
+        ending = stop.before_dispatching(self.rounds[0], rules)
+        while not ending:
+            latest = self._dispatch()
+            untouched = latest.cut and latest.cut.provider and not latest.changed
+            if self._referee and plan.checked and not untouched:
+                self._check(self._referee.judge)
+            ending = stop.after_round(self.rounds, rules, self.exhausted_budget())
+        return ending
+
+    def agent_writing(self, writing: bool) -> None:
+        if self.work:
+            self.work.agent_writing(writing)
+
+    def review_edits(self) -> None:
+        """Note what the agent changed, and undo its changes to what judges it. Also after a cancellation."""
+        if not (self._unreviewed and self.work and self._referee):
+            return
+        latest, edits = self.rounds[-1], self.work.end_round()
+        if tampering := self._referee.undo_tampering(edits.before, edits.after):
+            latest.tampered = self._journal.round.tampered = dict(tampering.reasons)
+            self._journal.attach(
+                "tampering.patch", self._journal.redact(tampering.patch.decode(errors="replace"))
+            )
+            self.work.agent_writing(True)
+            edits = self.work.end_round()
+            self.emit(events.TamperingUndone(latest.number, latest.tampered))
+        latest.changed, self._unreviewed = edits.paths, False
+
+    def _begin(self) -> None:
+        plan, settings, root = self._plan, self._plan.settings, self._plan.settings.root
+        if plan.station.writes:
+            recover(root)
+            self.work = Work(Snapshots(root), self._journal, plan.artifacts)
+        files = self.work.files if self.work else partial(project_files, root)
+        checker = Checker(
+            root,
+            plan.targets,
+            plan.artifacts,
+            timeout=settings.check_timeout,
+            redact=self._journal.redact,
+            files=files,
+        )
+        first = self._check(checker.run) if plan.checked else None
+        if self.work:
+            self._referee = Referee(
+                checker,
+                self.work.snapshots,
+                label=self._journal.record.task_id,
+                start=self.work.start,
+                first=first,
+                allow_edit=settings.allow_edit,
+                protect=settings.protect,
+                may_add_tests=plan.station.name != "fixer",
+            )
+
+    def _dispatch(self) -> Round:
+        plan, journal = self._plan, self._journal
+        briefing = brief(plan, self.rounds, self._memory.recall(self.rounds[-1].failure), journal.redact)
+        latest = Round(journal.begin_round())
+        self.rounds.append(latest)
+        journal.attach("briefing.md", briefing)
+        self.emit(events.DispatchStarted(latest.number, plan.station.name, self._driver.model))
+        if self.work and self._referee:
+            self.work.begin_round()
+            self._referee.watch()
+            self._unreviewed = True
+        outcome = self._driver.dispatch(briefing, self._gate(), self, last=latest.number >= plan.max_rounds)
+        latest.answer = journal.round.answer = journal.redact(outcome.answer)
+        latest.cut = outcome.cut
+        journal.round.cut_short = outcome.cut and journal.redact(outcome.cut.message)
+        spent = journal.total(journal.round)
+        self.emit(events.DispatchFinished(latest.number, spent.tokens, spent.cost, journal.round.cut_short))
+        self.review_edits()
+        return latest
+
+    def _gate(self) -> Gate:
+        settings, writes = self._plan.settings, self._plan.station.writes
+        guard = Guard(
+            settings.root,
+            approved=frozenset(settings.approve),
+            writable=writes,
+            redactor=self._journal.redact,
+        )
+        return Gate(
+            guard, self.emit, read_only_servers=() if writes else tool_prefixes(self._driver.launch().servers)
+        )
+
+    def _check(self, judge: Callable[[], CheckRun]) -> CheckRun:
+        latest, plan = self.rounds[-1], self._plan
+        self.emit(
+            events.CheckStarted(latest.number, plan.check or ", ".join(plan.artifacts), bool(latest.changed))
+        )
+        run = judge()
+        for seconds in BACKOFF_SECONDS:
+            if run.failure and run.failure.gap == "transient":
+                self.emit(events.CheckRetrying(run.failure.evidence, seconds))
+                time.sleep(seconds)
+                run = judge()
+        latest.checked, latest.failure = True, run.failure
+        latest.doubted = bool(self._referee and self._referee.doubted)
+        self._report_check(run)
+        return run
+
+    def _report_check(self, run: CheckRun) -> None:
+        latest, journal = self.rounds[-1], self._journal
+        entry = journal.round.check = CheckEntry(
+            passed=run.passed, seconds=round(run.seconds, 2), failing=latest.failing
+        )
+        if failure := run.failure:
+            entry.headline, entry.fingerprint, entry.gap = failure.headline, failure.fingerprint, failure.gap
+            entry.digest, entry.tests = (
+                failure.digest,
+                [test.id for test in failure.tests[:MAX_RECORDED_TESTS]],
+            )
+        journal.attach("check.log", run.log)
+        journal.save()
+        fixed, broke = progress(self.rounds[-2].failure, failure) if latest.number else ((), ())
+        seen = stop.sightings(self.rounds) if failure else 0
+        self.emit(
+            events.CheckFinished(
+                latest.number, run.passed, entry.headline, entry.fingerprint, entry.gap, seen, fixed, broke
+            )
+        )

@@ -1,0 +1,62 @@
+"""Why a dispatch ended before the agent had finished."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import regex
+
+from ambu.errors import AmbuError
+from ambu.opencode.installation import INSTALL_COMMAND
+
+MAX_MESSAGE = 400
+NO_CREDIT = (
+    r"(?i)insufficient[_ ](quota|credit|balance|funds)|current quota|credit balance|out of credit|billing"
+)
+
+
+@dataclass(frozen=True)
+class Cut:
+    """`provider` marks a failure that is not the agent's, and so spends no round."""
+
+    reason: Literal["budget", "timeout", "agent_error", "transient"]
+    message: str
+    provider: bool = False
+    another_model_may_help: bool = False
+
+
+def from_provider(words: str, *, retryable: bool) -> Cut:
+    # An empty account answers 429 too, and waiting does not fill it.
+    passing = retryable and not regex.search(NO_CREDIT, words)
+    return Cut(
+        "transient" if passing else "agent_error",
+        f"The provider said: {_line(words)}",
+        provider=True,
+        another_model_may_help=passing,
+    )
+
+
+def from_error(error: dict[str, Any], log: str) -> Cut:
+    data = error.get("data", {})
+    words = str(data.get("message", error.get("name")))
+    if error.get("name") in ("APIError", "ProviderAuthError"):
+        return from_provider(words, retryable=bool(data.get("isRetryable")))
+    if "timed out" in words:
+        return from_provider(words, retryable=True)
+    if "ref" in data or "Model not found" in words:
+        return Cut("agent_error", last_words(log), provider=True)
+    return Cut("agent_error", f"OpenCode failed: {_line(words)}")
+
+
+def last_words(log: str) -> str:
+    """The cause, from OpenCode's stderr. Only its first line: a config error goes on to quote the config."""
+    plain = regex.sub(r"\x1b\[[0-9;]*m", "", log)
+    causes = regex.findall(r'\b\w*Error: ((?:[^"\\\n]|\\")+)', plain) or plain.strip().splitlines()[-1:]
+    return f"OpenCode failed: {_line(causes[0])}" if causes else "OpenCode ended without an answer."
+
+
+def unguarded(symptom: str) -> AmbuError:
+    return AmbuError(f"Ambu cannot confirm its guard on this OpenCode: {symptom}. Run `{INSTALL_COMMAND}`.")
+
+
+def _line(text: str) -> str:
+    return " ".join(text.split())[:MAX_MESSAGE]

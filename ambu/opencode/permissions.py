@@ -1,0 +1,66 @@
+"""Which tools a station is offered, as OpenCode permission rules. The last matching rule wins."""
+
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+from ambu.intent.stations import Station
+from ambu.opencode.user_config import UserConfig
+
+# Paths outside the workspace and repeated calls are Ambu's to judge, with a reason for the model.
+READING = ("read", "grep", "glob", "external_directory", "doom_loop")
+WRITING = ("edit", "bash")
+RESEARCH = ("webfetch", "websearch")
+LEGACY_TOOL_NAMES = {"write": "edit", "patch": "edit"}
+
+Rules = dict[str, str]
+
+
+def permissions(station: Station, config: UserConfig, servers: Sequence[str]) -> dict[str, Any]:
+    """Deny by default, allow the station's tools, then restate what the user's own config denies."""
+    tools = [
+        *READING,
+        *(WRITING if station.writes else ()),
+        *(RESEARCH if station.name == "librarian" else ()),
+        *(f"{prefix}*" for prefix in tool_prefixes(servers)),
+    ]
+    theirs = list(_user_rules(config))
+    granted = {tool: _narrowed(tool, theirs) for tool in tools}
+    granted["skill"] = _then(station.skills, _denials("skill", theirs))
+    for tool, _, action in theirs:
+        if action == "deny" and tool.startswith(tool_prefixes(servers)):
+            granted[tool] = _narrowed(tool, theirs)
+    return {"*": "deny", **granted}
+
+
+def tool_prefixes(servers: Sequence[str]) -> tuple[str, ...]:
+    """OpenCode names an MCP tool after its server."""
+    return tuple("".join(c if c.isalnum() or c == "-" else "_" for c in name) + "_" for name in servers)
+
+
+def _user_rules(config: UserConfig) -> Iterator[tuple[str, str, str]]:
+    for tool, enabled in config.table("tools").items():
+        yield LEGACY_TOOL_NAMES.get(tool, tool), "*", "allow" if enabled else "deny"
+    permission = config.merged.get("permission")
+    for tool, rule in (
+        {"*": permission} if isinstance(permission, str) else config.table("permission")
+    ).items():
+        for pattern, action in (rule if isinstance(rule, dict) else {"*": rule}).items():
+            # Nobody is there to ask. Starting Ambu answers a blanket question, but not a pointed one.
+            yield tool, pattern, ("allow" if pattern == "*" else "deny") if action == "ask" else action
+
+
+def _narrowed(tool: str, theirs: list[tuple[str, str, str]]) -> Rules:
+    rules = {"*": "allow"}
+    for name, pattern, action in theirs:
+        if fnmatchcase(tool, name):
+            rules = _then({} if pattern == "*" else rules, {pattern: action})
+    return rules
+
+
+def _denials(tool: str, theirs: list[tuple[str, str, str]]) -> Rules:
+    return {pattern: action for pattern, action in _narrowed(tool, theirs).items() if action == "deny"}
+
+
+def _then(earlier: Rules, later: Rules) -> Rules:
+    return {pattern: action for pattern, action in earlier.items() if pattern not in later} | later

@@ -1,0 +1,167 @@
+"""The user's own OpenCode set-up, read from its files: asking OpenCode takes two seconds."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import regex
+
+from ambu.errors import AmbuError
+from ambu.paths import xdg
+
+HOSTED_PROVIDER = "opencode"
+FILE_NAMES = ("opencode.json", "opencode.jsonc")
+INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
+MANAGED_FOLDERS = (Path("/etc/opencode"), Path("/Library/Application Support/opencode"))
+
+Config = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class UserConfig:
+    """`carried` is what OpenCode will not read for itself.
+
+    It is told to skip the project's files, because it rewrites them and installs packages beside them.
+    """
+
+    merged: Config
+    carried: Config
+
+    def table(self, key: str) -> Config:
+        return value if isinstance(value := self.merged.get(key), dict) else {}
+
+    @property
+    def hosted_login(self) -> bool:
+        """Without one, OpenCode's hosted provider is anonymous, and takes code from anyone."""
+        return bool(
+            os.environ.get("OPENCODE_API_KEY")
+            or HOSTED_PROVIDER in self.table("provider")
+            or HOSTED_PROVIDER in _optional(xdg("DATA") / "opencode" / "auth.json")
+        )
+
+    @property
+    def default_model(self) -> str | None:
+        """None leaves the choice to OpenCode, among the providers that the user has set up."""
+        if isinstance(model := self.merged.get("model"), str) and model:
+            return model
+        for recent in _optional(xdg("STATE") / "opencode" / "model.json").get("recent", ()):
+            if recent.get("providerID") != HOSTED_PROVIDER or self.hosted_login:
+                return f"{recent.get('providerID')}/{recent.get('modelID')}"
+        return None
+
+    def api_keys(self) -> Iterator[str]:
+        for provider in self.table("provider").values():
+            if isinstance(provider, dict) and (key := provider.get("options", {}).get("apiKey")):
+                yield str(key)
+
+
+def read_user_config(root: Path) -> UserConfig:
+    """The layers in OpenCode's order, weakest first."""
+    env = os.environ
+    folders = [] if env.get("OPENCODE_DISABLE_PROJECT_CONFIG") in ("1", "true") else up_to_git_root(root)
+    home = Path.home() / ".opencode"
+    project = [folder / ".opencode" for folder in folders if folder / ".opencode" != home]
+    extra = [Path(env["OPENCODE_CONFIG_DIR"])] if env.get("OPENCODE_CONFIG_DIR") else []
+    global_files = [xdg("CONFIG") / "opencode" / name for name in ("config.json", *FILE_NAMES)]
+    global_files += [Path(env["OPENCODE_CONFIG"])] if env.get("OPENCODE_CONFIG") else []
+    inline = _parse(env.get("OPENCODE_CONFIG_CONTENT", ""), root, "OPENCODE_CONFIG_CONTENT")
+    carried = merge(*_files_in(*reversed(folders), *project, home, *extra), inline)
+    forced = {"permission": _parse(env.get("OPENCODE_PERMISSION", ""), root, "OPENCODE_PERMISSION")}
+    merged = merge(*map(_read, global_files), carried, *_files_in(*MANAGED_FOLDERS), forced)
+    discovered = {
+        "instructions": list(_instructions(merged.get("instructions", ()), folders)),
+        "plugin": [file.as_uri() for folder in project for file in sorted(folder.glob("plugin*/*.[jt]s"))],
+    }
+    if skills := [str(found) for folder in project for found in sorted(folder.glob("skill*/"))]:
+        carried = merge(carried, {"skills": {"paths": [*merged.get("skills", {}).get("paths", ()), *skills]}})
+    return UserConfig(merge(merged, discovered), merge(carried, discovered))
+
+
+def up_to_git_root(root: Path) -> list[Path]:
+    folders = []
+    for folder in (root, *root.parents):
+        folders.append(folder)
+        if (folder / ".git").exists():
+            break
+    return folders
+
+
+def merge(*layers: Mapping[str, Any]) -> Config:
+    return reduce(_merge_two, layers, {})
+
+
+def _merge_two(weaker: Config, stronger: Mapping[str, Any]) -> Config:
+    merged = dict(weaker)
+    for key, value in stronger.items():
+        if isinstance(value, dict) and isinstance(merged.get(key), dict):
+            value = _merge_two(merged[key], value)
+        elif key in ("instructions", "plugin") and isinstance(value, list) and key in merged:
+            value = [*merged[key], *(item for item in value if item not in merged[key])]
+        merged[key] = value
+    return merged
+
+
+def _instructions(patterns: list[str], folders: list[Path]) -> Iterator[str]:
+    """With project files off, OpenCode finds AGENTS.md and relative `instructions` only by full path."""
+    for name in INSTRUCTION_FILES:
+        if found := [str(folder / name) for folder in folders if (folder / name).is_file()]:
+            yield from found
+            break
+    for pattern in patterns:
+        if pattern and not pattern.startswith(("/", "~/", "http://", "https://")):
+            yield from (str(file) for folder in folders for file in sorted(folder.glob(pattern)))
+
+
+def _files_in(*folders: Path) -> Iterator[Config]:
+    return (_read(folder / name) for folder in folders for name in FILE_NAMES)
+
+
+def _read(path: Path) -> Config:
+    if not path.is_file():
+        return {}
+    return _parse(path.read_text(encoding="utf-8-sig", errors="replace"), path.parent, str(path))
+
+
+def _parse(text: str, folder: Path, origin: str) -> Config:
+    if not text.strip():
+        return {}
+    import jsonc
+
+    def expand(match: regex.Match[str]) -> str:
+        if match["variable"]:
+            return json.dumps(os.environ.get(match["variable"], ""))[1:-1]
+        if match["file"]:
+            return json.dumps((folder / Path(match["file"]).expanduser()).read_text().strip())[1:-1]
+        return match[0]
+
+    try:
+        if "{env:" in text or "{file:" in text:
+            text = regex.sub(
+                r"(?m)^[ \t]*//.*|\{env:(?<variable>[^}]+)\}|\{file:(?<file>[^}]+)\}", expand, text
+            )
+        config = jsonc.loads(text)
+    except (OSError, ValueError) as error:
+        raise AmbuError(f"Cannot read OpenCode's config in {origin}: {error}. Correct it.") from error
+    if not isinstance(config, dict):
+        raise AmbuError(f"OpenCode's config in {origin} must be a JSON object. Correct it.")
+    if isinstance(plugins := config.get("plugin"), list):
+        config["plugin"] = [_anchored(plugin, folder) for plugin in plugins]
+    return config
+
+
+def _anchored(plugin: Any, folder: Path) -> Any:
+    if isinstance(plugin, list) and plugin:
+        return [_anchored(plugin[0], folder), *plugin[1:]]
+    return (folder / plugin).resolve().as_uri() if str(plugin).startswith(".") else plugin
+
+
+def _optional(path: Path) -> Config:
+    """OpenCode's own state, which it also does without when it is missing or damaged."""
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, TypeError, ValueError):
+        return {}

@@ -1,0 +1,55 @@
+"""Text from users, checks and models, made safe to show."""
+
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TextIO
+
+import regex
+
+
+def plain(text: str) -> str:
+    """Without escape sequences and control characters, and without lines that GitHub Actions would obey."""
+    text = regex.sub(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))", "", text)
+    text = regex.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "", text)
+    return regex.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1\\:", text).replace("##[", "##\\[")
+
+
+def one_line(text: str, width: int = 200) -> str:
+    line = " ".join(plain(text[: width * 10]).split())
+    return line if len(line) <= width else line[: width - 3] + "..."
+
+
+def show(text: str, stream: TextIO | None = None) -> None:
+    """A closed pipe or an ASCII terminal must not stop a run from clearing up."""
+    stream = stream or sys.stdout
+    encoding = stream.encoding or "utf-8"
+    with suppress(OSError):
+        print(plain(text).encode(encoding, "replace").decode(encoding), file=stream, flush=True)
+
+
+def show_json(value: object, *, indent: int | None = None) -> None:
+    with suppress(OSError):
+        print(json.dumps(value, indent=indent).replace("##[", "##\\u005b"), flush=True)
+
+
+def warn(warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        show(f"Warning: {one_line(warning, 1000)}", sys.stderr)
+
+
+def money(cost: float | None) -> str:
+    return "no price" if cost is None else f"${cost:.4f}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 10) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def short(fingerprint: str) -> str:
+    return f"sha256:{fingerprint[:8]}"

@@ -1,0 +1,102 @@
+// Ambu's OpenCode plugin. It holds no rules: it asks Ambu before each model request and each tool call.
+import { writeFile } from "node:fs/promises"
+import { connect } from "node:net"
+import { createInterface } from "node:readline"
+
+const HEARTBEAT_MS = 200
+const PLACEHOLDER = `ambu-briefing-${crypto.randomUUID()}`
+
+// Read once: OpenCode may import a plugin more than once, and the agent's shell must not see the plan.
+const plan = (globalThis.ambuPlan ??= JSON.parse(process.env._AMBU_PLAN))
+delete process.env._AMBU_PLAN
+
+function openLink() {
+  const socket = connect({ host: "127.0.0.1", port: plan.port, noDelay: true })
+  const waiting = new Map()
+  let lastId = 0
+  // With no supervisor, nothing may run.
+  for (const ending of ["close", "error"]) socket.on(ending, () => process.kill(process.pid, "SIGKILL"))
+  createInterface({ input: socket }).on("line", (line) => {
+    const { id, ...reply } = JSON.parse(line)
+    waiting.get(id)(reply)
+    waiting.delete(id)
+  })
+  const tell = (message) => socket.write(JSON.stringify(message) + "\n")
+  const ask = (message) =>
+    new Promise((resolve) => {
+      waiting.set(++lastId, resolve)
+      tell({ ...message, id: lastId })
+    })
+  socket.write(plan.token + "\n")
+  return { tell, ask }
+}
+
+function assign(environment, values) {
+  for (const [name, value] of Object.entries(values)) {
+    if (value === null) delete environment[name]
+    else environment[name] = value
+  }
+}
+
+export const AmbuGuard = async () => {
+  const { tell, ask } = (globalThis.ambuLink ??= openLink())
+  let orders
+  let lastHeartbeat = 0
+
+  return {
+    config: async (config) => {
+      assign(process.env, plan.restore)
+      // The agent has no tools until this line, and no prompt until the last one.
+      config.agent[plan.agent] = plan.definition
+      config.default_agent = plan.agent
+      for (const [name, server] of Object.entries(config.mcp ?? {})) {
+        if (!plan.servers.includes(name)) server.enabled = false
+      }
+      await writeFile(plan.stdin, PLACEHOLDER)
+    },
+
+    "tool.definition": async ({ toolID }, tool) => {
+      tool.description = plan.descriptions[toolID] ?? tool.description
+    },
+
+    // OpenCode waits here, fully started and having sent nothing, until the round has a briefing.
+    "experimental.chat.messages.transform": async (_, { messages }) => {
+      const { agent, model } = messages[0]?.info ?? {}
+      orders ??= ask({ type: "ready", agent, model: `${model?.providerID}/${model?.modelID}` })
+      const { briefing } = await orders
+      for (const part of messages.flatMap((message) => message.parts)) {
+        if (part.text?.includes(PLACEHOLDER)) part.text = part.text.split(PLACEHOLDER).join(briefing)
+      }
+    },
+
+    "chat.params": async ({ model }) => {
+      await ask({ type: "request", priced: Boolean(model.cost?.input || model.cost?.output) })
+    },
+
+    "tool.execute.before": async ({ tool, callID }, { args }) => {
+      const { refusal } = await ask({ type: "tool", tool, call: callID, args })
+      if (refusal) throw new Error(refusal)
+    },
+
+    "tool.execute.after": async ({ tool, callID, args }, result) => {
+      const filtered = async (output) => (await ask({ type: "output", tool, call: callID, args, output })).output
+      if (typeof result.output === "string") result.output = await filtered(result.output)
+      for (const item of result.content ?? []) if (item.type === "text") item.text = await filtered(item.text)
+    },
+
+    "shell.env": async (_, shell) => {
+      for (const [name, value] of Object.entries((await orders).environment)) shell.env[name] = value ?? undefined
+    },
+
+    event: async ({ event }) => {
+      if (event.type === "session.status" && event.properties.status.type === "retry") {
+        tell({ ...event.properties.status, type: "retry" })
+      } else if (event.type === "session.idle") {
+        tell({ type: "idle" })
+      } else if (event.type === "message.part.delta" && Date.now() - lastHeartbeat > HEARTBEAT_MS) {
+        lastHeartbeat = Date.now()
+        tell({ type: "streaming" })
+      }
+    },
+  }
+}
