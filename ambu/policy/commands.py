@@ -1,5 +1,6 @@
 """Which capabilities a shell command needs."""
 
+import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,11 +11,13 @@ from ambu.policy.git_commands import run_by_git, split_git
 from ambu.policy.inline_code import as_shell, inline_code
 from ambu.policy.invocation import Invocation, Script, join_path
 from ambu.policy.locations import TEST_WORD, Locations, is_within
+from ambu.policy.outputs import output_of
 from ambu.policy.rule_matching import is_rehearsal, table_capabilities
 from ambu.policy.rules import programs
 from ambu.policy.secret_values import compiled
 from ambu.policy.shell import Trace, trace
-from ambu.policy.tasks import named_capabilities, script_of
+from ambu.policy.tasks import named_capabilities, script_of, scripts_in, tasks_of
+from ambu.policy.wrappers import SHELLS
 
 _DESTRUCTIVE_QUERY = r"""(?xim)
     '[^'\n]*+'(*SKIP)(*FAIL)
@@ -25,6 +28,7 @@ _DESTRUCTIVE_QUERY = r"""(?xim)
   | \.drop(?:Database|_database|_all)?\(\s*\) | \.(?:deleteMany|remove)\(\s*(?:\{\s*\})?\s*\)
 """
 _DESTRUCTIVE_ORM_CALL = r"\.objects\.all\(\)\.delete\(|\.drop_all\(|\b[A-Z]\w+\.(?:delete|destroy)_all\b"
+_OWN_VERBS = {"", "add", "install", "remove", "update", "why", "info", "view", "build", "lint", "dev"}
 _GIT_CHANGES_TREE = {"commit", "checkout", "switch", "merge", "rebase", "pull", "apply", "add", "init"}
 
 
@@ -36,9 +40,16 @@ def command_capabilities(command: str, *, root: Path) -> frozenset[str]:
 
 
 def follow_command(command: str, locations: Locations, cwd: str) -> Trace:
+    written: dict[str, str] = {}  # One line may write a script and then run it.
+
     def follow(call: Invocation) -> list[Script]:
-        code = inline_code(call)
-        return [*(as_shell(code) if code else ()), *run_by_git(call), *locations.scripts(call)]
+        for target in (*call.overwrites, *call.appends):
+            path = posixpath.normpath(join_path(call.cwd, target))
+            written[path] = f"{written.get(path, '')}\n{output_of(call, locations.root)}".lstrip()
+        argv = script_of(call)
+        if argv and (text := written.get(posixpath.normpath(join_path(call.cwd, argv[0])))):
+            return scripts_in(call, text, name="")
+        return [*as_shell(inline_code(call)), *run_by_git(call), *locations.scripts(call)]
 
     return trace(command, root=locations.root, cwd=cwd, follow=follow)
 
@@ -63,6 +74,15 @@ def _action_needs(call: Invocation, locations: Locations) -> set[str]:
         for folder in git.values("-C"):
             cwd = join_path(cwd, folder)
     needs = table_capabilities(call.program, args) | named_capabilities(call)
+    if call.program in {"yarn", "pnpm", "bun"} and (task := next(iter(tasks_of(call)), "")) not in _OWN_VERBS:
+        # Given no script of that name, they run the installed tool.
+        needs |= table_capabilities(task, args[args.index(task) + 1 :]) & {"deploy", "destructive_delete"}
+    if call.elevated and ("install" in args[:2] or (call.program in SHELLS and call.stdin)):
+        needs.add("global_config")
+    if (call.environment.get("DOCKER_HOST") or "").startswith("ssh:") and not _only_looks(call):
+        needs.add("deploy")
+    if call.program == "go" and "GOBIN" in call.environment:
+        needs.discard("global_config")
     if _destroys_data(call):
         needs.add("destructive_delete")
     if _is_about_tests(call) or (call.program == "git" and locations.is_scratch(locations.resolve(cwd))):

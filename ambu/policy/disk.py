@@ -14,17 +14,14 @@ from ambu.paths import xdg
 from ambu.policy import makefiles
 from ambu.policy.arguments import split_arguments
 from ambu.policy.git_commands import alias_script, split_git
-from ambu.policy.inline_code import as_shell
 from ambu.policy.invocation import Invocation, Script, join_path
-from ambu.policy.locations import TEST_WORD, Locations, is_within
-from ambu.policy.rules.programs import INTERPRETERS, TASK_RUNNERS
+from ambu.policy.locations import Locations, is_within
+from ambu.policy.rules.programs import TASK_RUNNERS
 from ambu.policy.secret_values import compiled
 from ambu.policy.shell import LONGEST_COMMAND
-from ambu.policy.tasks import PACKAGE_MANAGERS, script_of, tasks_of
-from ambu.policy.wrappers import SHELLS
+from ambu.policy.tasks import PACKAGE_MANAGERS, script_of, scripts_in, tasks_of
 
 _MOST_FILES = 2000
-_SHELL_SCRIPT = r"#!.*\b(?:ba|z|da|k)?sh\b|(?!#!)"
 _INSTALLED = r"/(?:node_modules|\.?venv|\.nox|\.tox)/|/(?:gradlew|mvnw|configure|activate|nvm\.sh)$"
 
 
@@ -39,8 +36,8 @@ class Disk(Locations):
     def expand(self, path: str) -> list[str]:
         if not glob.has_magic(path):
             return [path]
-        # `**` is matched one level deep, as bash does by default; its deeper names are judged as written.
-        return [*super().expand(path), *islice(glob.iglob(path), _MOST_FILES)]  # noqa: PTH207
+        # A search through a whole tree is judged by the names that it asks for.
+        return super().expand(path) if "**" in path else _matches(path) or super().expand(path)
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(path)
@@ -50,7 +47,7 @@ class Disk(Locations):
         if "**" in path:
             return False
         if glob.has_magic(path):
-            return all(map(self._is_new, islice(glob.iglob(path), _MOST_FILES)))  # noqa: PTH207
+            return all(map(self._is_new, _matches(path)))
         return not Path(path).is_dir() or Path(path).is_symlink() or self._is_new(path)
 
     def _is_new(self, path: str) -> bool:
@@ -71,23 +68,14 @@ class Disk(Locations):
         return self._script_file(call)
 
     def _script_file(self, call: Invocation) -> Iterator[Script]:
-        argv = script_of(call) or (call.reads if call.program in SHELLS else ())
+        argv = script_of(call)
         if not argv:
             return
         path = self.resolve(join_path(call.cwd, argv[0]))
         is_own = any(is_within(path, folder) for folder in (self.root, self.home)) or self.is_scratch(path)
         if not is_own or compiled(_INSTALLED).search(path) or self.is_secret(path):
             return
-        text, name = read_text(path), path.removeprefix(f"{self.root}/")
-        if (
-            call.program not in INTERPRETERS
-            and not path.endswith(".py")
-            and compiled(_SHELL_SCRIPT).match(text)
-        ):
-            yield Script(text, argv, name=name, shares_shell=call.program in {"source", "."})
-        elif len(argv) == 1 and not compiled(TEST_WORD).search(Path(path).name):
-            # With arguments, a program may hold much that this run will not reach.
-            yield from as_shell(text, name)
+        yield from scripts_in(call, read_text(path), path.removeprefix(f"{self.root}/"))
 
     def _git_alias(self, call: Invocation) -> Iterator[Script]:
         operands = split_git(call).operands
@@ -102,6 +90,19 @@ class Disk(Locations):
                 for name, value in compiled(r"(?m)^\s*([\w-]+)\s*=\s*(.+)").findall(section):
                     if name == operands[0]:
                         yield alias_script(value.strip().strip('"').replace('\\"', '"'), operands[1:])
+
+
+def _matches(pattern: str) -> list[str]:
+    """Level by level, so that the limit bounds the search as well as its result."""
+    found = ["/"]
+    for part in filter(None, pattern.split("/")):
+        paths = (
+            join_path(folder, name)
+            for folder in found
+            for name in glob.iglob(part, root_dir=folder)  # noqa: PTH207 (pathlib's `*` matches dotfiles)
+        )
+        found = list(islice(paths, _MOST_FILES))
+    return found
 
 
 def read_text(path: str) -> str:

@@ -14,7 +14,7 @@ _GITCONFIG = Path(__file__).with_name("gitconfig")
 # No such transport exists, and git names it in its error.
 _NOWHERE = "url.ambu-refuses-push-without-approval://.pushInsteadOf"
 _GIT_VARIABLE = r"GIT_CONFIG_(?:COUNT|KEY_|VALUE_|PARAMETERS)|GIT_ALLOW_PROTOCOL"
-_OWN_VARIABLE = r"AMBU_GUARD|OPENCODE_(?:CONFIG|PERMISSION)"
+_OWN_VARIABLE = r"_AMBU_|OPENCODE_(?:CONFIG|PERMISSION)"
 
 
 def secret_variables(environ: Mapping[str, str]) -> list[str]:

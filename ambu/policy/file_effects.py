@@ -40,8 +40,10 @@ def file_effects(call: Invocation) -> FileEffects:
         _copier(call, effects)
     if program in programs.MODIFIERS:
         given = split_arguments(call.args, programs.MODIFIERS[program])
-        empties = program == "truncate" or (program == "tee" and not given.has("-a --append"))
-        (effects.overwrites if empties else effects.changes).extend(given.operands)
+        overwrites = program == "tee" and not given.has("-a --append")
+        (effects.overwrites if overwrites else effects.changes).extend(given.operands)
+        if program == "truncate":
+            effects.deletes += (path for path in given.operands if not path.startswith("/"))
     if program in programs.REMOVERS:
         given = split_arguments(call.args, "-n" if program == "shred" else "")
         effects.deletes += given.operands

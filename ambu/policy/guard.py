@@ -81,7 +81,8 @@ class Guard:
         if tool == "bash":
             return self._filter_command_output(args, output)
         if tool == "grep":
-            output = self._without_hits(_GREP_TOOL_HITS, output, self._disk.root)
+            shown = self._without_hits(_GREP_TOOL_HITS, output, self._disk.root)
+            output = shown if shown == output else f"{shown}\n(Matches in secret files are left out.)"
         paths = (self._disk.resolve(self._absolute(path)) for path in _paths(tool, args) if "\0" not in path)
         is_file_tool = tool in {"read", "grep", "glob", *_WRITING_TOOLS}
         is_source = is_file_tool and all(is_within(path, self._disk.root) for path in paths)
@@ -120,7 +121,7 @@ class Guard:
         for path in paths:
             if tool in _WRITING_TOOLS:
                 needs |= self._disk.to_write(path, scratch=False)
-            # Changing a secret file shows its lines in the diff, or loses them; making a new one does neither.
+            # Changing a secret file shows its lines or loses them; making a new one does neither.
             shows_content = self._disk.exists(path) if tool in _WRITING_TOOLS else tool in {"read", "grep"}
             if shows_content and self._disk.is_secret(path):
                 needs.add("secrets")
@@ -149,7 +150,7 @@ class Guard:
         def is_secret(name: str) -> bool:
             if name not in verdicts:
                 path = join_path(cwd, compiled(r"-\d+-.*|\0").sub("", name))
-                verdicts[name] = self._disk.is_secret(path) and (self._disk.exists(path) or "/." in path)
+                verdicts[name] = self._disk.is_secret(path) and (self._disk.exists(path) or "/.env" in path)
             return verdicts[name]
 
         return compiled(pattern).sub(lambda hit: "" if is_secret(hit[1]) else hit[0], output)

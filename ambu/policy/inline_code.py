@@ -1,4 +1,4 @@
-"""The plain cases of Python, JavaScript, Ruby, Perl and PHP code, restated as the shell commands they equal."""
+"""Plain calls in Python, JavaScript, Ruby, Perl and PHP code, restated as shell commands."""
 
 import shlex
 from collections.abc import Iterator
@@ -12,9 +12,19 @@ from ambu.policy.secret_values import compiled
 from ambu.policy.words import decode_escapes
 
 _STRING = r"""(?s:'{3}.*?'{3}|"{3}.*?"{3})|'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|`[^`]*+`"""
-_GROUP = rf"(?P<group>\((?:{_STRING}|[^()]|(?&group)){{0,400}}+\))"
+# Parentheses nested to a fixed depth and length, so that unbalanced code costs no more than sound code.
+_GROUP = r"\([^()]{0,200}+\)"
+for _ in range(3):
+    _GROUP = rf"\((?>{_STRING}|[^()'\"`]++|{_GROUP}){{0,40}}+\)"
 # Strings and comments are passed over: code that only mentions a call makes none.
-_CALL = rf"(?:{_STRING}|(?:#|//) .*)(*SKIP)(*FAIL)|\b(?P<name>\w++)(?= ?{_GROUP}(?:\.(?P<method>\w+))?| (?P<bare>{_STRING}))"
+_CALL = (
+    rf"(?:{_STRING}|(?:#|//) .*)(*SKIP)(*FAIL)"
+    rf"|\b(?P<name>\w++)(?= ?(?P<group>{_GROUP})(?:\.(?P<method>\w+))?| (?P<bare>{_STRING}))"
+)
+_HERE = r"^\([\w.]*(?:getcwd|cwd|pwd)\(\)[,)]"
+_PRINTING_LOOP = r"in (?:sorted\()?os\.environ\.items\(\)(?<=print.{0,60})"
+_PRINTING_LOOP += r"|os\.environ\.items\(\)\)?:\s*print"
+_BARE_PRINT = r"(?m)(?:^|;)\s*(?:puts|pp?|print|echo) ([^;\n]*)"
 _HOME = r"Path\.home\(\)|homedir\(\)|Dir\.home|env\.HOME"
 _WHOLE_ENVIRONMENT = (
     r"(?:os\.environ|process\.env|\bENV\b|\$_ENV)(?!\s*[\[{]|\.(?!items|copy|values|to_h|inspect))"
@@ -40,14 +50,20 @@ def inline_code(call: Invocation) -> str:
     if options is None:
         return ""
     given = split_arguments(call.args, options)
+    if printed := list(filter(None, given.values("-p --print"))):
+        return f"print({printed[0]})"
     return "\n".join(given.values(options)) or (call.stdin if given.operands[:1] in {(), ("-",)} else "")
 
 
 def as_shell(code: str, name: str = "") -> list[Script]:
-    return [Script(line, name=name, is_guess=True) for line in _shell_lines(code)]
+    return [Script(line, name=name, is_guess=True) for line in _shell_lines(code)] if code else []
 
 
 def _shell_lines(code: str) -> Iterator[str]:
+    if compiled(_PRINTING_LOOP).search(code):
+        yield "printenv"
+    for printed in compiled(_BARE_PRINT).findall(code):
+        yield from _printed_variables(printed)
     for call in compiled(_CALL).finditer(code):
         name, inside = call["name"], call["group"] or call["bare"]
         if name in _PRINTS:
@@ -69,7 +85,9 @@ def _file_command(command: str, inside: str, *, is_open: bool) -> Iterator[str]:
     words = _strings(inside)
     if is_open and any(regex.fullmatch(r"[wax][bt+]*", word) for word in words[1:]):
         command = "touch"
-    if compiled(_HOME).search(inside):
+    if compiled(_HERE).match(inside):
+        yield f"{command} ."
+    elif compiled(_HOME).search(inside):
         yield f"{command} ~/{shlex.quote(words[0].lstrip('/')) if words else ''}"
     elif words and regex.match(r"""(?:\(|[\w.]*(?:expanduser|Path|resolve)\()*r?['"`]""", inside):
         yield f"{command} {'~' * words[0].startswith('~')}{shlex.quote(words[0].removeprefix('~') or '/')}"

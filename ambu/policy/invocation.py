@@ -37,6 +37,7 @@ class Invocation:
     appends: tuple[str, ...] = ()
     stdin: str = ""
     place: Place = "here"
+    elevated: bool = False
     script: str = ""
     """The script or task that holds it, when it is not on the command line itself."""
     piped_to: "Invocation | None" = None

@@ -21,12 +21,15 @@ _USER_CACHE = r"~/(?:\.cache|\.npm|Library/Caches|\.gradle/caches|\.m2/repositor
 # Made by a build, a test or a package manager, and made again at will.
 _DISPOSABLE = r"""(?xi)
     (?<![a-z])(?:
-        builds?|dist|out|outputs?|target|obj|coverage|htmlcov|cov|te?mp|tmpdir|scratch|logs?|reports?|results?
-      | node_modules|bower_components|v?envs?\d*(?=/)|virtualenv|eggs?|wheels|wheelhouse|artifacts|generated|gen
-      | snapshots?|screenshots|storybook-static|deriveddata|cmakefiles|pods|repro|sandbox|compiled|bundles?
+        builds?|dist|out|outputs?|target|obj|coverage|htmlcov|cov|te?mp|tmpdir|scratch|logs?|reports?
+      | results?|elm-stuff
+      | node_modules|bower_components|v?envs?\d*(?=/)|virtualenv|eggs?|wheels|wheelhouse|artifacts
+      | generated|gen|snapshots?|screenshots|storybook-static|deriveddata|cmakefiles|pods|repro|sandbox
+      | compiled|bundles?|bazel
     )(?![a-z])(?!(?<=/\.env)/$)
-  | cache | /(?:bin|vendor|deps|site|_site|pkg|debug|release|elm-stuff)/
-  | /\.(?:next|nuxt|svelte-kit|turbo|vite|angular|astro|expo|docusaurus|vercel|wrangler|serverless|aws-sam|tox|nox)/
+  | cache | /(?:bin|vendor|deps|site|_site|pkg|debug|release)/
+  | /\.(?:next|nuxt|svelte-kit|turbo|vite|angular|astro|expo|docusaurus|vercel|wrangler|serverless|aws-sam)/
+  | /\.(?:tox|nox|yarn/unplugged|nx|pytype|pyre|ropeproject)/
   | /\.(?:gradle|terraform|dart_tool|stack-work|hypothesis|benchmarks|ipynb_checkpoints|pnpm-store|ds_store)/
   | \.(?:py\[?[cod]+\]?|[oad]|so|class|bak|orig|rej|sw[op]|map|pid|prof|snap|tsbuildinfo|gc(?:da|no))/$ | ~/$
 """
@@ -99,15 +102,19 @@ class Locations:
         )
 
     def to_overwrite(self, path: str) -> set[str]:
-        is_lost = self.exists(path) and is_within(self.resolve(path), self.root) and self.is_secret(path)
+        is_precious = self.is_secret(path) or compiled(_DATABASE).search(path)
+        is_lost = is_precious and self.exists(path) and is_within(self.resolve(path), self.root)
+        is_lost = is_lost and self.to_delete(path, recursive=False)
         return self.to_write(path) | ({"destructive_delete"} if is_lost else set())
 
     def to_delete(self, path: str, *, recursive: bool, scripted: bool = False) -> set[str]:
         """A project's own script is trusted to know what it made, short of the sources themselves."""
-        if UNKNOWN in path:
-            is_named_well = bool(compiled(_DISPOSABLE).search(f"{path.removeprefix(self.root)}/"))
-            if scripted or is_named_well or not recursive:
-                return set()
+        if UNKNOWN in path and (scripted or not recursive):
+            return set()
+        if path.startswith(UNKNOWN):
+            # Were the variable empty, `$BUILD/*` would be the whole disk.
+            is_safe = compiled(_DISPOSABLE).search(f"{path}/") and not path.endswith(("/", "/*"))
+            return set() if is_safe else {"destructive_delete"}
         folder, name = posixpath.split(path)
         # Deleting a link leaves its target alone.
         real = self.resolve(path) if name in {"", ".", ".."} else posixpath.join(self.resolve(folder), name)
@@ -126,7 +133,7 @@ class Locations:
             is_lost = not compiled(TEST_WORD).search(relative)
         else:
             sweeps = recursive or "**" in relative or name in {"*", "*.*"}
-            is_lost = not relative or (sweeps and not self.is_expendable(real))
+            is_lost = not relative or (sweeps and (UNKNOWN in real or not self.is_expendable(real)))
         return {"destructive_delete"} if is_lost else set()
 
     def _to_delete_outside(self, path: str) -> set[str]:

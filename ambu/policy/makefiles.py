@@ -9,7 +9,10 @@ from ambu.policy.invocation import unknown
 from ambu.policy.secret_values import compiled
 
 _VARIABLE = r"(?m)^(?:export +)?(\w+) *[:?]*= *(.*)"
-_RULE = r"(?m)^([^\s:=#][^:=#\n]*+)::?(?![:=])([^;#\n]*+)(?:;(.*)|#.*)?((?:\n(?:\t.*|#.*|(?:if|else|endif).*|$))*+)"
+_RULE = (
+    r"(?m)^([^\s:=#][^:=#\n]*+)::?(?![:=])([^;#\n]*+)(?:;(.*)|#.*)?"
+    r"((?:\n(?:\t.*|#.*|(?:ifn?(?:eq|def)|else|endif)\b.*|$))*+)"
+)
 _REFERENCE = r"\$(?:\$|(\((?:[^()]++|(?1))*+\))|\{[^{}]*+\}|.)"
 _DEEPEST_REFERENCE = 3
 _LONGEST_VALUE = 2000

@@ -32,6 +32,7 @@ _MOST_FOLDERS = 200
 _MOST_ENTRIES_IN_A_FOLDER = 1000
 _LARGEST_ENV_FILE = 1_000_000
 _FOREIGN_FOLDERS = {"node_modules", "venv", "vendor", "target", "__pycache__", "fixtures", "testdata"}
+_DEVELOPMENT_DEFAULT = r"(?i)dev|test|local|change|insecure|example"
 _LOGIN_FIELDS = ("key", "access", "refresh", "token")
 
 # The gaps allow for line numbers, log prefixes and escaped newlines; the end may have been cut off.
@@ -74,8 +75,15 @@ class Redactor:
 
     def in_source(self, text: str) -> str:
         """Hide only what is surely secret. Code must be quoted exactly to be edited, fake tokens and all."""
-        sure = (value for value in self.values if len(value) >= _SHORTEST_UNMISTAKABLE or looks_random(value))
-        return _without(text, sure)
+        text = _without(text, filter(_is_unmistakable, self.values))
+        for value in self.values:
+            text = text.replace(f"={value}\n", f"={MARK}\n")  # A copied `.env` line is not code.
+        return text
+
+
+def _is_unmistakable(value: str) -> bool:
+    is_long = len(value) >= _SHORTEST_UNMISTAKABLE
+    return looks_random(value) or (is_long and not compiled(_DEVELOPMENT_DEFAULT).search(value))
 
 
 def _without(text: str, values: Iterable[str]) -> str:

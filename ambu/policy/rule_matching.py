@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
+from itertools import pairwise
 
 import regex
 
@@ -62,7 +63,7 @@ class Rule:
 def is_rehearsal(args: Sequence[str]) -> bool:
     """Whether the arguments ask only for help, a version or a dry run."""
     asks_about_itself = tuple(args) in {("--version",), ("-h",), ("version",)} or "help" in args[:1]
-    messages = {value for option, value in zip(args, args[1:], strict=False) if option in {"-m", "--notes"}}
+    messages = {value for option, value in pairwise(args) if option in {"-m", "--notes"}}
     return asks_about_itself or not (_REHEARSALS - messages).isdisjoint(args)
 
 

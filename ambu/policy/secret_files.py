@@ -2,6 +2,7 @@
 
 from ambu.policy.secret_values import compiled
 
+_LONGEST_NAME = 255
 _ENV_FILE = r"\.env(?:[._-].*|rc)?|.+\.env|\.dev\.vars|\.flaskenv"
 _SECRET_FILE = r"""(?x)
     [._]netrc | \.git-credentials | \.pgpass | \.pypirc | \.my\.cnf | \.htpasswd | \.s3cfg | \.boto
@@ -17,7 +18,7 @@ _PUBLIC_FILE = r"""(?x)
   | \.(?:py|[cm]?[jt]sx?|go|rs|rb|md|rst|j2)$
   | (?:^|[._-])(?:ca|cacerts?|certs?|certificates?|chain|fullchain|bundle|csr|crt)\d*\.pem$
 """
-_FIXTURE = r"/(?:_*fixtures_*|testdata|test[_-]data)/"
+_NO_REAL_SECRETS = r"/(?:_*fixtures_*|testdata|test[_-]data|locales?|i18n|workflows)/(?!\.env)"
 # Stores of logins, wherever the home folder is. A folder stands for all that it holds.
 _CREDENTIAL_STORE = r"""(?x)
     /\.ssh(?:$|/(?!config$|known_hosts|authorized_keys|.*\.pub$))
@@ -46,8 +47,8 @@ def is_public_file(name: str) -> bool:
 
 def is_secret_file(path: str, *, root: str, home: str) -> bool:
     """Whether an absolute, normalised path holds secrets. Case is ignored, as macOS ignores it."""
-    name = path.rpartition("/")[2].lower()
-    if path.startswith(f"{root}/") and compiled(_FIXTURE).search(path[len(root) :]):
+    name = path.rpartition("/")[2][-_LONGEST_NAME:].lower()
+    if path.startswith(f"{root}/") and compiled(_NO_REAL_SECRETS).search(path[len(root) :]):
         return False
     if compiled(_CREDENTIAL_STORE).search(path):
         return True

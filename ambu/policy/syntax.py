@@ -10,13 +10,17 @@ from tree_sitter import Language, Node, Parser
 
 _MOST_REPAIR_PASSES = 8
 _WORD_LISTS = {"command", "file_redirect", "declaration_command", "unset_command"}
-_BACKSLASH_BEFORE_NAME = regex.compile(rb"(?<=\n)\\(?=[a-z]{2})")
+# The grammar joins a line such as `\rm x` to the one before, and takes `time {` for a plain command.
+_MISREAD_PREFIX = regex.compile(
+    rb"\\(?<=\n.)(?=[a-z]{2})|time (?<=(?:^|[\n;&|] ?)time )(?=\{|(?:for|while|if) )"
+)
 _BARE_NEWLINE = regex.compile(rb"(?<!\\)\n")
 _HEREDOC = rb"""(?<!<)(<<-? ?(?:\w+|'\w+'|"\w+"))"""
 # Forms that the grammar rejects, each with an equivalent that it reads.
 _REPHRASINGS = (
     (_HEREDOC + rb"((?: +[\d&]?>>?[& ]?[^\s|&;]+)+)", rb"\2 \1"),
     (_HEREDOC + rb" ?;(?= *\w)", rb"\1 &&"),
+    (_HEREDOC + rb" ?&(?=\n)", rb"\1"),
     (rb"<>", rb">>"),
     (rb"(?<=[\s/])[!@+?*]\([\w.*|-]+\)", rb"*"),
 )
@@ -31,7 +35,7 @@ def _language() -> Language:
 
 def parse(code: str) -> Node:
     source = code.encode(errors="replace").replace(b"\r\n", b"\n")
-    source = _BACKSLASH_BEFORE_NAME.sub(b"", source)  # Else a line such as `\rm x` joins the line before.
+    source = _MISREAD_PREFIX.sub(b"", source)
     parser = Parser(_language())
     tree = parser.parse(source).root_node
     if tree.has_error:

@@ -3,19 +3,24 @@
 import posixpath
 
 from ambu.policy.arguments import split_arguments
-from ambu.policy.invocation import Invocation
+from ambu.policy.inline_code import as_shell
+from ambu.policy.invocation import Invocation, Script
+from ambu.policy.locations import TEST_WORD
 from ambu.policy.rules.programs import INTERPRETERS, TASK_RUNNERS
 from ambu.policy.secret_values import compiled
 from ambu.policy.wrappers import SHELL_OPTIONS, SHELLS
 
 PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun"}
-_RUN_WORDS = {"run", "run-script", "run-many", "task"}
+_SHELL_SCRIPT = r"#!.*\b(?:ba|z|da|k)?sh\b|(?!#!)"
+_RUN_WORDS = {"run", "run-script", "run-many", "affected", "task"}
 _TELLING_NAMES = {
     "deploy": r"(?:re)?deploy|publish|ship|rollout|promote|release(?:[:_-](?:prod\w*|major|minor|patch))?$"
-    r"|(?!(?:build|pre|post|test|check|lint)\b)\w+:(?:deploy|publish)|(?:docker|image)[:_-]push"
+    r"|(?!(?:build|pre|post)\b)[\w/-]*:(?:deploy|publish)|(?:docker|image)[:_-]push"
+    r"|(?:run|do|auto|prod|production|staging|npm|pypi|docs)[_-](?:deploy|publish)"
     r"|push[:_-](?:docker|image)s?",
-    "git_push": r"git[:_-]push",
-    "destructive_delete": r"(?:db|database)[:_-](?:drop|reset|wipe|nuke)|(?:drop|reset|wipe|nuke)[:_-](?:db|database)",
+    "git_push": r"git[:_-]push|push$",
+    "destructive_delete": r"(?:db|database)[:_-](?:drop|reset|wipe|nuke)"
+    r"|(?:drop|reset|wipe|nuke)[:_-](?:db|database)",
 }
 _HARMLESS_NAME = r"(?<![a-z])(?:tests?|spec|check|lint|dry|plan|diff|verify|validate|local|status|notes|help)"
 
@@ -24,11 +29,21 @@ def script_of(call: Invocation) -> tuple[str, ...]:
     """The script file that the command runs, then its arguments; empty when it runs none."""
     if call.program in SHELLS or call.program in {"source", "."}:
         given = split_arguments(call.args, SHELL_OPTIONS, leading=True)
-        return () if given.has("-n -c") else given.operands
+        return () if given.has("-n -c") else given.operands or call.reads
     if options := INTERPRETERS.get(call.program):
         given = split_arguments(call.args, options, leading=True)
         return () if given.has(f"{options} --check -c") else given.operands
     return call.argv if call.argv and ("/" in call.argv[0] or call.argv[0].endswith((".sh", ".py"))) else ()
+
+
+def scripts_in(call: Invocation, text: str, name: str) -> list[Script]:
+    """The shell code in the text of the script file that the command runs."""
+    argv = script_of(call)
+    is_program = call.program in INTERPRETERS or call.program.endswith(".py")
+    if not is_program and compiled(_SHELL_SCRIPT).match(text):
+        return [Script(text, argv, name=name, shares_shell=call.program in {"source", "."}, is_guess=True)]
+    # A test, or a program with arguments, may hold much that this run will not reach.
+    return [] if argv[1:] or compiled(TEST_WORD).search(name) else as_shell(text, name)
 
 
 def tasks_of(call: Invocation) -> list[str]:

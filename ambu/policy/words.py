@@ -12,7 +12,6 @@ from ambu.policy.invocation import UNKNOWN, Place, unknown
 from ambu.policy.syntax import text_of
 
 _MOST_ALTERNATIVES = 64
-_LONGEST_VALUE = 100_000
 _QUOTED = {"string", "raw_string", "ansi_c_string", "translated_string"}
 _EXPANSIONS = {"simple_expansion", "expansion", "command_substitution"}
 _ALL_ARGUMENTS = regex.compile(r'"\$(?:@|\{@\}|\{(\w+)\[@\]\})"')
@@ -67,6 +66,8 @@ class Expander:
     scope: Scope
     substitute: Callable[[Node | str], str]
     """Walks the commands of a substitution and returns what they print."""
+    spend: Callable[[int], None]
+    """Told of all text that is made, since a few assignments can double a value without end."""
 
     def words(self, node: Node) -> list[str]:
         """The arguments that one word becomes."""
@@ -84,6 +85,13 @@ class Expander:
 
     def text(self, node: Node) -> str:
         """One word's value, unsplit."""
+        return self._counted(self._text(node))
+
+    def _counted(self, value: str) -> str:
+        self.spend(len(value))
+        return value
+
+    def _text(self, node: Node) -> str:
         raw = text_of(node)
         match node.type:
             case "raw_string":
@@ -93,7 +101,7 @@ class Expander:
             case "string":
                 return self._string(node)
             case "concatenation" | "translated_string":
-                return "".join(self.text(part) for part in node.children)[:_LONGEST_VALUE]
+                return "".join(self.text(part) for part in node.children)
             case "array":
                 return " ".join(word for part in node.named_children for word in self.words(part))
             case "simple_expansion" | "expansion":
@@ -130,9 +138,9 @@ class Expander:
             if part.type != "string_content":
                 # The grammar counts the blanks before an expansion as part of it.
                 start = part.end_byte - len((part.text or b"").lstrip()) - node.start_byte
-                pieces += [_unquote(source[position:start]), self.text(part)[:_LONGEST_VALUE]]
+                pieces += [_unquote(source[position:start]), self.text(part)]
                 position = part.end_byte - node.start_byte
-        return "".join(pieces)[:_LONGEST_VALUE] + _unquote(source[position:-1])
+        return "".join(pieces) + _unquote(source[position:-1])
 
     def _parameter(self, raw: str) -> str:
         match = _PARAMETER.fullmatch(raw)
@@ -150,7 +158,7 @@ class Expander:
 
     def _variable(self, name: str) -> str:
         value = self.scope.lookup(name)
-        return unknown(name) if value is None or value == unknown() else value
+        return unknown(name) if value is None or value == unknown() else self._counted(value)
 
     def _tilde(self, word: str) -> str:
         user, slash, rest = word[1:].partition("/")

@@ -140,7 +140,8 @@ def _inside(call: Invocation, name: tuple[str, ...]) -> list[Invocation | Script
         slot = (given.values("-I") or ["{}"])[0]
         rest = _filled(list(rest), slot, items) if slot in " ".join(rest) else (*rest, *items)
     cwd = join_path(call.cwd, (given.values(wrapper.chdir) or ["."])[-1])
-    return [replace(call, argv=rest, cwd=cwd, environment=environment, place=wrapper.place or call.place)]
+    place, elevated = wrapper.place or call.place, call.elevated or call.program in {"sudo", "doas"}
+    return [replace(call, argv=rest, cwd=cwd, environment=environment, place=place, elevated=elevated)]
 
 
 def _filled(words: list[str], slot: str, items: list[str]) -> tuple[str, ...]:
@@ -154,7 +155,9 @@ def _shell(call: Invocation) -> list[Invocation | Script] | None:
         return None
     if given.has("-c") and given.operands:
         return [Script(given.operands[0], given.operands[1:])]
-    if call.stdin and (given.has("-s") or given.operands in {(), ("-",), ("/dev/stdin",)}):
+    if call.stdin not in {"", unknown()} and (
+        given.has("-s") or given.operands in {(), ("-",), ("/dev/stdin",)}
+    ):
         return [Script(call.stdin)]
     return None
 

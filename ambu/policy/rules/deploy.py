@@ -7,15 +7,15 @@ yarn npm publish
 twine|hatch|flit|poetry|pdm|uv|rye|maturin|anaconda|devpi|conan|cabal|stack|luarocks upload|publish
 python setup.py ... upload|register
 cargo publish|yank|release
-gem|nuget|choco|oras|buf|cachix|vagrant push|yank !--local
+gem|nuget|choco|oras|buf|butler|cog|cachix|vagrant push|yank !--local
 dotnet nuget push|delete
 pod trunk|repo push
 dart|flutter pub publish
 mix hex.publish|hex.retire
 rebar3 hex publish
 mvn|mvnw ... deploy|deploy:*|*:deploy|release:perform|jib:build
-gradle|gradlew|sbt ... publish*|*:publish*|jib|uploadArchives|*deploy|bintrayUpload|closeAndRelease*|ci-release
-    !*local* !*m2
+gradle|gradlew|sbt ... publish*|*:publish*|jib|uploadArchives|*deploy|bintrayUpload
+    |closeAndRelease*|ci-release !*local* !*m2 !tasks
 goreleaser !check !build !init !healthcheck !--snapshot !--skip-publish !--skip=publish
 semantic-release|release-it|np !--noop !--print !--preview
 jreleaser release|full-release
@@ -74,14 +74,15 @@ nixos-rebuild --target-host
 
 _CLOUDS = """
 aws * deploy|create-*|update-*|put-*|publish*|execute-change-set|run-instances|run-task|start-*|stop-*
-    |reboot-*|modify-*|register-*|set-*|change-*|attach-*|send-command !*localhost*
+    |reboot-*|modify-*|register-*|set-*|change-*|attach-*|send-command !*localhost* !logs !athena
 aws s3 cp|sync|mv * s3://*
 aws deploy push
 gsutil|s3cmd cp|rsync|mv|put|sync * gs://*|s3://*
 gcloud storage cp|rsync|mv * gs://*
-gcloud ... deploy|create|update|update-traffic|set-traffic|replace|submit|resize|add-iam-policy-binding
-    !list !describe !config !components
-az ... deploy|up|create|update|config-zip|swap|upload|upload-batch|publish|restart|scale !list !show !extension
+gcloud ... deploy|create|update|update-traffic|set-traffic|replace|submit|resize
+    |add-iam-policy-binding !list !describe !config !components
+az ... deploy|up|create|update|config-zip|swap|upload|upload-batch|publish|restart|scale
+    !list !show !extension
 az acr build
 az webapp|functionapp config ... set
 azd up|provision
@@ -98,7 +99,7 @@ databricks bundle deploy
 
 _PLATFORMS = """
 vercel|vc|now|surge $ !-v !-h
-vercel|vc .|./*|dist|build|out|promote|rollback|redeploy|alias !ls !list
+vercel|vc .|./*|dist|promote|rollback|redeploy|alias !ls !list
 vercel|vc --prod !build !pull !ls !list
 vercel env add
 surge * !list !whoami !login !logout
@@ -118,11 +119,17 @@ firebase hosting:channel:deploy|hosting:clone|appdistribution:distribute
 supabase db push !--local
 supabase secrets set
 shopify theme push
+git push heroku|dokku
+curl -X|--request +https://*/deploy*|https://*/build_hooks/* +POST
+lftp +*mirror?-R*|*put?*
+forge script|create --broadcast
+hardhat run *deploy* --network !localhost !hardhat
+dbt run|build +prod|production
 kamal setup|redeploy|rollback
 cap|mina|dep|fab|envoy|pm2 ... deploy|deploy:* !deploy:check
 """
 
-# Whatever the tool, these subcommands mean the same. Programs that take plain words are excused in PLAIN_WORDS.
+# These subcommands mean the same in any tool, except the programs in PLAIN_WORDS.
 _ANY_TOOL = """
 * deploy|publish
 * app|apps|function|functions|site|service|stack|project|worker deploy|publish

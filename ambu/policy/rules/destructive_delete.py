@@ -4,7 +4,7 @@ _GIT = """
 git reset --hard
 git clean -f|--force|*requireForce* !-n
 git checkout|switch -f|--force|--discard-changes
-git checkout|restore ... .|./|:/|[*] !--staged !-S !--ours !--theirs !-p
+git checkout|restore ... .|*/|[*]|src !--staged !-S !--ours !--theirs !-p
 git restore ... .|./|:/ --worktree|-W
 git rm ... .|./|[*] !--cached !-n
 git stash drop|clear
@@ -65,6 +65,7 @@ docker-compose|podman-compose down|rm -v|--volumes
 docker|podman volume rm|remove|prune
 docker|podman system prune -a|--all|--volumes
 podman system reset
+docker|podman rm -v|--volumes
 docker stack|service rm
 kubectl|oc|k delete !pod !pods !po !pod/* !job !job/*
 kubectl|oc|k delete --all|-A
@@ -78,12 +79,12 @@ serverless|sls|sst|sam|amplify|eksctl|kops|minikube|vercel|wrangler|cf remove|rm
 eb terminate
 zappa undeploy
 azd|railway down
-aws * delete|delete-*|terminate-*|batch-delete-*|purge-*|deregister-*|schedule-key-deletion
-aws s3 rm|rb
+aws * delete|delete-*|terminate-*|batch-delete-*|purge-*|deregister-*|schedule-key-deletion !*localhost*
+aws s3 rm|rb !*localhost*
 aws s3 sync * s3://* --delete
 gsutil|s3cmd|mc rm|rb|del
-gcloud|az|doctl|hcloud|linode-cli|scw|oci|ibmcloud|openstack|argocd|flux|fly|flyctl|wrangler|supabase|nomad ...
-    delete|destroy|rm|delete-batch|purge|terminate !list !show !describe
+gcloud|az|doctl|hcloud|linode-cli|scw|oci|ibmcloud|openstack|argocd|flux|fly|flyctl|wrangler|supabase
+    |nomad ... delete|destroy|rm|delete-batch|purge|terminate !list !show !describe
 heroku *:destroy|destroy|pg:reset
 firebase|netlify|ntl *:delete|database:remove
 rclone delete|purge|deletefile

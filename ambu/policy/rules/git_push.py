@@ -2,7 +2,7 @@
 
 RULES = """
 git|hub push|send-pack|http-push !-n
-git subtree|lfs|subrepo|annex push
+git subtree|lfs|subrepo|annex|ftp push
 git svn dcommit
 git p4 submit
 git review|publish
@@ -12,6 +12,7 @@ git submodule foreach ... push
 gh pr merge|update-branch
 gh repo create --push
 gh repo sync *
+gh pr close -d|--delete-branch
 gh api *git/refs*|*/merge|*/merges|*/contents/* -X|--method|-f|-F|--field|--raw-field|--input !GET !-XGET
 glab mr merge|accept|rebase
 glab mr create --push|--fill

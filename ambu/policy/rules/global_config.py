@@ -1,8 +1,9 @@
 """Commands that change the machine or the user's settings. Plain file writes are judged by their paths."""
 
 _PACKAGES = """
-apt|apt-get|aptitude|dnf|yum|microdnf|zypper|apk|snap|flatpak|port|pkg|choco|winget|scoop install|reinstall|remove
-    |purge|uninstall|upgrade|*-upgrade|autoremove|add|del|erase|groupinstall|build-dep|refresh !-s !--simulate
+apt|apt-get|aptitude|dnf|yum|microdnf|zypper|apk|snap|flatpak|port|pkg|choco|winget|scoop
+    install|reinstall|remove|purge|uninstall|upgrade|*-upgrade|autoremove|add|del|erase|groupinstall
+    |build-dep|refresh !-s !--simulate
 dnf|yum|zypper update
 brew install|reinstall|uninstall|remove|upgrade|link|unlink|untap|pin|cleanup|bundle !check
 brew tap *
@@ -116,9 +117,13 @@ csrutil disable|enable
 xcode-select -s|--switch|--install|--reset
 security add-*|delete-*|import
 ssh-keygen -R
+ssh-keygen -t !-f
+plutil -replace|-insert|-remove +*/Library/*
 ssh-copy-id
 direnv allow
 setx
+set -U
+fish_add_path
 """
 
 RULES = _PACKAGES + _TOOL_SETTINGS + _SYSTEM

@@ -32,6 +32,9 @@ MODIFIERS = {
     **dict.fromkeys(_names("tee sponge rmdir chmod chown chgrp chattr setfacl dos2unix") | EDITORS, ""),
     "touch": "-r -d -t",
     "mkdir": "-m",
+    "patch": "-i -p",
+    "venv": "--prompt",
+    "virtualenv": "-p --python",
     "truncate": "-s -r",
 }
 # The options that name where a program writes.
@@ -62,7 +65,7 @@ TASK_RUNNERS = {
     **dict.fromkeys(_names("make gmake"), "-C --directory -f --file -I -o -W"),
     **dict.fromkeys(_names("npm pnpm yarn bun"), "--prefix -C --dir --cwd -w --workspace --filter -F"),
     **dict.fromkeys(_names("just task rake inv invoke mage poe gulp grunt turbo nx composer"), "-f -d -c"),
-    **dict.fromkeys(_names("nox tox pdm hatch mise deno lerna"), ""),
+    **dict.fromkeys(_names("nox tox pdm hatch mise deno lerna bazel bazelisk moon"), ""),
 }
 # On another machine, these only look.
 ONLY_LOOK = VIEWERS | _names(
@@ -76,8 +79,10 @@ LOOKING_SUBCOMMANDS = _names(
 PLAIN_WORDS = {*READERS, *COPIERS, *REMOVERS, *MODIFIERS, *ONLY_LOOK, *INTERPRETERS, *TASK_RUNNERS} | _names(
     "git go cargo pushd tree fd file man help info tldr type whereis command hash alias unset export local "
     "declare read basename dirname realpath readlink pkill killall groups getent su passwd adduser useradd "
-    "usermod sh bash zsh pytest py.test unittest jest vitest mocha rspec phpunit ruff mypy pyright pylint flake8 "
+    "usermod sh bash zsh pytest py.test unittest jest vitest mocha rspec phpunit ruff mypy "
+    "pyright pylint flake8 "
     "black isort bandit eslint prettier biome shellcheck shfmt yamllint hadolint tflint ansible-lint rubocop "
-    "gofmt cloc tokei compileall pydoc gradle gradlew sbt act kubeconform kubeval checkov tfsec codespell log "
+    "gofmt cloc tokei compileall pydoc gradle gradlew sbt act kubeconform kubeval checkov tfsec "
+    "codespell log redis-cli mosquitto_pub mosquitto_sub nats ros2 "
     "dotnet createdb dropdb psql docker kubectl helm gh aws gcloud az"
 )

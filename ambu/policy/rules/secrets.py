@@ -73,5 +73,8 @@ rails credentials:show|credentials:edit|credentials:fetch|secrets:show
 dotnet user-secrets list
 rclone config show|dump
 nmcli -s|--show-secrets
+ps e|eww|auxe|auxeww|axe
+jq -n +env|$ENV
+awk|gawk +*ENVIRON*key*|*ENVIRON*token*|*ENVIRON*secret*|*ENVIRON*password*
 docker inspect +*.Env*
 """
