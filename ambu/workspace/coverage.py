@@ -14,8 +14,11 @@ from typing import Self
 from ambu.paths import xdg
 from ambu.workspace import git
 
+DRAFT_NAME = ".ambu-restoring"
 CACHES = frozenset(
     {
+        ".DS_Store",
+        ".coverage",
         ".direnv",
         ".eggs",
         ".gradle",
@@ -93,7 +96,7 @@ class Coverage:
 
     def _barred(self, path: str) -> bool:
         name = path.removesuffix("/").rpartition("/")[2]
-        return name in CACHES or name.lower() == ".git" or path in self.left_out
+        return name in CACHES or name.lower() in (".git", DRAFT_NAME) or path in self.left_out
 
     def _place(self, folder: str) -> str:
         top = next((outer for outer in (folder, *parents(folder)) if outer in self.places), "")
@@ -109,7 +112,7 @@ class Coverage:
         self.tracked.update(
             folder + path for path in git.split_paths(git.ask_repository(location, "ls-files", "-z") or b"")
         )
-        top = f"{len(self.places)}/"
+        top = f"{len(self.places) if folder else 0}/"
         top_location = location.joinpath(*[".."] * prefix.count("/"))
         personal_file = git.ask_line(location, "config", "--path", "core.excludesFile")
         self._add_rules(top, top_location / (personal_file or xdg("CONFIG") / "git" / "ignore"))
@@ -142,9 +145,11 @@ class Coverage:
             replica = Path(scratch)
             git.create_git_dir(replica)
             for folder in ruled.union(place for place in places if place.endswith("/")):
+                if "/.gitignore/" in folder.lower():  # A folder of that name would stand where the rules go.
+                    continue
                 (replica / folder).mkdir(parents=True, exist_ok=True)
-            for folder in ruled:
-                (replica / folder / ".gitignore").write_bytes(os.fsencode(self.rules[folder]))
+                if folder in ruled:
+                    (replica / folder / ".gitignore").write_bytes(os.fsencode(self.rules[folder]))
             answer = git.run(
                 replica,
                 *("--work-tree=.", "check-ignore", "--no-index", "--stdin", "-z"),

@@ -1,7 +1,6 @@
 """Putting saved files back into the workspace."""
 
 import os
-import secrets
 import stat
 import time
 from collections.abc import Collection, Iterator, Mapping
@@ -9,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ambu.errors import AmbuError
-from ambu.workspace.coverage import parent, parents
+from ambu.workspace.coverage import DRAFT_NAME, parent, parents
 from ambu.workspace.scanner import is_real_folder, mode_of
 from ambu.workspace.store import Edits, Store
 
@@ -74,7 +73,8 @@ def _in_the_way(root: Path, path: str) -> Iterator[str]:
 
 
 def _write(file: Path, mode: int, content: bytes) -> None:
-    draft = file.with_name(f".ambu-{secrets.token_hex(6)}")
+    draft = file.with_name(DRAFT_NAME)
+    draft.unlink(missing_ok=True)  # Left by a restore that was killed
     try:
         if stat.S_ISLNK(mode):
             draft.symlink_to(os.fsdecode(content))

@@ -17,6 +17,10 @@ MAX_PATHS = 250_000
 Stamp = tuple[int, int, int, int]
 _stamp = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
 _SECOND = 10**9
+_ENVIRONMENT_PARTS = (
+    *("bin/", "conda-meta/", "etc/", "include/", "lib/", "lib64/", "share/"),
+    *(".gitignore", "CACHEDIR.TAG", "lib64", "pyvenv.cfg"),
+)
 
 
 def too_big(root: Path, limit: str) -> AmbuError:
@@ -127,18 +131,23 @@ class Scanner:
             if self.learning:
                 self.leave_out(folder)
                 return children
-        if folder and folder not in self._children and {f"{folder}pyvenv.cfg", f"{folder}bin/"} <= children:
-            if self.learning:
-                self.leave_out(folder)
-            self._drop(folder, touched)
-            return set()
         if self.learning:
             self.coverage.learn(self.root, folder, children)
-        known = self._children.get(folder, set())
+        known = self._children[folder] if folder in self._children else self._environment(folder, children)
         for path in known - children:
             self._drop(path, touched)
         self._children[folder] = children
         return children - known
+
+    def _environment(self, folder: str, children: set[str]) -> set[str]:
+        """If a new folder is a Python environment, its parts. Anything else in there is somebody's work."""
+        marked = f"{folder}pyvenv.cfg" in children or f"{folder}conda-meta/" in children
+        if not folder or not marked or any(path.startswith(folder) for path in self.pinned):
+            return set()
+        parts = children & {folder + part for part in _ENVIRONMENT_PARTS}
+        if self.learning:
+            self.coverage.left_out |= parts
+        return parts
 
     def _restamp(self, path: str) -> os.stat_result:
         self.stamps[path] = None
