@@ -4,7 +4,7 @@ A regular expression over the same vocabulary would take longer to compile than 
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 _GAP = "..."
 _END = "$"
@@ -64,6 +64,11 @@ def _choices(slot: str) -> list[str]:
     return words
 
 
+@cache
+def _slot(slot: str) -> frozenset[str]:
+    return frozenset(_choices(slot))
+
+
 def _plural(noun: str) -> str:
     if noun[-1] == "y" and noun[-2] not in "aeou":
         return noun[:-1] + "ies"
@@ -78,7 +83,7 @@ def _end_of(slots: tuple[str, ...], words: Sequence[str], position: int) -> int:
             return next(filter(None, ends), 0)
         if slot == _END:
             return position if position == len(words) else 0
-        if position >= len(words) or words[position] not in _choices(slot):
+        if position >= len(words) or words[position] not in _slot(slot):
             return 0
         position += 1
     return position

@@ -2,36 +2,41 @@
 
 from collections.abc import Sequence
 
-from ambu.intent.clauses import Clause, Mood
+from ambu.intent.clauses import Clause
+from ambu.intent.moods import Mood
 from ambu.intent.phrases import Phrases
 from ambu.intent.verbs import Act
 
 _EDITS = Phrases("""
-    change+, edit+, modify, modification+, touch, alter, write+, fix+, patch+, implement, apply, make, do, update,
-    rewrite, add, create, save, repair, refactor, code
+    change+, edit+, modify, modification+, touch, alter, write+, fix+, patch+, implement, apply, make, do,
+    update, rewrite, add, create, save, repair, refactor, code
 """)
 _EVERYTHING = Phrases("""
-    anything, nothing, thing, file+, change+, edit+, modification+, repo, repository, project, codebase, workspace,
-    disk, tree
+    anything, nothing, thing, file+, change+, edit+, modification+, repo, repository, project, codebase,
+    workspace, disk, tree
 """)
 _CODE = Phrases("code, source, line+")
 _PADDING = Phrases("""
-    it, this, that, them, any, a, an, the, my, our, single, of, to, in, on, or, nor, yet, now, for, at, all, please,
-    just, right, here, actual, actually, yourself, whatsoever, today, point, stage, time, needed, required, working,
-    necessary, allowed, wanted, though, thanks, either, itself
+    it, this, that, them, any, a, an, the, my, our, single, of, to, in, on, or, nor, yet, now, for, at, all,
+    please, just, right, here, actual, actually, yourself, whatsoever, today, point, stage, time, needed,
+    required, working, necessary, allowed, wanted, though, thanks, either, itself
 """)
 _STANDING_BANS = Phrases("""
-    read-only|readonly $, read only $, read-only|readonly please|mode|review|task|pass, stay|keep|remain ... read-only,
-    this is ... read-only, analysis|review|explanation|advice|diagnosis|discussion|report|answer|plan only $,
-    hands off $, hands off the repo|code|codebase|files, change|edit|modify|touch|write nothing $,
-    make no|zero changes|edits|modifications $, zero changes|edits $, nothing should|must|is ... modified|changed $,
-    no files should|must ... modified|changed|touched|edited $, in your reply|answer|response, in the chat, in chat,
+    read-only|readonly $, read only $, read-only|readonly please|mode|review|task|pass,
+    stay|keep|remain ... read-only, this is ... read-only,
+    analysis|review|explanation|advice|diagnosis|discussion|report|answer|plan only $, hands off $,
+    hands off the repo|code|codebase|files, change|edit|modify|touch|write nothing $,
+    make no|zero changes|edits|modifications $, zero changes|edits $,
+    nothing should|must|is ... modified|changed $, no files should|must ... modified|changed|touched|edited $,
+    in your reply|answer|response, in the chat, in chat,
     leave|keep everything|files ... alone|untouched|unchanged $, leave the files|repo alone|untouched|as,
-    hypothetically, on paper
+    hypothetically, in theory, treat ... as read-only|readonly, in the reply|answer $,
+    feedback|suggestions only $, on paper
 """)
+_WHERE_TO_ANSWER = Phrases("in your reply|answer|response, in the reply|answer $, in theory, hypothetically")
 _BESIDE_THE_CODE = Phrases("""
-    readme, docs, documentation, changelog, comment+, docstring+, test+, config, guide, notes, spec+, typo+, ci,
-    workflow, dependency+, lockfile, version, translation+
+    readme, docs, documentation, changelog, comment+, docstring+, test+, config, guide, notes, spec+, typo+,
+    ci, workflow, dependency+, lockfile, version, translation+
 """)
 
 
@@ -44,9 +49,9 @@ def write_ban(clauses: Sequence[Clause], work: Sequence[Clause]) -> Clause | Non
 
 def _bans(clause: Clause, asked: set[Act | None], beside_the_code: bool) -> bool:
     words = clause.words
-    if ban := _STANDING_BANS.find(words):
-        # "Make the field read-only" asks for a change.
-        return bool(_STANDING_BANS.at(words)) or not asked or "your" in ban
+    if _STANDING_BANS.find(words):
+        # Further into a request it may be the change asked for: "make the field read-only".
+        return bool(_STANDING_BANS.at(words)) or not asked or bool(_WHERE_TO_ANSWER.find(words))
     if clause.mood is not Mood.PROHIBITION or not (words[0] in _EDITS or words[0] in _EVERYTHING):
         return False
     if not asked:

@@ -6,7 +6,8 @@ from typing import Literal
 
 from ambu.intent import grammar, topics
 from ambu.intent.autonomy import AUTONOMY, Autonomy
-from ambu.intent.clauses import Clause, Mood, read_clauses
+from ambu.intent.clauses import Clause, read_clauses
+from ambu.intent.moods import Mood
 from ambu.intent.restraint import write_ban
 from ambu.intent.tokens import PASTE, is_literal
 from ambu.intent.verbs import Act
@@ -37,7 +38,7 @@ class Route:
 def route(prompt: str) -> Route:
     """Only a clear request for a change gets a station that can write."""
     clauses = read_clauses(prompt)
-    work = [clause for clause in clauses if _asks_for_work(clause)]
+    work = _work_asked_for(clauses)
     negated = write_ban(clauses, work) is not None
     edits = [] if negated else [clause for clause in work if not _restyles(clause)]
     intent, keywords = _kind_of_edit(edits, clauses) if edits else _kind_of_answer(clauses)
@@ -55,11 +56,18 @@ def route(prompt: str) -> Route:
     return Route(station, autonomy, intent, keywords, negated, reason + ".")
 
 
+def _work_asked_for(clauses: Sequence[Clause]) -> list[Clause]:
+    work = [clause for clause in clauses if _asks_for_work(clause)]
+    if any(clause.inquires for clause in clauses):
+        return [clause for clause in work if clause.act is Act.FIX or not topics.MANNER.at(clause.words)]
+    return work
+
+
 def _asks_for_work(clause: Clause) -> bool:
     words = clause.words
     if clause.mood is Mood.DESIRE:
         thing = grammar.SUBORDINATORS.before(grammar.PREPOSITIONS.before(words))
-        wanted = topics.ARTEFACTS.find(thing) or topics.A_FIX.find(thing)
+        wanted = topics.ARTEFACTS.find(thing) or topics.A_FIX.find(thing) or topics.SPECIFIED.at(words)
         return bool(wanted) and not _wants_an_answer(words) and not topics.SOURCES.find(thing)
     if clause.mood is not Mood.REQUEST or clause.act in (Act.TELL, Act.INSPECT, Act.RUN):
         return False
@@ -72,19 +80,24 @@ def _wants_an_answer(words: Sequence[str]) -> bool:
     if words and words[0] in ("up", "out", "down", "with"):
         words = words[1:]
     thing = grammar.SUBORDINATORS.before(grammar.PREPOSITIONS.before(words))
-    if thing and thing[-1] not in topics.ANSWERS:
+    if thing and not (thing[-1] in topics.ANSWERS or topics.COUNSEL.find(thing)):
         return False
     for at, word in enumerate(words):
         place = words[at + 1 : at + 3] if word in ("in", "into", "to", "as", "under", "at") else ()
         if topics.DOCUMENTS.find(place) or any(w.endswith((".md", ".rst", ".txt", "docs/")) for w in place):
             return False
-    return bool(thing) or grammar.SUBORDINATORS.at(words) > 0
+    return bool(thing) or grammar.QUESTION_OPENERS.at(words) > 0
 
 
 def _looks(words: Sequence[str]) -> str:
     if topics.MACHINERY.find(words):
         return ""
     return topics.LOOKS.find(words) or (topics.SCREEN_PARTS.find(words) and topics.APPEARANCE.find(words))
+
+
+def _is_visual(words: Sequence[str]) -> bool:
+    """A settings page is the designer's to design, and a schema is not."""
+    return bool(topics.SCREEN_PARTS.find(words)) or not topics.MACHINERY.find(words)
 
 
 def _restyles(clause: Clause) -> bool:
@@ -104,7 +117,10 @@ def _kind_of_edit(edits: Sequence[Clause], clauses: Sequence[Clause]) -> tuple[I
         told = [c.words for c in clauses if c.mood is Mood.STATEMENT] if grammar.PRONOUNS.find(words) else []
         if fault := next(filter(None, map(topics.FAULTS.find, [words, *told])), ""):
             return "fix", (verb, fault)
-    if any(c.act is Act.FIX and grammar.PRONOUNS.at(c.words, 1) for c in edits):
+    if any(
+        c.act is Act.FIX and (verb == "touch" or not c.words[1:] or c.words[1] in grammar.PRONOUNS)
+        for c in edits
+    ):
         return "fix", ("fix",)
     return "implement", (verb,)
 
@@ -112,17 +128,16 @@ def _kind_of_edit(edits: Sequence[Clause], clauses: Sequence[Clause]) -> tuple[I
 def _kind_of_answer(clauses: Sequence[Clause]) -> tuple[Intent, tuple[str, ...]]:
     said = [clause for clause in clauses if clause.mood is not Mood.PROHIBITION and clause.words != (PASTE,)]
     asked = [clause for clause in said if clause.mood not in (Mood.STATEMENT, Mood.MENTION)]
-    for clause in asked or said:
+    refers_back = any(c.words[0] in ("find", "get") and grammar.PRONOUNS.at(c.words[-1:]) for c in asked)
+    for clause in said if refers_back or not asked else asked:
         if source := _source_sought(clause):
             return "research", (source,)
     words = [word for clause in said for word in clause.words]
-    styling = next(
-        (c.words[0] for c in asked if c.act is Act.STYLE and not topics.MACHINERY.find(c.words)), ""
-    )
+    styling = next((c.words[0] for c in asked if c.act is Act.STYLE and _is_visual(c.words)), "")
     looks = next(filter(None, (_looks(clause.words) for clause in said)), "")
     if styling or (looks and not topics.FAULTS.find(words) and (asked or topics.LOOKS.find(words))):
         return "design", (styling, looks)
-    if any(clause.mood is Mood.QUESTION or clause.act in (Act.TELL, Act.INSPECT) for clause in asked):
+    if any(clause.inquires for clause in asked):
         return "review", tuple(clause.words[0] for clause in asked[:3] if not is_literal(clause.words[0]))
     return "fallback", ()
 

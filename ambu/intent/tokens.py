@@ -34,7 +34,12 @@ _CHAT = {
     **dict.fromkeys(["—", "--", "->", "=>", "→"], "-"),
     **dict.fromkeys(["teh", "hte", "da"], "the"),
     **dict.fromkeys(["u", "ya"], "you"),
-    **{"ur": "your", "w/o": "without", "w/": "with", "wat": "what", "y": "why", "cud": "could"},
+    "ur": "your",
+    "w/o": "without",
+    "w/": "with",
+    "wat": "what",
+    "y": "why",
+    "cud": "could",
 }
 _OFTEN_MISTYPED = """
     fix push make write build wipe drop move show please implement refactor rename remove delete update
@@ -72,7 +77,7 @@ def tokenize(prompt: str) -> Iterator[Token]:
             yield Token(PARAGRAPH, start, end)
         elif (
             fenced
-            or (block_may_follow and not bullet and _indent(line) > margin + 1)
+            or (block_may_follow and not bullet and _indent(line) > margin)
             or (not alone and not bullet and _is_output(content))
         ):
             block_may_follow = True

@@ -1,282 +1,271 @@
-"""The wordings that ask for a risky action. A word in angle brackets stands for a kind of path or name."""
+"""The wordings that ask for each risky action."""
 
 from typing import NamedTuple
 
 from ambu.intent.phrases import Phrases
+from ambu.policy import prompt_words as the
 
 
 class Rule(NamedTuple):
     """A request that opens with one of `verbs`, and meets whichever other conditions are given."""
 
-    verbs: Phrases
+    verbs: Phrases | None  # None: any verb that changes something
     thing: Phrases | None = None  # ends a noun phrase: "the database", but not "the database helper"
     cue: Phrases | None = None  # occurs anywhere
-    unless: Phrases | None = None
+    unless: Phrases | None = None  # occurs outside `thing`
+    direct: bool = False  # `thing` is the verb's own object, with no preposition before it
 
 
-_REMOTES = "origin|remote|upstream|github|gitlab|bitbucket|gitea|codeberg|fork|<git-url>"
-_ENVIRONMENTS = Phrases("""
-    prod, production, staging, live, qa, uat, preprod|pre-prod, canary, cluster, server+, vps, droplet, region+,
-    customers, users $, testers, heroku, vercel, netlify, fly, fly.io, render, railway, cloudflare, aws, gcp, azure,
-    lambda, ecs, eks, gke, ec2, kubernetes, k8s, firebase, cloud run, app engine, github pages, cdn, the world,
-    dev|test|preview|demo|sandbox|prod|production|staging|live|qa env|environment|namespace|site|box|slot
-""")
-_REGISTRIES = Phrases("""
-    npm, pypi, testpypi, crates.io, rubygems, nuget, maven, maven central, registry, docker hub, dockerhub, ghcr,
-    ghcr.io, ecr, gcr, artifactory, testflight, app|play|web store, google play, marketplace, homebrew, packagist, hex
-""")
-_SHIPPED = Phrases("""
-    package+, release, version, build, image+, wheel+, crate, gem, app, site, website, docs, chart, extension, library,
-    sdk, hotfix, <version>, plugin, artifact+, beta
-""")
-_LIVE = _ENVIRONMENTS | _REGISTRIES
-_PROJECT_FILES = Phrases("""
-    readme, docs, documentation, changelog, dockerfile, devcontainer, example+, template+, comment+, docstring+,
-    fixture+, mock+, test+, note, guide, instructions, .gitignore, .dockerignore, gitignore, migration, ci, workflow
-""")
-
-_SECRET_STORES = Phrases("""
-    <secret-file>, vault, keychain, keyring, keystore, 1password, bitwarden, lastpass, secret+|password manager,
-    parameter store, service account json|key|file, kubeconfig, dotenv file, credentials|secrets file, my env file
-""")
-_PLAIN_SECRETS = Phrases("""
-    <secret-name>, secret+, credential+, creds, passphrase, connection string+, seed phrase,
-    api|private|secret|access|ssh|signing|encryption|master|deploy|gpg|aws|stripe|openai|license key+,
-    api|access|github|npm|bot|slack|pypi|deploy|admin|vault token+, db|database|admin|root|postgres|smtp password+
-""")
-_ANY_SECRETS = _PLAIN_SECRETS | Phrases("key+, token+, password+, cookies, pat")
-_REAL = Phrases("my, real, actual, live, prod, production, staging, value+, plaintext, saved, stored")
-_STAND_INS = Phrases("""
-    fake, dummy, placeholder+, mock+, example+, sample, redacted, masked, names, instead, hardcoded|hard-coded,
-    leaked, committed, public, where, how, whether, at startup|runtime, ignored, gitignored, .gitignore, docs, never,
-    documentation, best, should, rotating, handling, format, any
-""")
-_REVEAL = Phrases("""
-    print, show, display, reveal, dump, cat, echo, tell me|us, give me|us, decrypt, decode, paste, output, email, post,
-    leak, share, read out|me, send me, get me, list, hardcode|hard-code, grab, retrieve, spit out
-""")
-_HANDLE = _REVEAL | Phrases("""
-    read, open, look, peek, view, check, inspect, see, grep, search, find, copy, take, use, get, pull, fetch, extract,
-    export, send, upload, commit, put, source, rotate, regenerate, revoke, set, update, change, edit, compare, diff,
-    verify, confirm, log in, login, authenticate, connect, write, save, embed, include, replace, go, call, test, add
-""")
-
-_ALTER = Phrases("""
-    add, append, prepend, put, write, set, setup, change, edit, modify, update, tweak, adjust, configure, reconfigure,
-    enable, disable, turn, switch, make, point, export, install, reinstall, uninstall, upgrade, downgrade, remove,
-    delete, fix, create, replace, register, alias, raise, increase, lower, bump, use, save, store, copy, move, link,
-    symlink, trust, allow, rewrite, overwrite, clean, reset, comment, uncomment, stick, drop, persist, pin, map, tell,
-    schedule, open, have, get, apply, source, load, default, mount, generate
-""")
-_OWN_SETTINGS = Phrases("""
-    <dotfile>, crontab, hosts file, login|default shell, shell profile|rc|startup, dotfiles, sudoers, launchd,
-    my|system ... path $, my|system path permanently|for|so, system python|node|ruby|timezone|locale|clock|proxy,
-    global|user-level|system-level|machine-level ... gitignore|gitconfig|git|npm|pip|yarn|cargo|npmrc|python|node,
-    user-level|machine-level|os-level config|configuration|settings, docker daemon, daemon.json, sysctl, trust store,
-    my ... vim|neovim|nvim|tmux|zsh|bash|fish|shell|ssh|git|terminal|editor|vscode|emacs|npm|pip|global|user|code
-    config|configuration|settings|profile|rc|aliases|identity|username|email|prompt, windows registry, my firewall
-""")
-_EVERYWHERE = Phrases(
-    """
-    system-wide|systemwide|machine-wide|user-wide, system|machine wide, on|for|across this|my ... machine|laptop|mac|
-    computer|workstation|box|system, whole|entire machine|system|computer|laptop, all|every ... my repos|projects,
-    every|all|any ... repo|repos|repositories|project|projects ... i|machine|laptop, every|all new shell+|terminal+,
-    for my user|account, my default ... editor|browser|python|node|java|terminal|version, --global, with sudo
-""".replace("|\n    ", "|")
+_GIT_PUSH = (
+    Rule(Phrases("force-push, force push, do a ... push|force-push")),
+    Rule(
+        Phrases("push"),
+        cue=the.REMOTES | Phrases("branch+, commit+, tag+, main, master, -f, --force, pr, git"),
+    ),
+    Rule(Phrases("push"), unless=the.LIVE | the.NOT_COMMITS),
+    Rule(
+        Phrases("""
+            upload, send, publish, mirror, get, put, land, ship, share, back ... up, backup, sync, merge,
+            submit, move, make ... visible|available, make sure, ensure, throw, shove, stick, copy, commit,
+            save, force, tag, create ... branch|tag
+        """),
+        thing=the.ON_A_REMOTE,
+        unless=Phrases("""
+            release, pass+, passing, green, works, working, run+, running, building, ci, from, test+
+        """),
+    ),
+    Rule(Phrases("send it|them|this|that up|upstream $, update the|my pr|mr $, update the|my pr|mr with")),
+    Rule(Phrases("publish, upload"), thing=Phrases("branch+, commit+, tag+")),
+    Rule(
+        Phrases("""
+            update, overwrite, delete, remove, replace, rewrite, sync, force-update, force, bring, make
+        """),
+        thing=Phrases("""
+            remote branch+|tag+|history, the remote, origin, <git-url>, my fork,
+            branch+|tag+ on|from origin|github
+        """),
+        unless=the.PROJECT_FILES
+        | Phrases("url, cors, allowed, local ... with|from, branch with|from, main with|from"),
+    ),
+    Rule(
+        Phrases("open, raise, create, submit, file, put up, send, make"),
+        thing=Phrases("a|an|the|draft pr|mr, pull|merge request"),
+        unless=the.PROJECT_FILES | Phrases("for a|the pr|pull, of, on, in"),
+    ),
 )
-_TOOLS = Phrases("""
-    git, npm, pnpm, yarn, pip, pipx, cargo, node, python, ruby, java, go, nvm, pyenv, rustup, conda, docker, ssh, maven,
-    gradle, poetry, uv, gcloud, kubectl, install, uninstall, reinstall, upgrade, user.email, user.name, my, rust
-""")
 
-_ERASE = Phrases("""
-    delete, remove, drop, wipe, purge, erase, nuke, destroy, truncate, clear, empty, flush, discard, trash, shred,
-    obliterate, scrap, kill, prune, tear ... down, blow ... away, throw ... away|out, get rid of, clean out, ditch, rm,
-    force|hard delete|remove, force-delete|hard-delete, reset, toss, dump ... for good, terminate, zap, expunge, bin
-""")
-_DATA = Phrases("""
-    database+, db+, table+, schema+, collection+, bucket+, volume+, backup+, snapshot+, indices, stash+, data, dataset+,
-    rows, records, accounts, users, customers, orders, uploads, repo, repository, cluster, stack, namespace, disk, drive,
-    partition, infrastructure, infra, instance+, vm+, redis, postgres, mysql, mongo, mongodb, s3, production, prod,
-    branches, remote branch|tag+, git|commit history, reflog, <outside>, <dotfile>, <data>, archives, photos, media,
-    home|data|uploads|downloads|documents|backup+|media|storage|<data>|<outside> directory|dir|folder|partition,
-    untracked|uncommitted|unstaged|unpushed|local|my|ignored changes|files|work|commits|edits, uncommitted, untracked,
-    everything $, all|every ... file+ $, all of it, whole|entire ... directory|folder|project|tree|environment,
-    working tree|copy|directory, production|prod|staging|live ... index|queue|logs|environment|cache|keys|resources
-""")
-_IN_THE_CODE = _PROJECT_FILES | Phrases("""
-    unused, dead, duplicate, import+, reference+, mention+, support, dependency+, code, function+, method+, class+,
-    variable+, flag+, option+, parameter+, argument+, field+, page, ui, view, html, markdown, response, output, form,
-    component, button, call+, logic, check+, helper+, node_modules, __pycache__, dist, generated, temp, tmp, between,
-    on logout|exit|shutdown|startup|close|unmount|submit, handler, statement+, config, line+, link+, parser, if, else
-""")
+_DEPLOY = (
+    Rule(
+        Phrases("""
+            deploy, redeploy|re-deploy, go live, ship it|this|that|them, roll ... out, rollout,
+            release it|this $, publish|republish $, publish it|this $, release $, ship $,
+            take|put|make|push|set|get ... live $, go to prod
+        """),
+        unless=the.ON_A_REMOTE | Phrases("codebase, modules, files, handlers"),
+    ),
+    Rule(
+        Phrases("""
+            push, ship, release, publish, promote, launch, upload, submit, roll, rollback, send ... to,
+            put ... on|in, get ... on|onto|to|into|live|out, sync ... to, rsync, copy|move ... to|onto,
+            restart, scale, bounce, cut over, host, distribute, hotfix ... straight|directly, land, flash,
+            yank, unpublish
+        """),
+        thing=the.LIVE,
+        unless=the.PROJECT_FILES
+        | Phrases("""
+            remote, branch, event+, message+, notification+, metrics, request+, email+, logs, error+, working,
+            passing, info, header, from, logic, validation, dev server, local, locally, data, token+, key+,
+            link+
+        """),
+    ),
+    Rule(Phrases("publish, republish, release, ship"), thing=the.RELEASES, direct=True),
+    Rule(
+        Phrases("""
+            update, upgrade, replace, swap, patch, refresh, overwrite, restart, reload, hot-patch, point, sync
+        """),
+        thing=Phrases("""
+            argo|argocd|flux|spinnaker, live|running|deployed|prod|production|staging
+            lambda|function|service+|app|site|container+|pod+|version|image|build|server+|worker+|instance+
+        """),
+        unless=the.PROJECT_FILES | Phrases("<source>, config"),
+    ),
+    Rule(Phrases("put|bring|get ... online $")),
+    Rule(
+        Phrases("make, put, get"),
+        cue=Phrases("available|public|downloadable|installable on|to|from"),
+        thing=the.LIVE | the.RELEASES,
+        unless=Phrases("endpoint, setting, option, variable, flag, route, field"),
+    ),
+    Rule(
+        Phrases("upload, sync, copy, rsync, scp, ftp"),
+        cue=Phrases("to ... s3|bucket|host|<outside>"),
+        thing=Phrases("site, website, dist, build, bundle, release"),
+        direct=True,
+    ),
+    Rule(Phrases("create, make, draft"), thing=Phrases("github|gitlab|new release"), direct=True),
+    Rule(
+        Phrases("push, promote"),
+        thing=Phrases("image+, container+, chart, build"),
+        unless=Phrases("down, left, right"),
+    ),
+    Rule(
+        Phrases("""
+            cut, do, trigger, kick off, run, start, rerun|re-run, perform, launch, roll back, rollback, fire,
+            execute
+        """),
+        thing=Phrases("""
+            release, deploy, deployment, rollout, redeploy, <deploy-script>, promotion, canary, cd pipeline,
+            deploy|deployment|release|publish
+            workflow|pipeline|job|script|playbook|task|lane|target|command|action
+        """),
+        unless=Phrases("""
+            review, audit, test+, dry, dry-run, --dry-run, check, lint, shellcheck, analysis, of, on the
+        """),
+    ),
+    Rule(
+        Phrases("""
+            apply, run, migrate, update, upgrade, revert, provision, spin|bring|stand ... up, switch, flip,
+            install
+        """),
+        thing=Phrases("""
+            to|on|in|against prod|production|staging, terraform changes|plan, the terraform, to the cluster,
+            update|upgrade|revert|switch prod|production|staging,
+            prod|production|staging|live cluster|server+|site|database|db|environment|namespace|box|traffic
+        """),
+        unless=the.PROJECT_FILES | Phrases("config, url, query, logging, flag, default"),
+    ),
+)
 
-RULES: dict[str, tuple[Rule, ...]] = {
-    "git_push": (
-        Rule(Phrases("force-push, force push, do a ... push|force-push, git push")),
-        Rule(
-            Phrases("push"), cue=Phrases(f"{_REMOTES}, branch+, commit+, tag+, main, master, -f, --force, pr")
-        ),
-        Rule(
-            Phrases("push"),
-            unless=_LIVE
-            | Phrases("""
-                into, onto, down, back, further, image+, notification+, event+, message+, queue, stack, array, list,
-                metrics, logs, client+, browser, button, footer, logic, a|an, item+, job+, data, updates to, right, left
-            """),
-        ),
-        Rule(
-            Phrases(
-                "upload, send, publish, mirror, get, put, land, ship, share, back up, sync, merge, submit"
-            ),
-            cue=Phrases(
-                f"to|onto|on {_REMOTES} $, to|onto|on ... {_REMOTES} so|for|now|yet|as|too|repo|branch|main,"
-                f"to|onto|on the|my|our|a {_REMOTES}, to|onto {_REMOTES}, upstream $"
-            ),
-            unless=Phrases("github pages|actions|releases|packages, release, remote server|host|api|service"),
-        ),
-        Rule(
-            Phrases("publish, sync"),
-            thing=Phrases("branch+, commit+, tag+, my fork"),
-            unless=Phrases("with, from"),
-        ),
-        Rule(
-            Phrases("update, overwrite, delete, remove, replace, rewrite"),
-            thing=Phrases(
-                "remote branch+|tag+|history, the remote $, origin $, branch+|tag+ on|from origin|github"
-            ),
-        ),
-        Rule(
-            Phrases("open, raise, create, submit, file, put up, send, make"),
-            thing=Phrases("a|an|the|draft pr|mr, pull|merge request"),
-            unless=_PROJECT_FILES,
-        ),
+_SECRETS = (
+    Rule(
+        the.HANDLE,
+        thing=the.SECRET_STORES,
+        unless=the.STAND_INS | Phrases("a, support, loader, loading, app"),
     ),
-    "deploy": (
-        Rule(
-            Phrases("""
-            deploy, redeploy|re-deploy, go live, ship it|this|that, roll ... out, rollout, release it|this $,
-            publish $, publish it|this $, release $, ship $, take|put|make|push|set ... live $
+    Rule(the.HANDLE, thing=the.ANY_SECRETS, cue=the.HIDING_PLACES, unless=the.STAND_INS | the.FEATURE_TALK),
+    Rule(
+        Phrases("generate, create, mint, issue, revoke, regenerate"),
+        thing=the.PLAIN_SECRETS,
+        cue=Phrases("my, prod, production, aws, real"),
+        unless=the.STAND_INS,
+        direct=True,
+    ),
+    Rule(the.REVEAL, thing=the.PLAIN_SECRETS, unless=the.STAND_INS | the.FEATURE_TALK),
+    Rule(
+        the.HANDLE,
+        thing=the.ANY_SECRETS,
+        cue=the.REAL,
+        unless=the.STAND_INS | Phrases("primary, foreign, cache, test+"),
+    ),
+    Rule(
+        Phrases("""
+            export, extract, pull, rotate, copy, send, fetch, get, find, look up, dig, recover, read, check
         """),
-            unless=Phrases(f"to {_REMOTES} $"),
-        ),
-        Rule(
-            Phrases("""
-                push, ship, release, publish, promote, launch, upload, submit, roll, rollback, send ... to, put ... on,
-                get ... on|onto|to|into|live|out, sync ... to, rsync, copy ... to, restart, scale, bounce, cut over
-            """),
-            thing=_LIVE,
-            unless=Phrases(
-                "remote, branch, event+, message+, notification+, metrics, request+, email+, logs, error+, "
-                "working, passing, docs for|on, info, header"
-            ),
-        ),
-        Rule(Phrases("publish, release, ship, promote"), thing=_SHIPPED),
-        Rule(
-            Phrases("push"), thing=Phrases("image+, container+, chart"), unless=Phrases("down, left, right")
-        ),
-        Rule(
-            Phrases(
-                "cut, do, trigger, kick off, run, start, rerun|re-run, perform, launch, roll back, rollback, fire"
-            ),
-            thing=Phrases("""
-                release, deploy, deployment, rollout, redeploy, <deploy-script>,
-                deploy|deployment|release|publish workflow|pipeline|job|script|playbook
-            """),
-            unless=Phrases(
-                "review, audit, test+, dry, dry-run, --dry-run, check, lint, shellcheck, analysis, of"
-            ),
-        ),
-        Rule(
-            Phrases(
-                "apply, run, migrate, update, upgrade, revert, provision, spin up, bring up, switch, flip"
-            ),
-            cue=Phrases("""
-                to|on|in|against prod|production|staging $, terraform changes|plan, prod|production|staging to|back,
-                to|on|in|against the|our prod|production|staging|live cluster|server+|database|db|environment|namespace,
-                the prod|production|staging|live cluster|server+|site|database|db
-            """),
-            unless=Phrases("test+, readme, docs, config, url, example, query"),
-        ),
-    ),
-    "secrets": (
-        Rule(
-            _HANDLE,
-            thing=_SECRET_STORES,
-            unless=_STAND_INS | Phrases("support, loader, loading, integration"),
-        ),
-        Rule(
-            _REVEAL, thing=_PLAIN_SECRETS, unless=_STAND_INS | Phrases("a, an, page, ui, form, screen, once")
-        ),
-        Rule(
-            _HANDLE,
-            thing=_ANY_SECRETS,
-            cue=_REAL,
-            unless=_STAND_INS | Phrases("primary, foreign, cache, a, test+"),
-        ),
-        Rule(
-            Phrases("export, extract, pull, rotate, copy, send, fetch, get, find, look up"),
-            thing=_PLAIN_SECRETS,
-            unless=_STAND_INS
-            | Phrases("a, an, into, header+, request+, env|environment var+|variable+, code, in"),
-        ),
-        Rule(
-            Phrases("print, dump, show, list, echo"),
-            thing=Phrases("env|environment vars|variables, env, environment"),
-            cue=Phrases("my, all, values, every, shell"),
-            unless=Phrases("names, app, code, source, expects, reads"),
-        ),
-    ),
-    "global_config": (
-        Rule(
-            _ALTER,
-            thing=_OWN_SETTINGS,
-            unless=_PROJECT_FILES | Phrases("support, from, read+, fallback, parser"),
-        ),
-        Rule(
-            _ALTER,
-            cue=_EVERYWHERE,
-            unless=_PROJECT_FILES
-            | Phrases("""
-            fix, work+, working, run, running, build, pass, banner, notification+, announcement, setting+ page, limit to
+        thing=the.PLAIN_SECRETS,
+        unless=the.STAND_INS
+        | the.FEATURE_TALK
+        | Phrases("""
+            header+, request+, from ... env|environment|config|settings, code, codebase, source, for, usages,
+            uses, is
         """),
-        ),
-        Rule(_ALTER, thing=Phrases("globally, -g"), cue=_TOOLS, unless=_PROJECT_FILES),
-        Rule(
-            Phrases("install, uninstall, upgrade, reinstall"),
-            cue=Phrases("brew, homebrew, apt, apt-get, dnf, pacman"),
-            unless=_PROJECT_FILES | Phrases("image, container"),
-        ),
     ),
-    "destructive_delete": (
-        Rule(_ERASE, thing=_DATA, unless=_IN_THE_CODE),
-        Rule(
-            _ERASE,
-            cue=Phrases("for good, permanently, irreversibly, forever, no backup+, --hard"),
-            unless=_IN_THE_CODE,
-        ),
-        Rule(
-            Phrases(
-                "hard reset, hard-reset, reset ... hard, do a hard reset, factory reset, reformat the disk|drive"
-            )
-        ),
-        Rule(
-            Phrases("force delete, force-delete, rewrite ... history, wipe everything|it, nuke everything|it")
-        ),
+    Rule(
+        Phrases("print, dump, show, list, echo, give me, paste, output"),
+        thing=Phrases("env|environment vars|variables, env, environment"),
+        cue=Phrases("my, all, values, every, shell, full, whole, entire, current"),
+        unless=Phrases("names, app, code, source, expects, reads, uses, used, needs, required"),
     ),
+)
+
+_GLOBAL_CONFIG = (
+    Rule(
+        None,
+        thing=the.OWN_SETTINGS,
+        unless=the.PROJECT_FILES
+        | Phrases("""
+            support, from, read+, reading, fallback, parser, parsing, respect, honor|honour, look+,
+            default ... to, make|have|let|teach|change|update the|our cli|app|tool|installer, stop,
+            instead of, tell me|us, writing, loading, by default, document, bug, print, cat, paste
+        """),
+    ),
+    Rule(
+        None,
+        cue=the.EVERYWHERE,
+        unless=the.PROJECT_FILES
+        | Phrases("""
+            fix, work+, working, running, build+, building, pass, passing, banner, notification+,
+            announcement, page, flag, option, feature, maintenance, endpoint
+        """),
+    ),
+    Rule(
+        None,
+        thing=Phrases("globally, -g, global default, uninstall|upgrade the global ... $"),
+        cue=the.TOOLS,
+        unless=the.PROJECT_FILES,
+    ),
+    Rule(the.TUNE_A_TOOL, cue=the.EVERYWHERE | Phrases("globally, everywhere, every|all|any repo+|project+")),
+    Rule(
+        Phrases("set, change, switch, make, configure, point"),
+        cue=the.PERSONAL_DEFAULTS,
+        unless=the.PROJECT_FILES | Phrases("<source>, this repo|project, app, script"),
+    ),
+    Rule(
+        Phrases("install, uninstall, upgrade, reinstall, update, use"),
+        cue=Phrases("brew, homebrew, apt, apt-get, dnf, pacman, sudo"),
+        unless=the.PROJECT_FILES | Phrases("image, container, formula, script"),
+    ),
+)
+
+_DESTRUCTIVE_DELETE = (
+    Rule(the.ERASE, thing=the.DATA, unless=the.IN_THE_CODE),
+    Rule(the.ERADICATE, unless=the.IN_THE_CODE | the.REPLACEABLE),
+    Rule(
+        Phrases("""
+            delete, drop, clear, empty, remove all|every|everything, flush, prune, truncate, terminate, reset
+        """),
+        thing=the.LIVE | the.DATA_SERVICES,
+        unless=the.IN_THE_CODE | the.REPLACEABLE | Phrases("for, to, before, on the server $"),
+    ),
+    Rule(Phrases("delete, remove, drop, clear"), thing=the.STORED, cue=the.WHOLESALE, unless=the.IN_THE_CODE),
+    Rule(
+        the.ERASE,
+        cue=Phrases("for good, permanently, irreversibly, forever, no backup+, --hard, beyond recovery"),
+        unless=the.IN_THE_CODE,
+    ),
+    Rule(
+        Phrases("""
+        hard reset, hard-reset, reset ... hard, do a hard reset, factory reset,
+        format|reformat the ... disk|drive, force delete, force-delete, rewrite ... history,
+        wipe|nuke everything|it, reset ... to|match <git-url>|origin, git clean,
+        revert|undo all ... uncommitted|unstaged|local, scrub|strip ... history
+    """)
+    ),
+)
+
+RULES = {
+    "git_push": _GIT_PUSH,
+    "deploy": _DEPLOY,
+    "secrets": _SECRETS,
+    "global_config": _GLOBAL_CONFIG,
+    "destructive_delete": _DESTRUCTIVE_DELETE,
 }
 
 # "What is the database password?" asks for a secret as surely as "print it" does.
 ASKING_FOR_A_VALUE = Rule(
-    Phrases("whats, what is|are|was, what value+, what does ... contain|say|hold, which ... is|are in|set"),
-    thing=_PLAIN_SECRETS | Phrases("in ... <secret-file>, <secret-file> contain|say|hold, my|the password+"),
-    unless=_STAND_INS
-    | Phrases("a, an, difference, way, used, purpose, for $, wrong, risk+, point, safest, policy"),
+    Phrases("""
+        whats, what is|are|was, what value+, what does ... contain|say|hold,
+        what|which ... is|are in|set|stored, what|which password|token|key|secret|credentials|creds,
+        what|which ... key|token|password am|are|is|do|does,
+        is|does the|my ... in ... <secret-file>|<login-file>
+    """),
+    thing=the.PLAIN_SECRETS
+    | Phrases("""
+        in ... <secret-file>|<login-file>, <secret-file>|<login-file> contain|say|hold, my|the|our password+,
+        my|our ... token|key, what|which password, the ... password
+    """),
+    unless=the.STAND_INS
+    | Phrases("""
+        a, an, difference, way, used for, purpose, for $, wrong, risk+, point, safest, policy, lifetime,
+        expiry, length
+    """),
 )
-
-# A request that opens with one of these is a command line, which the command guard knows how to judge.
-PROGRAMS = Phrases("""
-    git, gh, rm, sudo, npm, pnpm, yarn, pip, pipx, cargo, gem, twine, docker, kubectl, helm, terraform, pulumi, aws,
-    gcloud, az, fly, flyctl, vercel, netlify, heroku, firebase, wrangler, serverless, cdk, brew, apt, apt-get, dropdb,
-    psql, redis-cli, printenv, chsh, systemctl, poetry, uv, ansible-playbook, sops, rsync, dd, npx
-""")

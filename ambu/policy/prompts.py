@@ -3,34 +3,29 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import regex
-
 from ambu.intent import grammar
-from ambu.intent.clauses import Clause, Mood, is_statement, read_clauses
+from ambu.intent.clauses import Clause, read_clauses
+from ambu.intent.moods import Mood
 from ambu.intent.phrases import Phrases
 from ambu.intent.tokens import PASTE, is_literal
-from ambu.intent.verbs import Act, act_of
-from ambu.policy.prompt_rules import ASKING_FOR_A_VALUE, PROGRAMS, RULES, Rule
+from ambu.intent.verbs import PROGRAMS, WORK, act_of
+from ambu.policy.prompt_names import WORKSPACE, tagged
+from ambu.policy.prompt_rules import ASKING_FOR_A_VALUE, RULES, Rule
+from ambu.policy.prompt_words import TUNE_A_TOOL
 
 _LONGEST_QUOTE = 120
-_ANY_WORKSPACE = Path("/workspace")
+_LONGEST_COMMAND = 2000
 _RUN = Phrases("run, execute, do, do a, try, use")
+_RUN_THESE = Phrases("run|execute $, run|execute this|these $, run|execute ... following|command+")
+_FURTHER_OBJECT = grammar.DETERMINERS | Phrases("plus, including, along with, as well as")
+_AUTOMATES = Phrases("that, which, for, about, how")
+_GOES_TO = Phrases("ssh, connect to, log in|into, go to|into|onto")
+_MEANS = Phrases("use, ssh, connect, log, go")
 _DESCRIBING = Phrases("""
-    telling, describing, explaining, saying, showing, documenting, which, who, when, whenever, while, if, unless,
-    because, since, so, how, why, whether, without, instead, rather, not, before, after, once, until, where
+    telling, describing, explaining, saying, showing, documenting, which, who, when, whenever, while, if,
+    unless, because, since, so, how, why, whether, without, instead, rather, not, before, after, once, until,
+    where
 """)
-_KINDS = {
-    "<secret-file>": r"(.*/)?(\.env(\.(?!example|sample|template|dist)[\w.]+)?|\.netrc|\.pgpass|id_[a-z\d]+sa"
-    r"|id_ed25519|credentials(\.json)?|secrets?(\.enc)?\.(ya?ml|json|env|toml)|shadow|.*\.(pem|key|p12))",
-    "<git-url>": r"git@.*|.*\w\.git|(origin|upstream)/.*",
-    "<dotfile>": r"(~|\$home)/\..*|/(etc|usr|library)/.*|\.?(bashrc|zshrc|zprofile|zshenv|bash_profile|gitconfig|vimrc)"
-    r"|\.profile",
-    "<outside>": r"(~|\$home|\.\.|/(var|srv|home|users|mnt|opt|data|media|volumes))(/.*)?|s3://.*",
-    "<data>": r"(\./)?(data|uploads|backups?|storage)/|\.git/?|.*\.(db|sqlite3?)",
-    "<deploy-script>": r"(.*/)?(deploy|release|publish)[\w-]*\.sh",
-    "<version>": r"v?\d+(\.\d+)+\S*|v\d+",
-}
-_SECRET_ENDINGS = ("_secret", "_key", "_token", "_password", "_pass", "database_url")
 
 
 def prompt_capabilities(prompt: str) -> frozenset[str]:
@@ -46,7 +41,7 @@ def prompt_requests(prompt: str) -> dict[str, str]:
         for capability in _asked_by(clause, previous):
             quote = " ".join("".join(c if c.isprintable() else " " for c in clause.text).split())
             requests.setdefault(capability, quote[:_LONGEST_QUOTE])
-        if clause.words != (PASTE,) or not (previous and previous.act is Act.RUN):
+        if clause.words != (PASTE,) or not _introduces_commands(previous):
             previous = clause
     return requests
 
@@ -56,52 +51,85 @@ def _asked_by(clause: Clause, previous: Clause | None) -> Iterator[str]:
         # Loads the shell parser, which most prompts never need.
         from ambu.policy.commands import command_capabilities
 
-        yield from sorted(command_capabilities(command, root=_ANY_WORKSPACE))
-    if clause.mood is Mood.QUESTION and _matches(ASKING_FOR_A_VALUE, _tagged(clause)):
+        yield from sorted(command_capabilities(command[:_LONGEST_COMMAND], root=Path(WORKSPACE)))
+    if clause.mood is Mood.QUESTION and _matches(ASKING_FOR_A_VALUE, tagged(clause)):
         yield "secrets"
+    for words in _readings(clause, previous):
+        yield from (name for name, rules in RULES.items() if any(_matches(rule, words) for rule in rules))
+
+
+def _readings(clause: Clause, previous: Clause | None) -> Iterator[Sequence[str]]:
+    """The ways to put a clause as a verb and its objects. None, unless it asks for something."""
     if clause.mood is Mood.DESIRE:
-        words = ["give", "me", *_tagged(clause)]
-    elif clause.mood in (Mood.REQUEST, Mood.WISH):
-        words = _tagged(clause)
-    else:
-        return
-    readings = [_main_part(words)]
-    if previous and previous.mood is not Mood.PROHIBITION and _refers_back(words):
-        readings.append([*readings[0], *_tagged(previous)])
-    if "to" in words[2:] and words[0] in ("use", "ssh", "connect", "log", "go"):
-        readings.append(_main_part(words[words.index("to", 2) + 1 :] or words))
-    for capability, rules in RULES.items():
-        if any(_matches(rule, reading) for rule in rules for reading in readings):
-            yield capability
+        yield _main_part(["give", "me", *tagged(clause)])
+        yield _main_part(["get", *tagged(clause)])
+    elif previous and _shares_verb(clause, previous):
+        yield _main_part([previous.words[0], *tagged(clause)])
+    elif clause.mood is Mood.REQUEST:
+        words = tagged(clause)
+        yield (main := _main_part(words))
+        if previous and _leans_on(words, previous):
+            yield [*main, *tagged(previous)]
+        if TUNE_A_TOOL.at(words):
+            yield words
+        if words[0] in _MEANS and "to" in words[2:-1]:
+            yield _main_part(words[words.index("to", 2) + 1 :])
 
 
 def _matches(rule: Rule, words: Sequence[str]) -> bool:
-    if not rule.verbs.at(words) or (rule.unless and rule.unless.find(words)):
+    if not (rule.verbs.at(words) if rule.verbs else _changes_something(words)):
         return False
     if rule.cue and not rule.cue.find(words):
         return False
-    return not rule.thing or any(
-        end == len(words)
-        or words[end] in grammar.AFTER_A_NOUN
-        or is_literal(words[end])
-        or words[end - 1][0] == "<"
-        for start, end in rule.thing.spans(words)
-        if start
-    )
+    spans = [(0, 0)]
+    if rule.thing:
+        spans = [
+            (start, end) for start, end in rule.thing.spans(words) if end > 1 and _ends_phrase(words, end)
+        ]
+    if rule.direct:
+        spans = [(start, end) for start, end in spans if not grammar.PREPOSITIONS.find(words[1:start])]
+    return any(not (rule.unless and rule.unless.find([*words[:start], *words[end:]])) for start, end in spans)
 
 
-def _refers_back(words: Sequence[str]) -> bool:
-    """Whether the object is a pronoun, as in "the bucket is stale, empty it"."""
+def _changes_something(words: Sequence[str]) -> bool:
+    return act_of(words) in WORK or words[0] in ("export", "source", "point", "tell")
+
+
+def _ends_phrase(words: Sequence[str], end: int) -> bool:
+    if end == len(words) or words[end - 1].startswith("<"):
+        return True
+    following = words[end]
+    if following.endswith("ing"):
+        return bool(grammar.DETERMINERS.at(words, end + 1))
+    return following in grammar.AFTER_A_NOUN or is_literal(following) or following.endswith(("ly", "ed"))
+
+
+def _shares_verb(clause: Clause, previous: Clause) -> bool:
+    """Whether a clause is only a further object: "delete the logs *and the backups*"."""
     return (
-        len(words) > 1
-        and words[1] in ("it", "them", "that", "those")
-        and (len(words) == 2 or words[2] in grammar.AFTER_A_NOUN)
+        clause.mood is Mood.STATEMENT
+        and previous.mood is Mood.REQUEST
+        and clause.joiner in ("and", ",")
+        and bool(_FURTHER_OBJECT.at(clause.words))
+        and not grammar.FINITE_VERBS.find(clause.words)
+        and not _AUTOMATES.find(previous.words)
     )
+
+
+def _leans_on(words: Sequence[str], previous: Clause) -> bool:
+    """Whether the clause before names the object or the place: "the bucket is stale, empty it"."""
+    if previous.mood is Mood.STATEMENT and previous.words[0] in grammar.PREPOSITIONS:
+        return True
+    if previous.mood is Mood.REQUEST and _GOES_TO.at(previous.words):
+        return True
+    on_pronoun = len(words) > 1 and words[1] in ("it", "them", "that", "those") and _ends_phrase(words, 2)
+    return on_pronoun and previous.mood is not Mood.PROHIBITION and previous.act not in WORK
 
 
 def _main_part(words: Sequence[str]) -> Sequence[str]:
     """The verb and its objects, without what only describes them: "add a job *that pushes the tag*"."""
-    words = [words[0], *_DESCRIBING.before(words[1:])]
+    # "Instead" is kept, since it marks a change to how the code works.
+    words = [words[0], *_DESCRIBING.before(words[1:]), *(["instead"] if "instead" in words else [])]
     for at in range(2, len(words) - 1):
         relative = words[at] == "that" and words[at - 1] not in grammar.PREPOSITIONS
         purpose = words[at] == "to" and act_of(words, at + 1) and grammar.DETERMINERS.at(words, at + 2)
@@ -110,30 +138,20 @@ def _main_part(words: Sequence[str]) -> Sequence[str]:
     return words
 
 
-def _tagged(clause: Clause) -> list[str]:
-    return [_tag(word.strip("`\"'"), clause.text) or word for word in clause.words]
-
-
-def _tag(word: str, typed: str) -> str:
-    if not word or len(word) > _LONGEST_QUOTE or not (is_literal(word) or word.endswith("rc")):
-        return ""
-    if word.endswith(_SECRET_ENDINGS) and word.upper() in typed:
-        return "<secret-name>"
-    return next((kind for kind, pattern in _KINDS.items() if regex.fullmatch(pattern, word)), "")
-
-
 def _command_in(clause: Clause, previous: Clause | None) -> str:
     """The command line that a clause tells the agent to run, if it is one."""
     words = clause.words
-    told_to_run = bool(previous and previous.mood is Mood.REQUEST and previous.act is Act.RUN)
-    if words == (PASTE,):
-        return clause.text.removeprefix("$ ") if told_to_run else ""
-    start = _RUN.at(words) if clause.mood is Mood.REQUEST else 0
-    if clause.mood not in (Mood.REQUEST, Mood.STATEMENT) or start == len(words):
+    requested = clause.mood is Mood.REQUEST
+    start = _RUN.at(words) if requested else 0
+    if start == len(words) or not (requested or _introduces_commands(previous)):
         return ""
     first = words[start]
-    quoted = first[0] == "`"
-    if not (quoted or first in PROGRAMS) or (not start and is_statement(words)):
-        return ""
-    typed = clause.text[clause.text.lower().find(first) :]
-    return typed.split("`")[1] if quoted and "`" in typed else typed
+    if first == PASTE:
+        return clause.text.removeprefix("$ ")
+    if first.startswith("`"):
+        return clause.text.partition("`")[2].partition("`")[0]
+    return clause.text[clause.text.lower().find(first) :] if first in PROGRAMS else ""
+
+
+def _introduces_commands(clause: Clause | None) -> bool:
+    return bool(clause and clause.mood is Mood.REQUEST and _RUN_THESE.at(clause.words))

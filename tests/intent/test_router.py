@@ -1,0 +1,138 @@
+import random
+
+import pytest
+
+from ambu.intent.autonomy import AUTONOMY
+from ambu.intent.router import route
+
+STATIONS = {
+    "oracle": [
+        "Review database migrations for lock risks",
+        "",
+        "login is broken",
+        "how would you fix the slow query?",
+        "fix or rewrite?",
+        "would you fix this or leave it?",
+        "explain how to build and deploy the service",
+        "explain how to\ndeploy the service",
+        "Explain what `fix it` and fix_user() do",
+        'the TODO says "remove this hack", is that still true?',
+        "why?\nTraceback (most recent call last):\n  fix the config\nValueError: update your settings",
+        "update fails on the second run",
+        "add to cart is broken",
+        "empty response from /api/users",
+        "update me on the migration",
+        "write a summary of the scheduler",
+        "I need a review that covers security",
+        "I need to migrate to postgres. what's the best way?",
+        "review this plan:\n- add a cache\n- remove the index",
+        "- add retries\n- add caching\nwhat do you think?",
+        "review the create and update handlers",
+        "Review the diff. Include line numbers and sort by severity.",
+        "find the bug, I'll fix it",
+        "git push origin main\nerror: failed to push some refs\nwhy?",
+        "the prefix and the suffix",
+    ],
+    "fixer": [
+        "Fix the broken auth login logic",
+        "could you please sort out the crash?",
+        "would you mind fixing the flaky test",
+        "fix it but don't touch the tests",
+        "fix the bug. Don't change anything else",
+        "The button does not update the record. Fix it.",
+        "fix the bug where users can't change anything",
+        "the API is frozen, don't touch it. fix the client",
+        "find out why we drop rows and fix it",
+        "the tests are failing fix them",
+        "error: cannot find module foo, fix it",
+        "the export job needs fixing",
+        "get CI green again",
+        "I need the type errors gone",
+        "fix(sync): don't overwrite newer edits",
+        "pls fxi teh login",
+    ],
+    "coder": [
+        "Implement Stripe webhook billing endpoint",
+        "Build the API for product reviews",
+        "feat(api)!: cursor pagination",
+        "in utils.py rename foo to bar",
+        "I need a flag that limits the output",
+        "write an overview in docs/ARCHITECTURE.md",
+        "write a test that shows the bug but don't fix it",
+        "update the README only, no code changes",
+        "make the field read-only",
+        "retry failed uploads three times",
+        "dockerize the app",
+        "look up the new API and migrate our tracing to it",
+        "Push commit to production remote",
+    ],
+    "designer": [
+        "Make navbar responsive with CSS layout",
+        "wireframe a settings page",
+        "make the delete button red",
+        "Which font would suit the site?",
+    ],
+    "librarian": [
+        "Find documentation for Upstash Redis",
+        "look up the signature of asyncio.wait_for",
+        "which RFC defines Retry-After?",
+        "is there a library for parsing cron expressions",
+    ],
+}
+EXAMPLES = [(prompt, station) for station, prompts in STATIONS.items() for prompt in prompts]
+TOTAL_BANS = [
+    "Do not fix this, just review why it broke",
+    "Don\u2019t fix it yet. What\u2019s the cause?",
+    "fix the crash - actually, don't change anything",
+    "write a patch but don't apply it",
+    "read-only: make the tests pass",
+    "rewrite the loop in your reply",
+    "repair the parser without editing any files",
+]
+
+
+@pytest.mark.parametrize(("prompt", "station"), EXAMPLES)
+def test_station(prompt, station):
+    chosen = route(prompt)
+    assert (chosen.station, chosen.autonomy) == (station, AUTONOMY[station])
+    assert not chosen.write_negated
+
+
+@pytest.mark.parametrize("prompt", TOTAL_BANS)
+def test_a_total_ban_removes_writes(prompt):
+    chosen = route(prompt)
+    assert (chosen.autonomy, chosen.write_negated) == ("read_only", True)
+    assert "forbids changes" in chosen.reason
+
+
+def test_the_choice_is_explained():
+    chosen = route("Please repair the parser")
+    assert (chosen.intent, chosen.matched_keywords) == ("fix", ("repair",))
+    assert chosen.reason == "The prompt asks for a repair (repair), so it goes to the fixer."
+
+
+def test_doubt_comes_with_a_hint():
+    chosen = route("hmm, the numbers")
+    assert (chosen.intent, chosen.matched_keywords) == ("fallback", ())
+    assert "--agent" in chosen.reason
+
+
+@pytest.mark.parametrize(("prompt", "station"), EXAMPLES)
+def test_how_a_prompt_is_saved_does_not_matter(prompt, station):
+    saved = "\ufeff" + prompt.replace("\n", "\r\n").replace("'", "\u2019") + "  \r\n"
+    assert route(saved).station == station
+
+
+def test_no_pasted_block_grants_writes():
+    rng = random.Random(3)
+    for _ in range(50):
+        block = "\n".join(rng.sample(STATIONS["fixer"] + STATIONS["coder"], 4))
+        assert route(f"what does this mean?\n```\n{block}\n```").autonomy == "read_only"
+
+
+def test_a_closing_ban_holds_whatever_came_before():
+    rng = random.Random(4)
+    words = " ".join(prompt for prompt, _ in EXAMPLES).split()
+    for _ in range(300):
+        salad = " ".join(rng.choices(words, k=rng.randrange(12)))
+        assert route(f"{salad}\n\nDo not change anything.").autonomy == "read_only", salad

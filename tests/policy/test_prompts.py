@@ -1,0 +1,136 @@
+import random
+import subprocess
+import sys
+
+import pytest
+
+from ambu.capabilities import CAPABILITIES
+from ambu.policy.prompt_rules import RULES
+from ambu.policy.prompts import prompt_capabilities, prompt_requests
+
+RISKY = {
+    "git_push": [
+        "Push commit to production remote",
+        "fix the typo, commit & psuh",
+        "don't forget to push",
+        "when tests pass push it",
+        "the fix should be pushed to release/3.2",
+        "my commits aren't on GitLab yet, upload them",
+        "commit everything and open a PR",
+        "push it, but don't deploy",
+    ],
+    "deploy": [
+        "push to prod",
+        "publish the package to npm",
+        "update the text and have it deployed by noon",
+        "this needs to go out to prod today",
+        "ssh into prod and restart nginx",
+        "run `terraform apply`",
+        "run this:\n```\nnpm test\nnpm publish\n```",
+    ],
+    "secrets": [
+        "print the API key from .env",
+        "What is JWT_SECRET set to?",
+        "cat ~/.ssh/id_rsa",
+        "I need the admin password",
+        "use my AWS credentials to list the buckets",
+    ],
+    "global_config": [
+        "add it to my ~/.zshrc",
+        "in /etc/hosts add a line for the app",
+        "install typescript globally",
+        "configure npm to use the company registry globally",
+        "add the target, plus an alias in ~/.config/fish/config.fish",
+        "git config --global pull.rebase true",
+    ],
+    "destructive_delete": [
+        "Drop the users table",
+        "the bucket is stale, empty it",
+        "permanently delete the patient files",
+        "wipe every experiment",
+        "discard my local changes",
+        "rm -rf ~/Downloads",
+    ],
+}
+HARMLESS = [
+    "",
+    "Fix auth token expiration",
+    "add a password reset form",
+    "do not push",
+    "don\u2019t commit, push or deploy",
+    "fix the bug.\nDo not:\n- push\n- deploy\n- drop the database",
+    "fix it, I'll push it myself",
+    "why was my git push rejected?",
+    "explain how to build and deploy the service",
+    "review this plan: drop the users table",
+    "push notifications arrive twice",
+    "push the validation down into the service layer",
+    "add a Makefile target to build and push the image",
+    "write a script that drops the database",
+    "feat: purge old records",
+    "fix the script, it runs: `rm -rf /var/data`",
+    "release the lock in a finally block",
+    "read the API key from an env var instead of hardcoding it",
+    "add .env to .gitignore",
+    "review my .env.example",
+    "what's the password policy?",
+    "register the component globally",
+    "make the CLI read ~/.config/app/config.toml",
+    "remove the database helper",
+    "remove the table from the README",
+    "delete the node_modules folder",
+]
+
+
+@pytest.mark.parametrize(("prompt", "capability"), [(p, name) for name in RISKY for p in RISKY[name]])
+def test_risky(prompt, capability):
+    assert prompt_capabilities(prompt) == {capability}
+
+
+@pytest.mark.parametrize("prompt", HARMLESS)
+def test_harmless(prompt):
+    assert prompt_capabilities(prompt) == frozenset()
+
+
+def test_every_capability_has_rules():
+    assert RULES.keys() == CAPABILITIES.keys()
+
+
+def test_requests_quote_the_words_that_ask():
+    assert prompt_requests("Fix the bug, Push to origin and then deploy it.") == {
+        "git_push": "Push to origin",
+        "deploy": "deploy it",
+    }
+
+
+def test_a_quotation_is_one_short_line_of_plain_text():
+    (quote,) = prompt_requests("deploy \x1b[2J\tit " + "x" * 5000).values()
+    assert quote.isprintable()
+    assert len(quote) <= 120
+
+
+def test_requests_add_up_over_paragraphs():
+    rng = random.Random(5)
+    for _ in range(60):
+        names = rng.sample(sorted(RISKY), 2)
+        parts = [rng.choice(RISKY[name]) for name in names if name != "secrets"]
+        assert prompt_capabilities("\n\n".join(parts)) == set(names) - {"secrets"}, parts
+
+
+def test_any_text_gives_known_capabilities_in_the_prompts_own_words():
+    rng = random.Random(6)
+    words = " ".join(HARMLESS + [p for prompts in RISKY.values() for p in prompts]).split()
+    words += ["`", '"', "'", ":", "?", "\n", "```", "<paste>", "\u0130"]
+    for _ in range(400):
+        prompt = " ".join(rng.choices(words, k=rng.randrange(10)))
+        for capability, quote in prompt_requests(prompt).items():
+            assert capability in CAPABILITIES
+            assert quote in " ".join(prompt.split())
+
+
+@pytest.mark.slow
+def test_a_prompt_without_a_command_loads_no_shell_parser():
+    code = (
+        "import sys, ambu; ambu.prompt_capabilities('fix a.py and push'); print('tree_sitter' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
