@@ -101,14 +101,58 @@ COMMANDS = {
     "demo": Command(
         "demo:play", "Watch a repair and a halt, with a scripted model.", "demo", _shared("model", "variant")
     ),
-    "status": Command("history:status", "List runs, with their totals.", "status", _VIEW),
-    "show": Command("history:show", "Show one run, round by round.", "show 20270102-0915", _VIEW, "[ID]"),
-    "logs": Command("history:logs", "Print a round's output.", "logs --round 1", (*_VIEW, _ROUND), "[ID]"),
+    "status": Command(
+        "history:status",
+        "List runs, with their totals.",
+        "status --all --limit 5",
+        (
+            *_VIEW,
+            _own("all", None, "Every workspace's runs"),
+            _own("limit", "N", "List the latest N (default: 20, or all with --json)"),
+        ),
+    ),
+    "show": Command(
+        "history:show",
+        "Show one run, round by round.",
+        "show 20270102-0915",
+        (*_VIEW, _own("summary", None, "The verdict only")),
+        "[ID]",
+    ),
+    "logs": Command(
+        "history:logs",
+        "Print a round's check output, briefing or transcript.",
+        "logs --file transcript --round 1",
+        (
+            *_VIEW,
+            _ROUND,
+            _own("file", "NAME", "check (default), briefing, transcript, tampering or events"),
+            _own("tail", "N", "The last N lines only"),
+        ),
+        "[ID]",
+    ),
     "diff": Command(
         "changes:diff", "Print a run's patch.", "diff --round 2 | git apply", (*_VIEW, _ROUND), "[ID]"
     ),
     "undo": Command("changes:undo", "Revert a run's changes; again to redo.", "undo", _VIEW, "[ID]"),
-    "report": Command("history:report", "Write an HTML report.", "report --output run.html", _VIEW, "[ID]"),
-    "cancel": Command("history:cancel", "Stop a run.", "cancel", _VIEW, "[ID]"),
-    "prune": Command("history:prune", "Delete old runs.", "prune", _VIEW),
+    "report": Command(
+        "history:report",
+        "Write an HTML report.",
+        "report --output run.html",
+        (*_VIEW, _own("output", "FILE", "Where to write it (default: in the run's folder)")),
+        "[ID]",
+    ),
+    "cancel": Command("upkeep:cancel", "Stop a run.", "cancel", _VIEW, "[ID]"),
+    "prune": Command(
+        "upkeep:prune",
+        "Delete old runs. By default the latest 20 and the last 30 days stay.",
+        "prune --keep 5 --dry-run",
+        (
+            *_VIEW,
+            _own("keep", "N", "Keep each workspace's latest N runs"),
+            _own("older_than", "DAYS", "Delete only runs older than this"),
+            _own("all", None, "Prune every workspace"),
+            _own("dry_run", None, "Say what would go, and delete nothing"),
+            _own("force", None, "Interrupted and unreadable runs may go too"),
+        ),
+    ),
 }

@@ -1,0 +1,71 @@
+"""Choose old runs, and delete them with their snapshots."""
+
+import shutil
+from collections import Counter, defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ambu.errors import AmbuError
+from ambu.records.catalog import Listing
+from ambu.records.folder import RunFolder, runs_folder
+from ambu.records.reading import Unreadable, is_running, read_run
+from ambu.workspace.snapshots import Snapshots
+
+DEFAULT_KEEP = 20
+DEFAULT_DAYS = 30
+
+
+@dataclass
+class Pruning:
+    doomed: list[Path] = field(default_factory=list)
+    spared: dict[Path, str] = field(default_factory=dict)  # Old enough to go, and why they stay
+
+
+def choose(listing: Listing, *, keep: int | None, days: float | None, force: bool) -> Pruning:
+    """A run goes when it is neither among its workspace's latest `keep` nor younger than `days`."""
+    if keep is None and days is None:
+        keep, days = DEFAULT_KEEP, DEFAULT_DAYS
+    now, pruning = datetime.now(UTC), Pruning()
+    ages = {run.path: (now - run.summary.started_at).total_seconds() / 86400 for run in listing.runs}
+    seen: Counter[Path] = Counter()
+    for path in sorted(map(Path, [*ages, *listing.unreadable]), reverse=True):
+        seen[path.parent] += 1
+        if seen[path.parent] <= (keep or 0) or (days and ages.get(str(path), days) < days):
+            continue
+        if is_running(RunFolder(path)):
+            pruning.spared[path] = "it is running"
+        elif not force and (reason := _worth_keeping(RunFolder(path))):
+            pruning.spared[path] = f"{reason} (--force deletes it)"
+        else:
+            pruning.doomed.append(path)
+    return pruning
+
+
+def _worth_keeping(folder: RunFolder) -> str | None:
+    try:
+        run = read_run(folder)
+    except Unreadable:
+        return "its record cannot be read"
+    edited = run.record.writing or any(each.edits and each.edits.paths for each in run.record.rounds)
+    if run.summary.status == "interrupted" and edited and not run.record.undone:
+        return "it was interrupted, and may hold the only copy of your files as they were"
+    return None
+
+
+def delete(doomed: list[Path], workspaces: set[Path]) -> None:
+    """Snapshots go first: if this stops halfway, the runs are still there to be pruned again."""
+    roots = {runs_folder(root): root for root in workspaces}
+    by_parent = defaultdict(list)
+    for path in doomed:
+        by_parent[path.parent].append(path)
+    for parent, paths in by_parent.items():
+        if parent in roots:
+            Snapshots(roots[parent]).forget(path.name for path in paths)
+        for path in paths:
+            try:
+                with suppress(FileNotFoundError):
+                    shutil.rmtree(path)
+            except OSError as error:
+                raise AmbuError(f"Cannot delete {path} ({error.strerror}). Check its owner.") from error
