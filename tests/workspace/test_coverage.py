@@ -72,6 +72,7 @@ def test_a_workspace_that_an_outer_repository_ignores_is_covered(root):
     assert covered(root / "mine") == [".gitignore", "file"]
 
 
+@pytest.mark.slow
 def test_worktrees_submodules_and_nested_repositories(root, tmp_path):
     repository(tmp_path / "library", {"code.log": "", ".gitignore": "own"})
     repository(tmp_path / "main", {".gitignore": "*.log\nvendor/"})
@@ -123,6 +124,7 @@ def test_ignores_what_git_ignores(root, seed):
     assert project_files(root) == sorted(git(root, "ls-files", "-o", "--exclude-standard").decode().split())
 
 
+@pytest.mark.slow
 def test_edited_rules_neither_hide_nor_expose(root, snapshots):
     repository(root, {".gitignore": ".env", "tests/a": ""})
     write(root, {".env": "key", "draft": "1"})

@@ -68,6 +68,7 @@ def test_refuses_paths_outside_the_workspace(snapshots, path):
         snapshots.restore(snapshots.take("run"), [path], label="run")
 
 
+@pytest.mark.slow
 def test_python_drops_the_bytecode_of_an_edit_undone_within_a_second(root, snapshots):
     def value():
         return subprocess.check_output([sys.executable, "-Sc", "import a; print(a.value)"], cwd=root)

@@ -34,6 +34,7 @@ def test_the_same_content_has_the_same_id(root, snapshots):
     assert snapshots.files(empty) == []
 
 
+@pytest.mark.slow
 def test_odd_names(root, snapshots):
     files = {f"{name}/{name}": os.fsencode(name) for name in ODD_NAMES}
     write(root, {".gitignore": "*.log", **files})
@@ -130,6 +131,7 @@ def test_overlay_takes_only_the_named_paths(root, snapshots):
 
 
 @pytest.mark.parametrize("apply_from", ["sub dir", "."])
+@pytest.mark.slow
 def test_a_subfolders_patch_applies_there_and_at_the_top(root, apply_from):
     repository(root, {"sub dir/text": "1\n", "sub dir/binary": b"\0\1", "outside": "1"})
     workspace = root / "sub dir"

@@ -36,6 +36,7 @@ def test_reverts_only_the_runs_changes_and_can_be_undone(root, run):
 
 
 @pytest.mark.parametrize("path", ["a", "new", "gone", "gone/inner"])
+@pytest.mark.slow
 def test_refuses_to_overwrite_a_later_edit(root, run, path):
     write(root, {path: "mine"})
     expected = state(root)
