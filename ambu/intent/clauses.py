@@ -30,7 +30,7 @@ _COMMIT_TYPES = {
     **dict.fromkeys(["feat", "feature", "chore", "refactor", "docs", "test", "tests", "perf"], Act.CHANGE),
 }
 # Words that speak to the agent, whatever came before them.
-_ADDRESS = Phrases("please, can|could|would|will you, go ahead, just, now")
+_ADDRESS = Phrases("please, can|could|would|will you, go ahead, just, now, only, simply")
 _ASKS_A_PREFERENCE = Phrases("would you ... or|anything|rather|ever|differently")
 _BARE_FIX = Phrases("fix $, fix|repair|resolve it|this|that|them")
 _INTRODUCES_MATERIAL = Phrases("""

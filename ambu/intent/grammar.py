@@ -75,7 +75,7 @@ FILLERS = Phrases("""
     id appreciate it if you could, i was wondering if you could, while youre at|in it|there, after that,
     when|once|after youre|its|thats done|finished|ready|green, when|once done|finished|ready|green,
     if so|needed|necessary|possible|not, if you can, for now, do me a favor|favour, be a dear, find a way to,
-    have|take a go|stab|crack|shot at, start|begin by, start|begin with
+    have|take a go|stab|crack|shot at, start|begin|finish|end by, start|begin with
 """)
 WISHES = Phrases("""
     i|we need|want|have|wanted to, i|we really|just|also|still need|want to, id|wed like|love to,

@@ -23,6 +23,7 @@ class Mood(Enum):
 
 
 _HELPERS = Phrases("help, help me|us, go, do")
+_AVOIDS_A_FAULT = Phrases("avoid a|an|the")
 _SYMPTOM_SETTING = Phrases("on, from, in, of, at, everywhere, again, during")
 _DESCRIBES_AN_OBJECT = Phrases("failed, failing, broken, stuck, dropped, crashed, hung, wrong, blank, red")
 _INFINITIVE = Phrases("to always|never")
@@ -49,7 +50,7 @@ def mood_and_core(words: Words) -> tuple[Mood, Words]:
     if not core:
         return Mood.STATEMENT, words
     for openers, mood in ((grammar.NEGATIONS, Mood.PROHIBITION), (grammar.WISHES, Mood.WISH)):
-        if length := openers.at(core):
+        if (length := openers.at(core)) and not _AVOIDS_A_FAULT.at(core):
             return mood, _uninflected(core[skip_fillers(core, length) :] or core)
     if length := grammar.DESIRES.at(core):
         wanted = _caused(core[length:])
@@ -71,6 +72,8 @@ def skip_fillers(words: Sequence[str], at: int = 0) -> int:
             at += 2
         elif (helper := _HELPERS.at(words, at)) and act_of(words, at + helper):
             at += helper
+        elif act_of(words, at + 1) and words[at].endswith("ly") and not act_of(words, at):
+            at += 1
         else:
             return at
 

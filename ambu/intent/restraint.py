@@ -7,10 +7,10 @@ from ambu.intent.moods import Mood
 from ambu.intent.phrases import Phrases
 from ambu.intent.verbs import Act
 
-_EDITS = Phrases("""
-    change+, edit+, modify, modification+, touch, alter, write+, fix+, patch+, implement, apply, make, do,
-    update, rewrite, add, create, save, repair, refactor, code
+_ANY_EDIT = Phrases("""
+    change+, edit+, modify, modification+, touch, alter, write+, implement, apply, make, do, save, code
 """)
+_EDITS = _ANY_EDIT | Phrases("fix+, patch+, repair, update, rewrite, add, create, refactor")
 _EVERYTHING = Phrases("""
     anything, nothing, thing, file+, change+, edit+, modification+, repo, repository, project, codebase,
     workspace, disk, tree
@@ -58,9 +58,9 @@ def _bans(clause: Clause, asked: set[Act | None], beside_the_code: bool) -> bool
         return True
     if not all(word in _EDITS or word in _EVERYTHING or word in _CODE or word in _PADDING for word in words):
         return False
+    if not _ANY_EDIT.find(words):
+        # "Write a failing test but don't fix anything" still asks for the test.
+        return asked == {Act.FIX} and clause.act is Act.FIX
     if _CODE.find(words):
         return not beside_the_code
-    if _EVERYTHING.find(words) or words[0] in ("apply", "implement", "save"):
-        return True
-    # "Write a failing test but don't fix it" still asks for the test.
-    return asked == {Act.FIX} and clause.act is Act.FIX
+    return bool(_EVERYTHING.find(words)) or words[0] in ("apply", "implement", "save")

@@ -10,7 +10,7 @@ from ambu.intent.clauses import Clause, read_clauses
 from ambu.intent.moods import Mood
 from ambu.intent.restraint import write_ban
 from ambu.intent.tokens import PASTE, is_literal
-from ambu.intent.verbs import Act
+from ambu.intent.verbs import WORK, Act, act_of
 
 Intent = Literal["review", "fix", "implement", "design", "research", "fallback"]
 
@@ -71,6 +71,8 @@ def _asks_for_work(clause: Clause) -> bool:
         return bool(wanted) and not _wants_an_answer(words) and not topics.SOURCES.find(thing)
     if clause.mood is not Mood.REQUEST or clause.act in (Act.TELL, Act.INSPECT, Act.RUN):
         return False
+    if words[0] == "use" and "to" in words:  # "Use the profiler to find the hot spot" changes nothing.
+        return act_of(words, words.index("to") + 1) in WORK
     verb = topics.COMPOSING.at(words)
     return not (verb and _wants_an_answer(words[verb:]))
 
@@ -132,10 +134,12 @@ def _kind_of_answer(clauses: Sequence[Clause]) -> tuple[Intent, tuple[str, ...]]
     for clause in said if refers_back or not asked else asked:
         if source := _source_sought(clause):
             return "research", (source,)
-    words = [word for clause in said for word in clause.words]
+    complaints = [
+        word for clause in said if not topics.ASKS_FOR_TASTE.at(clause.words) for word in clause.words
+    ]
     styling = next((c.words[0] for c in asked if c.act is Act.STYLE and _is_visual(c.words)), "")
     looks = next(filter(None, (_looks(clause.words) for clause in said)), "")
-    if styling or (looks and not topics.FAULTS.find(words) and (asked or topics.LOOKS.find(words))):
+    if styling or (looks and not topics.FAULTS.find(complaints) and (asked or topics.LOOKS.find(complaints))):
         return "design", (styling, looks)
     if any(clause.inquires for clause in asked):
         return "review", tuple(clause.words[0] for clause in asked[:3] if not is_literal(clause.words[0]))
@@ -146,6 +150,6 @@ def _source_sought(clause: Clause) -> str:
     words = clause.words
     if topics.JUDGING.at(words) or topics.OURS.find(words):
         return ""
-    if clause.mood is Mood.STATEMENT and grammar.FINITE_VERBS.find(words):
+    if clause.mood is Mood.STATEMENT and grammar.FINITE_VERBS.find(grammar.PREPOSITIONS.before(words)):
         return ""
     return " ".join(words[: topics.LOOKING_UP.at(words)]) or topics.SOURCES.find(words)

@@ -60,6 +60,7 @@ LOOKS = Phrases("""
     aesthetic+, branding, sticky, design system|tokens|language, above the fold, stand out, breathing room,
     redesign
 """)
+ASKS_FOR_TASTE = Phrases("how should|could|would, suggest, propose, what should|would")
 SCREEN_PARTS = Phrases("""
     navbar, nav, navigation, sidebar, header, footer, button+, card+, modal+, dialog+, toast+, banner, menu+,
     dropdown+, tooltip+, page+, screen+, portal, dashboard, form+, widget+, tab+, gallery, logo, heading+,
@@ -85,10 +86,10 @@ RESTYLING = Phrases("""
     add ... padding|margin|spacing|shadow+|whitespace|hover|room
 """)
 SOURCES = Phrases("""
-    docs, doc, documentation, documented, reference, manual, man page, rfc+, pep, spec, specification,
-    standard say+, release notes, changelog, tutorial+, guide+, article+, blog, paper+, mdn, stack overflow,
-    stackoverflow, official, online, the web, internet, upstream, advisory+, cve+,
-    latest|newest|current ... version|release|lts, whats new,
+    docs, doc, documentation, documented, reference, manual, man page, datasheet+, whitepaper, handbook, wiki,
+    errata, rfc+, pep, spec, specification, standard say+, release notes, changelog, tutorial+, guide+,
+    article+, blog, paper+, mdn, stack overflow, stackoverflow, official, online, the web, internet, upstream,
+    advisory+, cve+, latest|newest|current ... version|release|lts, whats new,
     a|any|good|which|what|best|maintained|some ... library+|crate+|gem+|lib+,
     a|good|maintained|npm package+ for|that|to, prior art, alternatives to, resources on|for|about,
     best practice+, example+ of ... using|use|usage, find ... example+|sample+ of|for|on, cheat sheet,

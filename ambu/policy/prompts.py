@@ -7,11 +7,19 @@ from ambu.intent import grammar
 from ambu.intent.clauses import Clause, read_clauses
 from ambu.intent.moods import Mood
 from ambu.intent.phrases import Phrases
-from ambu.intent.tokens import PASTE, is_literal
+from ambu.intent.tokens import PASTE
 from ambu.intent.verbs import PROGRAMS, WORK, act_of
+from ambu.policy import prompt_delete, prompt_deploy, prompt_global, prompt_push, prompt_secrets
 from ambu.policy.prompt_names import WORKSPACE, tagged
-from ambu.policy.prompt_rules import ASKING_FOR_A_VALUE, RULES, Rule
-from ambu.policy.prompt_words import TUNE_A_TOOL
+from ambu.policy.prompt_rules import ends_phrase
+
+RULES = {
+    "git_push": prompt_push.RULES,
+    "deploy": prompt_deploy.RULES,
+    "secrets": prompt_secrets.RULES,
+    "global_config": prompt_global.RULES,
+    "destructive_delete": prompt_delete.RULES,
+}
 
 _LONGEST_QUOTE = 120
 _LONGEST_COMMAND = 2000
@@ -20,6 +28,7 @@ _RUN_THESE = Phrases("run|execute $, run|execute this|these $, run|execute ... f
 _FURTHER_OBJECT = grammar.DETERMINERS | Phrases("plus, including, along with, as well as")
 _AUTOMATES = Phrases("that, which, for, about, how")
 _GOES_TO = Phrases("ssh, connect to, log in|into, go to|into|onto")
+_ASKS_ABOUT = Phrases("check|see|confirm|verify whether|if|that, tell|show me which|what")
 _MEANS = Phrases("use, ssh, connect, log, go")
 _DESCRIBING = Phrases("""
     telling, describing, explaining, saying, showing, documenting, which, who, when, whenever, while, if,
@@ -41,7 +50,8 @@ def prompt_requests(prompt: str) -> dict[str, str]:
         for capability in _asked_by(clause, previous):
             quote = " ".join("".join(c if c.isprintable() else " " for c in clause.text).split())
             requests.setdefault(capability, quote[:_LONGEST_QUOTE])
-        if clause.words != (PASTE,) or not _introduces_commands(previous):
+        pasted_command = clause.words == (PASTE,) and _introduces_commands(previous)
+        if not (pasted_command or (previous and _shares_verb(clause, previous))):
             previous = clause
     return requests
 
@@ -52,10 +62,10 @@ def _asked_by(clause: Clause, previous: Clause | None) -> Iterator[str]:
         from ambu.policy.commands import command_capabilities
 
         yield from sorted(command_capabilities(command[:_LONGEST_COMMAND], root=Path(WORKSPACE)))
-    if clause.mood is Mood.QUESTION and _matches(ASKING_FOR_A_VALUE, tagged(clause)):
+    if clause.mood is Mood.QUESTION and prompt_secrets.ASKING_FOR_A_VALUE.matches(tagged(clause)):
         yield "secrets"
     for words in _readings(clause, previous):
-        yield from (name for name, rules in RULES.items() if any(_matches(rule, words) for rule in rules))
+        yield from (name for name, rules in RULES.items() if any(rule.matches(words) for rule in rules))
 
 
 def _readings(clause: Clause, previous: Clause | None) -> Iterator[Sequence[str]]:
@@ -70,38 +80,10 @@ def _readings(clause: Clause, previous: Clause | None) -> Iterator[Sequence[str]
         yield (main := _main_part(words))
         if previous and _leans_on(words, previous):
             yield [*main, *tagged(previous)]
-        if TUNE_A_TOOL.at(words):
+        if prompt_global.TUNE_A_TOOL.at(words) or _ASKS_ABOUT.at(words):
             yield words
         if words[0] in _MEANS and "to" in words[2:-1]:
             yield _main_part(words[words.index("to", 2) + 1 :])
-
-
-def _matches(rule: Rule, words: Sequence[str]) -> bool:
-    if not (rule.verbs.at(words) if rule.verbs else _changes_something(words)):
-        return False
-    if rule.cue and not rule.cue.find(words):
-        return False
-    spans = [(0, 0)]
-    if rule.thing:
-        spans = [
-            (start, end) for start, end in rule.thing.spans(words) if end > 1 and _ends_phrase(words, end)
-        ]
-    if rule.direct:
-        spans = [(start, end) for start, end in spans if not grammar.PREPOSITIONS.find(words[1:start])]
-    return any(not (rule.unless and rule.unless.find([*words[:start], *words[end:]])) for start, end in spans)
-
-
-def _changes_something(words: Sequence[str]) -> bool:
-    return act_of(words) in WORK or words[0] in ("export", "source", "point", "tell")
-
-
-def _ends_phrase(words: Sequence[str], end: int) -> bool:
-    if end == len(words) or words[end - 1].startswith("<"):
-        return True
-    following = words[end]
-    if following.endswith("ing"):
-        return bool(grammar.DETERMINERS.at(words, end + 1))
-    return following in grammar.AFTER_A_NOUN or is_literal(following) or following.endswith(("ly", "ed"))
 
 
 def _shares_verb(clause: Clause, previous: Clause) -> bool:
@@ -110,7 +92,7 @@ def _shares_verb(clause: Clause, previous: Clause) -> bool:
         clause.mood is Mood.STATEMENT
         and previous.mood is Mood.REQUEST
         and clause.joiner in ("and", ",")
-        and bool(_FURTHER_OBJECT.at(clause.words))
+        and (len(clause.words) < 3 or bool(_FURTHER_OBJECT.at(clause.words)))
         and not grammar.FINITE_VERBS.find(clause.words)
         and not _AUTOMATES.find(previous.words)
     )
@@ -122,7 +104,7 @@ def _leans_on(words: Sequence[str], previous: Clause) -> bool:
         return True
     if previous.mood is Mood.REQUEST and _GOES_TO.at(previous.words):
         return True
-    on_pronoun = len(words) > 1 and words[1] in ("it", "them", "that", "those") and _ends_phrase(words, 2)
+    on_pronoun = len(words) > 1 and words[1] in ("it", "them", "that", "those") and ends_phrase(words, 2)
     return on_pronoun and previous.mood is not Mood.PROHIBITION and previous.act not in WORK
 
 

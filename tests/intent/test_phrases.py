@@ -4,7 +4,7 @@ import pytest
 
 from ambu.intent import clauses, grammar, moods, restraint, segments, tokens, topics, verbs
 from ambu.intent.phrases import Phrases
-from ambu.policy import prompt_words, prompts
+from ambu.policy import prompt_rules, prompts
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_a_phrase_is_found_wherever_it_is_planted():
 
 
 @pytest.mark.parametrize(
-    "module", [clauses, grammar, moods, restraint, segments, tokens, topics, verbs, prompt_words, prompts]
+    "module", [clauses, grammar, moods, restraint, segments, tokens, topics, verbs, prompt_rules, prompts]
 )
 def test_every_table_is_well_formed(module):
     tables = [value for value in vars(module).values() if isinstance(value, Phrases)]

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from ambu.capabilities import CAPABILITIES
-from ambu.policy.prompt_rules import RULES
-from ambu.policy.prompts import prompt_capabilities, prompt_requests
+from ambu.intent.phrases import Phrases
+from ambu.policy.prompts import RULES, prompt_capabilities, prompt_requests
 
 RISKY = {
     "git_push": [
@@ -134,3 +134,10 @@ def test_a_prompt_without_a_command_loads_no_shell_parser():
         "import sys, ambu; ambu.prompt_capabilities('fix a.py and push'); print('tree_sitter' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+def test_every_table_of_every_rule_is_well_formed():
+    tables = [
+        part for rules in RULES.values() for rule in rules for part in rule if isinstance(part, Phrases)
+    ]
+    assert not any("" in table for table in tables)
