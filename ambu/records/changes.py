@@ -45,7 +45,8 @@ class Changes:
         run, last = self._run, self._run.record.rounds[-1]
         if last.edits and run.root.is_dir():
             self.snapshots.resume(last.edits.after)
-            now, beat = self.snapshots.take(run.id), _last_touched(run.folder.heartbeat_file)
+            now, heartbeat = self.snapshots.take(run.id), run.folder.heartbeat_file
+            beat = heartbeat.stat().st_mtime_ns if heartbeat.exists() else 0
             paths = [
                 change.path
                 for change in self.snapshots.changes(last.edits.after, now)
@@ -58,10 +59,7 @@ class Changes:
 
 def _last_touched(file: Path) -> int:
     """A file that the user moves or copies into place keeps its old mtime, but not its ctime."""
-    try:
-        status = file.lstat()
-    except OSError:
-        return 0
+    status = file.lstat()
     return max(status.st_mtime_ns, status.st_ctime_ns)
 
 

@@ -7,7 +7,6 @@ from itertools import takewhile
 
 import regex
 
-MAX_FILES = 50
 MAX_FILE_BYTES = 100_000
 MAX_FILE_LINES = 400
 MAX_LINE = 500

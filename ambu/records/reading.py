@@ -104,7 +104,7 @@ def _read(file: Path, model: type[Stored]) -> Stored:
         data = json.loads(file.read_bytes())
         if isinstance(data, dict) and isinstance(found := data.get("format"), int) and found > FORMAT:
             raise Unreadable(
-                f"Run {file.parent.name} has record format {found}, and this Ambu reads {FORMAT}. Upgrade Ambu."
+                f"Run {file.parent.name} has record format {found}; this Ambu reads {FORMAT}. Upgrade Ambu."
             )
         return cast("Stored", adapter(cast("type", model)).validate_python(data))
     except ValidationError as error:
