@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC
+from functools import cached_property
 from pathlib import Path
 
 from ambu import __version__, text
@@ -84,10 +85,14 @@ class _Diffs:
     """Snapshots hold the files as they were, secrets and all, while the rest of a record is redacted."""
 
     def __init__(self, run: Run) -> None:
-        self._run, self._changes = run, Changes(run)
+        self._run = run
         self._redact = Redactor.for_workspace(run.root, os.environ)
         with suppress(AmbuError):  # A broken OpenCode configuration is no reason to withhold the report.
             self._redact = self._redact.including(read_user_config(run.root).api_keys())
+
+    @cached_property
+    def _changes(self) -> Changes:
+        return Changes(self._run)
 
     def of(self, entry: RoundEntry | None) -> Diff:
         """One round's own edits, or with None what the run left."""
