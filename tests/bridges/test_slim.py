@@ -81,6 +81,7 @@ def test_each_value_names_its_source(load, home, tmp_path):
         ('{"agents": {"oracle": {"temperature": "1"}}}', "'agents.oracle.temperature'"),
         ('{"agents": {"orchestrator": {"orchestratorPrompt": "x"}}}', "orchestratorPrompt"),
         ('{"backgroundJobs": {"maxSessionsPerAgent": 11}}', "'backgroundJobs.maxSessionsPerAgent'"),
+        ('{"presets": {"p": {"agents": {}}}}', "'presets.p' should not have an empty"),
         ('{"council": {}}', "'council.presets' is missing"),
         ('{"disabled_agents": [1]}', "'disabled_agents.0'"),
     ],

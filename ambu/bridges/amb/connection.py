@@ -6,17 +6,19 @@ The official MCP client takes longer to import than a whole recall takes, and wo
 import json
 import os
 import selectors
+import signal
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from subprocess import DEVNULL, PIPE
+from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import Any
 
 import ambu
 from ambu import process
 
+INTERRUPT_SECONDS = 0.5
 MAX_REPLY_BYTES = 32_000_000
 PROTOCOL_VERSION = "2025-06-18"
 
@@ -35,6 +37,7 @@ class Pipes:
     def __init__(self, stdin: int | None, stdout: int) -> None:
         self._stdin, self._stdout = stdin, stdout
         self.unsent = b""
+        self.has_spoken = False
 
     @classmethod
     @contextmanager
@@ -43,9 +46,13 @@ class Pipes:
             assert child.stdout
             if child.stdin:
                 os.set_blocking(child.stdin.fileno(), False)
+            pipes = cls(child.stdin.fileno() if child.stdin else None, child.stdout.fileno())
             try:
-                yield cls(child.stdin.fileno() if child.stdin else None, child.stdout.fileno())
+                yield pipes
             finally:
+                if child.stdin and not pipes.has_spoken:
+                    child.stdin.close()
+                    _interrupt(child)
                 # A store is committed before it is answered, so a polite shutdown would only cost time.
                 child.send_signal(process.KILL_TREE)
 
@@ -67,6 +74,7 @@ class Pipes:
                 if not (chunk := os.read(self._stdout, process.READ_SIZE)):
                     return
                 received += len(chunk)
+                self.has_spoken = True
                 yield chunk
         raise Unavailable(f"sent more than {MAX_REPLY_BYTES:,} bytes in answer to one call")
 
@@ -75,6 +83,20 @@ class Pipes:
             self.unsent = self.unsent[os.write(stdin, self.unsent) :]
         except BrokenPipeError:
             self.unsent = b""  # Its output tells whether it has ended or only stopped listening.
+
+
+def _interrupt(keeper: "Popen[bytes]") -> None:
+    """Stop a server that may still be starting, as Ctrl-C would.
+
+    Its very first start writes a key file, and a kill just then leaves that file empty and the server broken
+    for good. An interrupt ends its imports at once, and is held back while it sets up its files.
+    """
+    import psutil
+
+    with suppress(psutil.Error, OSError, TimeoutExpired):
+        for server in psutil.Process(keeper.pid).children():
+            os.killpg(server.pid, signal.SIGINT)
+            keeper.wait(INTERRUPT_SECONDS)
 
 
 class Connection:

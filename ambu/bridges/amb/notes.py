@@ -19,7 +19,7 @@ MAX_READ_CHARACTERS = 20_000
 _COLOUR = regex.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _BREAKS = regex.compile(r"[\s\p{Cc}\p{Cs}]+")
 _FIELD = regex.compile(r"(?m)^(\w+): *(.*)")
-_BOOKKEEPING = regex.compile(r"(?mi)^\s*(?:record_type|confidence|status|valid_from|valid_until):.*")
+_BOOKKEEPING = regex.compile(r"(?mi)^ *(?:record_type|confidence|status|valid_from|valid_until):.*")
 _DEAD_END_TAG = "outcome:dead-end"
 _RETIRED = (
     *(
@@ -79,7 +79,7 @@ def record(lesson: Lesson, identities: Sequence[str], redact: Redact) -> dict[st
         "claim": "The check passed after this fix." if lesson.worked else "DEAD END: this did not help.",
         "trigger": one_line(lesson.check, redact, 200),
         "symptom": symptom,
-        "fix" if lesson.worked else "dead_end": one_line(lesson.attempt, redact, 600),
+        "fix" if lesson.worked else "dead_end": one_line(lesson.attempt, redact, 600) or "(not explained)",
         "files": one_line(", ".join(sorted(lesson.files)), redact, 200),
         "fingerprint": lesson.fingerprint,
         "repository": identities[0],

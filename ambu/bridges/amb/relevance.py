@@ -4,6 +4,7 @@ The server joins a query's words by OR and has no stop words, stemming or thresh
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 
@@ -30,7 +31,8 @@ _WORD = regex.compile(r"\w{2,}")
 _PART = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}]+")
 _ENDING = regex.compile(r"(?<=\w{3})(?:ies|ied|ations?|ings?|e[sd]?|y|(?<!s)s)$")
 _UNSPACED_SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]")
-_STOCK_ERROR = regex.compile(r"[A-Z][a-z]*(?:NotFound)?(?:Error|Exception)")
+# A stock error type or a hexadecimal number looks like a compound name, but says far less.
+_INDIVISIBLE = regex.compile(r"[A-Z][a-z]*(?:NotFound)?(?:Error|Exception)|(?:0x)?[0-9a-f]+")
 
 
 def _stem(word: str) -> str:
@@ -38,6 +40,17 @@ def _stem(word: str) -> str:
 
 
 _STOP_STEMS = frozenset(map(_stem, (_ENGLISH + _TRADE + "running").split()))
+
+
+@lru_cache(maxsize=20_000)
+def _dissect(word: str) -> tuple[str | None, tuple[tuple[str, str], ...]]:
+    """The word if it is a compound name, and its telling parts, each after its stem."""
+    if word.isdigit() or _stem(word) in _STOP_STEMS:
+        return None, ()
+    parts = [] if _INDIVISIBLE.fullmatch(word) else _PART.findall(word)
+    name, parts = (word.casefold(), parts) if len(parts) > 1 else (None, [word])
+    pairs = ((_stem(part), part.casefold()) for part in parts if len(part) > 1)
+    return name, tuple(pair for pair in pairs if pair[0] not in _STOP_STEMS)
 
 
 @dataclass(frozen=True)
@@ -49,18 +62,9 @@ class Terms:
 
     @classmethod
     def of(cls, text: str) -> "Terms":
-        words: dict[str, str] = {}
-        names = set()
-        for word in dict.fromkeys(_WORD.findall(text)):
-            if word.isdigit() or _stem(word) in _STOP_STEMS:
-                continue
-            parts = [word] if _STOCK_ERROR.fullmatch(word) else _PART.findall(word)
-            if len(parts) > 1 and not regex.fullmatch(r"(?:0x)?[0-9a-f]+", word):
-                names.add(word.casefold())
-            else:
-                parts = [word]
-            words |= {_stem(part): part.casefold() for part in parts if len(part) > 1}
-        return cls({stem: word for stem, word in words.items() if stem not in _STOP_STEMS}, frozenset(names))
+        found = [_dissect(word) for word in dict.fromkeys(_WORD.findall(text))]
+        words = dict(pair for _, pairs in found for pair in pairs)
+        return cls(words, frozenset(name for name, _ in found if name))
 
     @property
     def query(self) -> str:

@@ -117,8 +117,10 @@ class _Team:
         choices: Choices = {"model": (model, source)} if model else {}
         if variant := self.in_opencode(name, "variant", str):
             choices["variant"] = variant, _opencode_source(name)
-        elif variant := entry.values.get("variant", first.get("variant")):
-            choices["variant"] = variant, entry.sources.get("variant") or entry.sources["model"]
+        elif variant := entry.values.get("variant"):
+            choices["variant"] = variant, entry.sources["variant"]
+        elif variant is None and first.get("variant"):
+            choices["variant"] = first["variant"], entry.sources["model"]
         fallbacks = tuple(item["id"] for item in others if item["id"])
         # Slim gives up the chain when OpenCode's config puts another model at its head.
         if (
@@ -138,18 +140,20 @@ class _Team:
 
     def _primary_model(self, name: str) -> tuple[str | None, str]:
         model, source = self._own_model(name)
-        if model:
-            return model, source
         entry = self.entry(name)
+        # An empty model, as an unset `{env:NAME}` leaves, borrows from the preset and from nowhere else.
+        if model or (model == "" and (name not in BUILT_IN_AGENTS or entry.values["model"] != "")):
+            return model, source
         if model is None and "inheritModelFrom" in entry.values:
             if entry.values["inheritModelFrom"] == "session":
                 return None, ""
             model, source = self._own_model("orchestrator")
             return model, f"{source} (orchestrator's)"
-        lenders = [("librarian", self.entry("librarian"))] if name == "fixer" and model is None else []
-        lenders += [(other, self.preset_entries.get(other) or Entry()) for other in BUILT_IN_AGENTS]
-        for other, lender in lenders:
-            if lender.model:
+        librarian = self.entry("librarian")
+        if name == "fixer" and model is None and librarian.model is not None:
+            return librarian.model, f"{librarian.sources['model']} (librarian's)"
+        for other in BUILT_IN_AGENTS:
+            if (lender := self.preset_entries.get(other)) and lender.model:
                 return lender.model, f"{lender.sources['model']} ({other}'s)"
         return None, ""
 

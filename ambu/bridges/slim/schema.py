@@ -4,10 +4,10 @@ A mistake in any section makes slim drop the whole file, so the sections that Am
 The validator is built on pydantic's core: model classes would cost every dry run tens of milliseconds.
 """
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-from pydantic_core import CoreSchema, SchemaValidator
+from pydantic_core import CoreSchema, PydanticCustomError, SchemaValidator
 from pydantic_core import core_schema as core
 
 _MAX_TIMER_MS = 2**31 - 1
@@ -42,9 +42,8 @@ def _whole(least: int, most: int | None = None) -> CoreSchema:
     return _number(least, most, step=1)
 
 
-def _forgiven(schema: CoreSchema) -> CoreSchema:
-    """A wrong value is left out, and the file stays good."""
-    return core.with_default_schema(schema, on_error="omit")
+def _text_or_none(value: Any) -> str | None:
+    return value if isinstance(value, str) else None
 
 
 def _model(identifier: CoreSchema) -> CoreSchema:
@@ -76,7 +75,7 @@ def _agent(**own_fields: CoreSchema) -> CoreSchema:
         closed=True,
         model=_model(_TEXT),
         inheritModelFrom=_one_of("session", "orchestrator"),
-        variant=_forgiven(_TEXT),
+        variant=core.no_info_plain_validator_function(_text_or_none),
         temperature=_number(0, 2),
         skills=_NAMES,
         skills_add=_NAMES,
@@ -105,12 +104,18 @@ def _agents() -> CoreSchema:
     )
 
 
-def _wrap_preset(preset: Any) -> Any:
+def _wrap_preset(agent: SchemaValidator, preset: Any) -> Any:
     """Bring a preset that lists its agents directly into the `{"extends", "agents"}` form."""
-    if not isinstance(preset, dict) or "agents" in preset:
+    if not isinstance(preset, dict):
         return preset
     agents = dict(preset)
-    return ({"extends": agents.pop("extends")} if "extends" in agents else {}) | {"agents": agents}
+    parent = {"extends": agents.pop("extends")} if not isinstance(agents.get("extends", {}), dict) else {}
+    if agents == {"agents": {}}:
+        # To slim this is both an empty wrapper and an agent called "agents", and it refuses to choose.
+        raise PydanticCustomError("ambiguous", 'Input should not have an empty "agents"')
+    if "agents" in agents and not agent.isinstance_python(agents["agents"]):
+        return preset
+    return parent | {"agents": agents}
 
 
 def _councillors(seats: Any) -> Any:
@@ -202,12 +207,13 @@ def validator() -> SchemaValidator:
     """Gives the known keys, each preset as `{"extends", "agents"}` and a useless `disabled_*` as None."""
     agents = _agents()
     preset = _table(closed=True, extends=_FILLED, agents=agents)
+    wrap_preset = partial(_wrap_preset, SchemaValidator(_agent()))
     disabled = core.no_info_before_validator_function(_disabled, core.nullable_schema(_NAMES))
     return SchemaValidator(
         _table(
             closed=False,
             preset=_TEXT,
-            presets=_map(core.no_info_before_validator_function(_wrap_preset, preset)),
+            presets=_map(core.no_info_before_validator_function(wrap_preset, preset)),
             agents=agents,
             fallback=_table(
                 closed=True,
