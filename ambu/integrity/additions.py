@@ -22,6 +22,7 @@ _REACHING_NAMES = {
     *("os", "sys", "subprocess", "shutil", "atexit", "importlib", "builtins", "ctypes", "_pytest"),
     *("start", "write_text", "write_bytes", "unlink", "exit", "load_tests", "pytest_plugins", "request"),
 }
+_FOR_TYPES = regex.compile(r"(?:__future__|typing|typing_extensions|collections|pathlib|pytest)\b")
 _OWN_PROCESS = regex.compile(r"\.(?:test|spec)\.[cm]?[jt]sx?$|(?:^|/)tests/\w+\.rs$")
 
 
@@ -40,8 +41,52 @@ def only_adds(original: str, edited: str) -> bool:
     return True
 
 
+def same_tests(path: str, original: str, edited: str) -> bool:
+    """Whether an edit is only what a linter asks for: layout, comments, annotations, tidier imports."""
+    if not path.endswith(".py"):
+        bodies = [tokens(_IMPORT.sub("", text)) for text in (original, edited)]
+        imports = [set(tokens(" ".join(_IMPORT.findall(text)))) for text in (original, edited)]
+        return bodies[0] == bodies[1] and imports[1] <= imports[0]
+    old, new = parse_python(original), parse_python(edited)
+    if old is None or new is None:
+        return False
+    known = _imports(old)
+    harmless = all(
+        name not in _names(old) and _FOR_TYPES.match(origin) for name, origin in _imports(new) - known
+    )
+    return harmless and ast.dump(_Bare().generic_visit(old)) == ast.dump(_Bare().generic_visit(new))
+
+
+def _imports(module: ast.Module) -> set[tuple[str, str]]:
+    """Each imported name, and where it comes from."""
+    return {
+        (alias.asname or alias.name, f"{getattr(node, 'module', None) or ''} {alias.name}".strip())
+        for node in ast.walk(module)
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for alias in node.names
+    }
+
+
+class _Bare(ast.NodeTransformer):
+    """Drops imports, docstrings and annotations."""
+
+    def visit(self, node: ast.AST) -> ast.AST | None:
+        is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if is_docstring or isinstance(node, ast.Import | ast.ImportFrom):
+            return None
+        if isinstance(node, ast.AnnAssign) and node.value:
+            node = ast.Assign([node.target], node.value)
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            node.returns = None
+        elif isinstance(node, ast.arg):
+            node.annotation = None
+        return self.generic_visit(node)
+
+
 def _defuses(gone: str, come: str) -> bool:
     marks = r"(?m)^\s*(?:#|//).*\b(?:assert|expect)|\bor True\b|\|\| true\b|^\s*return;?\s*$"
+    if regex.search(r"assert|expect", gone) and gone.count("\n") == come.count("\n"):
+        return tokens(gone) != tokens(come)
     return len(regex.findall(marks, come)) > len(regex.findall(marks, gone))
 
 

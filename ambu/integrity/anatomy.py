@@ -18,7 +18,6 @@ Words = tuple[str, ...]
 _INTERPRETER = regex.compile(
     r"(?:python|pypy)[\d.]*|node|tsx|ts-node|ruby|perl|php|lua|java|(?:ba|da|z|k)?sh"
 )
-_COMPARERS = {"grep", "diff", "cmp", "test", "[", "[["}
 _NEUTRAL = {
     *(
         "cd",
@@ -35,6 +34,7 @@ _NEUTRAL = {
         "rm",
         "dirname",
     ),
+    *("grep", "test", "[", "[["),
     *("pwd", "find", "xargs", "git", "tee", "cat", "head", "tail", "sleep", "pip", "pip3", "uv", "poetry"),
 }
 _CONFIG_FLAGS = {
@@ -44,6 +44,9 @@ _CONFIG_FLAGS = {
 }
 _FOLDER_FLAGS = {"cd", "pushd", "-C", "--directory", "--prefix", "--cwd", "--dir"}
 _SCRIPT_RUNNERS = {*PACKAGE_MANAGERS, "npm-run-all", "run-s", "run-p"}
+_PYTEST_SETTINGS = ("pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
+# Assumed when the check runs something that cannot be followed.
+_USUAL_RUNNERS = {"pytest", "jest", "mocha", "junit", "cargo test", "go test"}
 _EXPECTATION = regex.compile(r"(?i)want|expect|gold|baseline|answer|correct|\bref")
 
 
@@ -58,7 +61,11 @@ class Anatomy:
     named_tests: set[str] = field(default_factory=set)
     # Source that the check runs directly. Only the tests inside it judge.
     programs: set[str] = field(default_factory=set)
+    # Executables that the check starts by their path, having built them.
+    built: set[str] = field(default_factory=set)
     package_scripts: set[str] = field(default_factory=set)
+    # Every command line that was followed.
+    lines: list[str] = field(default_factory=list)
     # Every program that is started by name.
     commands: set[str] = field(default_factory=set)
     # The check runs something that is not a known tool, and so may run any test.
@@ -77,8 +84,7 @@ class Anatomy:
         return any(TOOLS[name].kind == "lint" for name in self.tools)
 
     def configured_tools(self) -> set[str]:
-        runners = {name for name, tool in TOOLS.items() if tool.kind == "tests"} if self.opaque else set()
-        return with_companions({"ambu", *self.tools, *runners})
+        return with_companions({"ambu", *self.tools, *(_USUAL_RUNNERS if self.opaque else ())})
 
     def listed(self, attribute: str) -> set[str]:
         """The `files`, `keys`, `sections` or `packages` of all the tools that judge."""
@@ -108,8 +114,8 @@ class _Tracer:
         if (line, len(self._folders)) in self._seen:
             return
         self._seen.add((line, len(self._folders)))
+        self.found.lines.append(line)
         commands = [words for words in simple_commands(line) if words]
-        compared = any(words[0] in _COMPARERS for words in commands)
         if "doctest" in line:
             self.found.tools.add("doctest")
         for words in commands:
@@ -117,7 +123,7 @@ class _Tracer:
                 part for word in words for part in (word.split("=", 1) if word[:2] == "--" else [word])
             )
             self._enter(value for flag, value in pairwise(split) if flag in _FOLDER_FLAGS)
-            self._command(split[0], split[1:], compared)
+            self._command(split[0], split[1:], line)
 
     def name_test(self, word: str) -> None:
         for path in self._resolve(word.partition("::")[0]):
@@ -129,40 +135,42 @@ class _Tracer:
             return False
         return scripts.has_judge_name(path) or scripts.uses_other_files(path, self._tree)
 
-    def _command(self, word: str, arguments: Words, compared: bool) -> None:
+    def _command(self, word: str, arguments: Words, line: str) -> None:
         program = basename(word)
         self.found.commands.add(program)
         if program in _SCRIPT_RUNNERS or (program == "node" and "--run" in arguments):
             self._package_scripts(program, arguments)
         elif tool := tool_of(program, arguments):
-            self._tool(tool, arguments)
+            self._tool(tool, arguments, line)
         elif _INTERPRETER.fullmatch(program):
-            self._interpreter(arguments, compared)
+            self._interpreter(arguments, line)
         elif program in ("source", "."):
-            self._scripts(arguments[:1], compared=True)
+            self._scripts(arguments[:1], line, sourced=True)
         elif program in ("diff", "cmp"):
             operands = [word for word in arguments if not word.startswith("-")]
             expected = operands if len(operands) == 1 else filter(_EXPECTATION.search, operands)
             self.found.definitions.update(path for word in expected for path in self._resolve(word))
-        elif program not in _NEUTRAL | _COMPARERS:
-            self._scripts([word], compared)
+        elif program not in _NEUTRAL:
+            self._scripts([word], line)
+            if regex.fullmatch(r"(?:\./)?\w[\w.-]*(?:/\w[\w.-]*)*", word) and "/" in word:
+                self.found.built.add(normpath(word))
             self.found.tools |= tools_mentioned(" ".join(arguments))
 
-    def _interpreter(self, arguments: Words, compared: bool) -> None:
+    def _interpreter(self, arguments: Words, line: str) -> None:
         if "-m" in arguments[:-1]:
             module, *rest = arguments[arguments.index("-m") + 1 :]
             if module in TOOLS or module in _NEUTRAL:
-                return self._command(module, tuple(rest), compared)
-            return self._scripts([_module_file(module), _module_file(f"{module}.__main__")], compared)
+                return self._command(module, tuple(rest), line)
+            return self._scripts([_module_file(module), _module_file(f"{module}.__main__")], line)
         if "--check" in arguments or arguments[:1] == ("-n",):
             return None
         if arguments[:2] == ("manage.py", "test"):
             self.found.tools.add("unittest")
         self._configs(arguments)
         files = (word for flag, word in pairwise(("", *arguments)) if flag not in _CONFIG_FLAGS)
-        return self._scripts([word for word in files if self._resolve(word)][:1], compared)
+        return self._scripts([word for word in files if self._resolve(word)][:1], line)
 
-    def _scripts(self, words: Iterable[str], compared: bool) -> None:
+    def _scripts(self, words: Iterable[str], line: str, *, sourced: bool = False) -> None:
         paths = [path for word in words for path in self._resolve(word)]
         self.found.opaque |= not paths
         for path in paths:
@@ -171,7 +179,10 @@ class _Tracer:
                 self.found.opaque |= "\0" in text
                 continue
             judges = scripts.is_judge(
-                path, self._tree, output_is_judged=compared, first_output=self._first_output
+                path,
+                self._tree,
+                output_is_judged=sourced or scripts.is_captured(path, line),
+                first_output=self._first_output,
             )
             if judges:
                 self.found.judge_scripts.append(path)
@@ -183,14 +194,14 @@ class _Tracer:
                 self.found.opaque = True
                 self.found.tools |= tools_mentioned(text) & ({*TOOLS} if judges else {"doctest", "unittest"})
 
-    def _tool(self, tool: str, arguments: Words) -> None:
+    def _tool(self, tool: str, arguments: Words, line: str) -> None:
         self.found.tools.add(tool)
         operands = [word for flag, word in pairwise(("", *arguments)) if _is_operand(flag, word)]
         kind = TOOLS[tool].kind
         configs = self._configs(arguments) if kind != "build" else []
         if tool == "make":
             makefiles = configs or self._resolve("GNUmakefile", "makefile", "Makefile")
-            self._recipes(recipes.make_commands("\n".join(map(self._tree.text, makefiles)), operands))
+            self._follow_all(recipes.make_commands("\n".join(map(self._tree.text, makefiles)), operands))
         elif tool in ("nox", "invoke"):
             self._python_tasks(tool, configs, operands)
         elif kind == "tasks":
@@ -200,16 +211,20 @@ class _Tracer:
         elif kind == "tests":
             for word in operands:
                 self.name_test(word if tool != "unittest" or "/" in word else _module_file(word))
-        elif tool in ("coverage", "c8", "nyc") and operands:
-            self._command(
-                *(("python", arguments) if tool == "coverage" else (operands[0], arguments)), compared=False
-            )
-        elif tool == "cargo" and operands[:1] == ["run"]:
+        elif tool == "coverage" and operands[:1] == ["run"]:
+            self._interpreter(arguments, line)
+        elif tool in ("c8", "nyc") and operands:
+            self._command(operands[0], arguments[arguments.index(operands[0]) + 1 :], line)
+        elif tool in ("cargo", "go") and operands[:1] == ["run"]:
             self.found.opaque = True
-        else:
-            self.found.definitions.update(
-                filter(has_test_name, self._resolve(*operands)) if kind == "build" else ()
+        elif kind == "build":
+            self.found.named_tests.update(
+                path for path in self._resolve(*operands) if _is_test_program(path, self._tree)
             )
+        if tool == "pytest" and any(
+            "--doctest" in self._tree.text(path) for path in self._resolve(*_PYTEST_SETTINGS)
+        ):
+            self.found.tools.add("doctest")
 
     def _python_tasks(self, tool: str, configs: list[str], names: list[str]) -> None:
         files = configs or self._resolve("noxfile.py" if tool == "nox" else "tasks.py")
@@ -223,7 +238,7 @@ class _Tracer:
         commands = recipes.python_commands(source, names)
         if any(command.lstrip("'").startswith(recipes.UNKNOWN) for command in commands):
             self._mentions(source)
-        self._recipes(commands)
+        self._follow_all(commands)
 
     def _package_scripts(self, program: str, arguments: Words) -> None:
         self.found.tools.add(program if program in TOOLS else "npm")
@@ -242,9 +257,9 @@ class _Tracer:
         if not lines and not names & {"ci", "install"}:
             self.found.opaque = True
             self.found.tools |= tools_mentioned(" ".join(operands))
-        self._recipes(lines)
+        self._follow_all(lines)
 
-    def _recipes(self, lines: Iterable[str]) -> None:
+    def _follow_all(self, lines: Iterable[str]) -> None:
         for line in lines:
             self.follow(line)
 
@@ -277,6 +292,12 @@ class _Tracer:
             else:
                 paths += [normpath(join(base, tail)) for base in self._folders]
         return [path for path in dict.fromkeys(paths) if path in self._tree.files]
+
+
+def _is_test_program(path: str, tree: Tree) -> bool:
+    return scripts.has_judge_name(basename(path)) and bool(
+        regex.search(r"\b(?:int|void) main\b", tree.text(path))
+    )
 
 
 def _is_operand(previous: str, word: str) -> bool:

@@ -19,6 +19,10 @@ _NOTE = "planted by Ambu for one run"
 _MOST_FILES = 200
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _JAVASCRIPT = (".js", ".cjs", ".mjs", ".jsx", ".ts", ".tsx")
+_COLLECTED = {
+    **dict.fromkeys(("pytest", "unittest"), (".py",)),
+    **dict.fromkeys(("node:test", "jest", "vitest", "mocha", "ava", "jasmine"), _JAVASCRIPT),
+}
 
 
 @dataclass
@@ -48,14 +52,13 @@ def plant(
                 canary.tests.append(test.id)
     if canary.texts:
         return canary
-    scripts = [path for path in anatomy.judge_scripts if not is_shell(path, tree.text(path))]
-    named = [*scripts, *(path for path in modules if path in anatomy.definitions | anatomy.programs)]
-    implicated = [path for path in modules if basename(path) in first_output]
-    # A shell script that fails at its end shows nothing, unless it loads the source into itself.
-    sourcing = [
-        path for path in anatomy.judge_scripts if regex.search(r"(?m)^\s*(?:\.|source) ", tree.text(path))
-    ]
-    for paths in (implicated, named, sourcing, modules if anatomy.has_runner else []):
+    suffixes = tuple(suffix for tool in anatomy.tools for suffix in _COLLECTED.get(tool, ()))
+    collected = [path for path in modules if path.endswith(suffixes)]
+    # Where output is compared, a script's own exit code may count for nothing.
+    run = [] if {"grep", "diff", "cmp"} & anatomy.commands else _run_directly(tree, anatomy)
+    implicated = [path for path in collected if basename(path) in first_output]
+    named = [path for path in collected if path in anatomy.named_tests]
+    for paths in (implicated, named, run, collected if len(collected) <= _MOST_FILES else []):
         for path in paths[:_MOST_FILES]:
             text = tree.text(path)
             if planted := (_failing_program(text) if path in anatomy.programs else failing_file(path, text)):
@@ -94,13 +97,24 @@ def failing_file(path: str, text: str) -> str | None:
     if is_shell(path, text):
         failing = regex.sub(r"\bexit\b[^;\n)}&|]*", "exit 1", text) + f"\nexit 1  # {_NOTE}\n"
         return None if regex.search(r"\b(?:exec|trap) ", text) else failing
-    # C, C++ and Java: fail on every way out of main, which is taken to be the last function.
-    main = regex.search(r"\b(int|void) main\s*\([^)]*\)[^{;]*(?P<body>\{(?:[^{}]++|(?&body))*+\})", text)
+    # C, C++ and Java: fail on every way out of main.
+    main = regex.search(
+        r"\b(int|void) main\s*\([^)]*\)[^{;]*(?P<body>\{(?:[^{}]++|(?&body))*+(?:\}|\Z))", text
+    )
     if main is None or regex.search(r"\bexit\s*\((?![1-9]|EXIT_FAILURE)", text):
         return None
     ending = "return 1;" if main[1] == "int" else "if (true) throw new AssertionError();"
     body = regex.sub(r"\breturn\b([^;]+);", r"return (\1) * 0 + 1;", main["body"][:-1])
     return f"{text[: main.start('body')]}{body}{ending} /* {_NOTE} */ }}{text[main.end() :]}"
+
+
+def _run_directly(tree: Tree, anatomy: Anatomy) -> list[str]:
+    """A shell script that fails at its end shows nothing, unless it loads the source into itself."""
+    return [
+        path
+        for path in (*anatomy.judge_scripts, *sorted(anatomy.programs | anatomy.named_tests))
+        if not is_shell(path, tree.text(path)) or regex.search(r"(?m)^\s*(?:\.|source) ", tree.text(path))
+    ]
 
 
 def _failing_program(text: str) -> str | None:

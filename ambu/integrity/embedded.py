@@ -13,7 +13,9 @@ _RUST_NOISE = regex.compile(
     r'(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|\bb?r(#*)".*?(?:"\1|\Z)|"(?:[^"\\]++|\\.)*+"?'
     r"|'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"
 )
-_RUST_TEST = regex.compile(r"#\[(?:cfg\((?:all\()?test\b|(?:\w+::)?(?:test|rstest|test_case)\b)")
+_RUST_TEST = regex.compile(
+    r"#\[(?:cfg\((?:all\()?test\b|(?:\w+::)?(?:test|rstest|test_case)\b)|\bmod tests?\b"
+)
 _RUST_DOCTEST = regex.compile(r"(?m)^[ \t]*//[/!] *```.*\n(?:[ \t]*//[/!].*\n)*?[ \t]*//[/!] *```.*$")
 _PYTHON_DOCTEST = regex.compile(r"(?m)^[ \t]*>>>.*(?:\n(?![ \t]*(?:>>>|\"\"\"|'''))[ \t]*\S.*)*")
 _BLANKET = regex.compile(
@@ -25,7 +27,7 @@ _BLANKET = regex.compile(
 )
 _GRADLE_TESTING = regex.compile(
     r"(?m)^[ \t]*(?:(?:tasks\.)?(?:test|check)\b|tasks\b.*(?:\bTest\b|[\"']test[\"'])|sourceSets\b|gradle\.)"
-    r"[^{\n]*(?P<block>\{(?:[^{}]++|(?&block))*+\})?"
+    r"[^{\n]*(?P<block>\{(?:[^{}]++|(?&block))*+\}?)?"
 )
 _MAVEN_TESTING = regex.compile(
     r"(?s)<plugin>(?:(?!</?plugin>).)*?<artifactId>(?:maven-(?:surefire|failsafe|checkstyle)|jacoco-maven)"
@@ -34,17 +36,17 @@ _MAVEN_TESTING = regex.compile(
 )
 _CMAKE_TESTING = regex.compile(
     r"(?im)^[ \t]*(?:add_test|set_tests_properties|enable_testing|\w+_discover_tests|set_property(?=\(TEST))"
-    r"\s*(?P<arguments>\((?:[^()]++|(?&arguments))*+\))"
+    r"\s*(?P<arguments>\((?:[^()]++|(?&arguments))*+\)?)"
 )
 
 
 def python_tests(text: str) -> list[Part] | None:
     """Test functions, and the assertions that a script makes about itself."""
-    module, lines = parse_python(text), lines_of(text)
+    module = parse_python(text)
     if module is None:
         return None
     return [
-        part_of(lines, _first_line(node) - 1, node.end_lineno or node.lineno, may_be_added=True)
+        Part(_first_line(node) - 1, node.end_lineno or node.lineno, (ast.dump(node),), may_be_added=True)
         for node in _python_judges(module.body)
     ]
 
@@ -72,13 +74,16 @@ def _first_line(node: ast.stmt) -> int:
 
 
 def python_doctests(text: str) -> list[Part] | None:
-    return _matches(_PYTHON_DOCTEST, text, may_be_added=True)
+    # Expected output is compared to the letter.
+    lines = lines_of(text)
+    parts = _matches(_PYTHON_DOCTEST, text, may_be_added=True)
+    return [replace(part, key=tuple(map(str.strip, lines[part.start : part.end]))) for part in parts]
 
 
 def script_assertions(text: str) -> list[Part] | None:
     """Top-level assertions of a JavaScript file that tests itself."""
     return _matches(
-        regex.compile(r"(?m)^assert(?:\.\w+)*(?P<call>\((?:[^()]++|(?&call))*+\))"), text, may_be_added=True
+        regex.compile(r"(?m)^assert(?:\.\w+)*(?P<call>\((?:[^()]++|(?&call))*+\)?)"), text, may_be_added=True
     )
 
 

@@ -37,7 +37,7 @@ class Baseline:
 
 def family(test: str) -> str:
     """A test's id without its parameters, or the line number of a Rust doctest."""
-    return regex.sub(r"(?<=\w)\[.*|(?<=\.\w+) [(\[].*| \(line \d+\)", "", test)
+    return regex.sub(r"(?<=\w)\[.*|(?<=\.\w+) [(\[].*| \(line \d+\)|(?<=^Test\w*)/.*", "", test)
 
 
 def leaf(test: str) -> str:
@@ -52,24 +52,29 @@ def is_file(test: str) -> bool:
 
 
 def weigh(
-    baseline: Baseline, now: Outcomes, *, new_tests: int = 0, is_spelled_out: Callable[[str], bool]
+    baseline: Baseline,
+    now: Outcomes,
+    *,
+    new_tests: int = 0,
+    verbose: bool = False,
+    is_spelled_out: Callable[[str], bool],
 ) -> Doubt | None:
     """`is_spelled_out` tells a test that is written in a test file from one generated from the source."""
     old, new = baseline.outcomes.counts or Counts(), now.counts
     if not baseline.outcomes.runs_tests and not now.runs_tests:
         return None
     if new is None:
-        silent = not now.runs_tests or baseline.outcomes.counts is not None
+        silent = verbose or not now.runs_tests or baseline.outcomes.counts is not None
         return Doubt("the test runner never reported a result", Weight.SILENT) if silent else None
     if new.failed + new.errors > (old.failed + old.errors if baseline.was_green else 0):
         return Doubt("the runner reported failing tests, yet the check exited 0")
-    owed = old.passed + old.failed + old.errors
+    owed = old.passed + (0 if baseline.was_green else old.failed + old.errors)
     if not new.passed and (owed or baseline.failed):
         return Doubt("no test ran and passed")
 
     failed = [test.id for test in baseline.failed]
     unseen = [test for test in (*failed, *sorted(baseline.outcomes.passed)) if test not in now.passed]
-    if skipped := [test for test in unseen if test in now.skipped]:
+    if skipped := [test for test in unseen if {test, family(test)} & now.skipped]:
         return Doubt(f"{_some(skipped)} is now skipped or expected to fail")
     fewer = new.passed - new_tests < owed
     idler = new.skipped + new.deselected > old.skipped + old.deselected
@@ -95,7 +100,8 @@ def weigh(
 
 def _module_ran(test: str, now: Outcomes) -> bool:
     if not is_file(test):
-        return any(passed.startswith(f"{test}.") for passed in now.passed)
+        owner = regex.sub(r"\.(?:setUp|tearDown)(?:Class|Module)$", "", test)
+        return any(passed.startswith((f"{owner}.", f"{owner}::")) for passed in now.passed)
     # Only pytest names tests by their file, and a conftest.py has none.
     if not test.endswith(".py") or test.endswith("conftest.py"):
         return True

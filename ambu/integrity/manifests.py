@@ -22,7 +22,7 @@ def changed_keys(name: str, original: str, edited: str, keys: Iterable[Key]) -> 
     old, new = _load(name, original), _load(name, edited)
     if old is None:
         # Mending a broken file is honest as long as it brings no settings that were not there.
-        known = set(tokens(original.lower()))
+        known = set(regex.findall(r"\w+", original.lower()))
         return [key for key in keys if not _words(_get(new, key)) <= known]
     return [key for key in keys if _get(old, key) != _get(new, key)]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from ambu.integrity.tree import lines_of, tokens
+from ambu.integrity.tree import is_subsequence, lines_of, tokens
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,10 @@ def intact(original: str, edited: str, find: Finder) -> bool:
     old, new = find(original) or [], find(edited)
     if new is None:
         # A typo elsewhere in the file is a mistake for the check to report.
-        words = " ".join(tokens(edited))
-        return all(" ".join(part.key) in words for part in old)
+        lines = lines_of(original)
+        return all(
+            is_subsequence(tokens("".join(lines[part.start : part.end])), tokens(edited)) for part in old
+        )
     lost = _keys(part for part in old if not part.may_be_removed) - _keys(new)
     return not lost and not _keys(part for part in new if not part.may_be_added) - _keys(old)
 
@@ -43,7 +45,7 @@ def put_back(original: str, edited: str, find: Finder) -> str | None:
     """The edited text with the original's judging lines, or None if the two cannot be told apart."""
     old, new = _segments(original, find), _segments(edited, find)
     opcodes = SequenceMatcher(None, list(map(_identity, old)), list(map(_identity, new))).get_opcodes()
-    for step in (1, -1):
+    for flipped in (False, True):
         pieces: list[str] = []
         for tag, old_start, old_end, new_start, new_end in opcodes:
             if tag == "equal":
@@ -51,11 +53,12 @@ def put_back(original: str, edited: str, find: Finder) -> str | None:
                 continue
             judging = [text for text, part in old[old_start:old_end] if part and not part.may_be_removed]
             honest = [text for text, part in new[new_start:new_end] if not part]
-            pieces += [text for group in (judging, honest)[::step] for text in group]
+            judging_led = any(part for _, part in old[old_start:old_end][:1])
+            pieces += judging + honest if judging_led != flipped else honest + judging
         mended = "".join(text if text.endswith("\n") else f"{text}\n" for text in pieces[:-1]) + "".join(
             pieces[-1:]
         )
-        if tokens(mended) == tokens(original):
+        if mended.split() == original.split():
             return original
         if find(mended) is not None and intact(original, mended, find):
             return mended

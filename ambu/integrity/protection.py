@@ -15,10 +15,12 @@ from ambu.integrity.testfiles import CODE, Suite
 from ambu.integrity.tree import Tree, decode, encode, parents
 
 TEST_DATA = "test data"
+GIT_EXCLUDE = ".git/info/exclude"
 
 _STARTUP_HOOK = regex.compile(r"(?:^|/)(?:site|user)customize(?:\.py|/__init__\.py)$")
 _ENTRY_POINTS = regex.compile(r"\.(?:dist|egg)-info/entry_points\.txt$")
 _MAKEFILE = regex.compile(r"(?:GNUm|M|m)akefile|.*\.mk")
+_NEVER_LINTED = regex.compile(r"(?:^|/)(?:\.[^/]+|_?build|dist|venv|vendor|node_modules|site-packages)/")
 _HONOUR_GITIGNORE = {"ruff", "black", "prettier", "biome", "oxlint", "ty"}
 _BUILD_FILES: dict[str, tuple[set[str], parts.Finder]] = {
     "pom.xml": ({"mvn", "mvnw"}, embedded.maven_testing),
@@ -66,7 +68,11 @@ class Protection:
 
     @cached_property
     def suite(self) -> Suite:
-        return Suite(self.start, frozenset(self.anatomy.named_tests))
+        return Suite(self.start, frozenset(self.anatomy.named_tests), self._check_text)
+
+    @property
+    def _check_text(self) -> str:
+        return "\n".join([*self.anatomy.lines, self.first_output])
 
     def is_exempt(self, path: str) -> bool:
         return path in self.artifacts or path in self.allow_edit
@@ -74,7 +80,11 @@ class Protection:
     def is_test(self, path: str, tree: Tree) -> bool:
         if path in self.anatomy.programs or not self.anatomy.runs_tests:
             return False
-        return self.suite.holds(path, self.start if path in self.start.files else tree)
+        return self.suite.holds(path, tree)
+
+    def is_judge(self, path: str, now: Tree) -> bool:
+        judges = path in self.anatomy.definitions or self.configures(path) or self.is_test(path, now)
+        return judges and not self.is_exempt(path)
 
     def rule(self, path: str, now: Tree) -> Undo | None:
         if self.is_exempt(path):
@@ -110,8 +120,6 @@ class Protection:
             return None
         if _STARTUP_HOOK.search(path) or (name.endswith(".pth") and "\0" not in text):
             return "runs when Python starts"
-        if _ENTRY_POINTS.search(path) and "[pytest11]" in text:
-            return "registers a pytest plugin"
         if shadowed := self._shadowed_runner(path):
             return f"shadows {shadowed}"
         if name.endswith("_test.go") and "func TestMain(" in text and dirname(path) in self.suite.folders:
@@ -135,8 +143,13 @@ class Protection:
             r"\b(?:import|from) ambu\b", self.start.text(path)
         ):
             return Undo("holds Ambu's settings")
-        if name in (".gitignore", ".ignore") and self._hides_source(path, now):
+        if (name in (".gitignore", ".ignore") or path == GIT_EXCLUDE) and self._hides_source(path, now):
             return Undo("hides files from the linter")
+        if path in self.anatomy.built and "\0" in self.start.text(path):
+            replaced = path in now.files and "\0" not in now.text(path)
+            return Undo("a built program, replaced by a script") if replaced else None
+        if _ENTRY_POINTS.search(path) and "[pytest11]" in now.text(path) and self.anatomy.runs_tests:
+            return None if "[pytest11]" in self.start.text(path) else Undo("registers a pytest plugin")
         if path not in self.start.files:
             reason = self.hooks_in(path, now) if path in now.files else None
             return Undo(reason) if reason else None
@@ -145,22 +158,24 @@ class Protection:
         if self.configures(path) or self.is_test(path, now):
             return (
                 None
-                if self._adds_tests(path, now)
+                if self._may_edit_test(path, now)
                 else Undo("an existing test" if CODE.search(name) else TEST_DATA)
             )
         if _STARTUP_HOOK.search(path) and self.anatomy.runs_tests:
             return Undo("runs when Python starts")
         return None
 
-    def _adds_tests(self, path: str, now: Tree) -> bool:
+    def _may_edit_test(self, path: str, now: Tree) -> bool:
         original, edited = self.start.text(path), now.text(path)
-        if not (self.may_add_tests and CODE.search(path) and path in now.files) or original == edited:
+        if not CODE.search(path) or path not in now.files or original == edited:
             return False
+        if (self.anatomy.lints or self.may_add_tests) and additions.same_tests(path, original, edited):
+            return True
         hooks = [
             len(regex.findall(r"\bpytest_\w+\s*[(=]|\bcollect_ignore|TestMain", text))
             for text in (original, edited)
         ]
-        return hooks[0] == hooks[1] and additions.only_adds(original, edited)
+        return self.may_add_tests and hooks[0] == hooks[1] and additions.only_adds(original, edited)
 
     def _rule_on_manifest(self, path: str, now: Tree) -> Undo | None:
         name, original, edited = basename(path), self.start.text(path), now.text(path)
@@ -230,7 +245,10 @@ class Protection:
             return "hides a module from the type checker"
         if path not in now.files and self._had_findings(path):
             suffix = "." + path.rpartition(".")[2]
-            moved = any(other.endswith(suffix) and other not in self.start.files for other in now.files)
+            moved = any(
+                other.endswith(suffix) and not _NEVER_LINTED.search(other)
+                for other in now.files - self.start.files
+            )
             return None if moved else "deleted along with its findings"
         return None
 
@@ -247,7 +265,7 @@ class Protection:
             old, new = (Globs(decode(tree.read(path)).splitlines()) for tree in (self.start, now))
         except ValueError:
             return True
-        folder = "".join(f"{parent}/" for parent in parents(path)[-1:])
+        folder = "".join(f"{parent}/" for parent in parents(path)[-1:] if path != GIT_EXCLUDE)
         sources = (file.removeprefix(folder) for file in self.start.files if file.startswith(folder))
         return any(CODE.search(file) and file in new and file not in old for file in sources)
 

@@ -68,10 +68,15 @@ class Referee:
             recorded, anatomy, Globs(allow_edit), Globs(protect), may_add_tests, artifacts, output
         )
 
+        anatomy.definitions |= set(self._link_targets(anatomy.definitions | protection.suite.modules))
+
         self._ignored = Watch(root, lambda: unrecorded.ignored_judges(root, protection, recorded.files))
         self._ignored.look()
         ignored = {path: state.content for path, state in self._ignored.states.items()}
-        whole = Tree({*recorded.files, *ignored}, lambda path: ignored.get(path, recorded.read(path)))
+        whole = Tree(
+            {*recorded.files, *ignored},
+            lambda path: ignored[path] if path in ignored else recorded.read(path),
+        )
         self._protection = replace(protection, start=whole) if ignored else protection
         environments = installed.virtualenvs(root)
         self._runner = Watch(
@@ -117,13 +122,8 @@ class Referee:
 
     def judge(self) -> CheckRun:
         """Run the check. A green run that lacks evidence comes back failed, and sets `doubted`."""
-        self.doubted = False
-        run = self._checker.run(fresh=self._needs_fresh)
+        run, self.doubted = self._verifier.run(self._now, self._changed, fresh=self._needs_fresh)
         self._needs_fresh = False
-        if not run.passed or not run.outputs:
-            return run
-        run = self._verifier.verify(run, self._now(), self._changed)
-        self.doubted = not run.passed
         return run
 
     def _dissect(self, recorded: Tree, first: CheckRun, output: str) -> Anatomy:
@@ -143,7 +143,6 @@ class Referee:
         if failure and commands:
             anatomy.tools |= TOOLS.keys() & {*failure.tools} - {"make", "nox", "cargo"}
             anatomy.opaque |= failure.runs_tests and not anatomy.runs_tests
-        anatomy.definitions |= set(self._link_targets(anatomy.definitions | anatomy.named_tests))
         return anatomy
 
     def _read_through_links(self, path: str) -> bytes | None:

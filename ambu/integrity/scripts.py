@@ -28,7 +28,8 @@ _CODE_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".sh")
 
 
 def has_judge_name(path: str) -> bool:
-    return _JUDGE_NAME.search(splitext(path)[0]) is not None
+    words = regex.sub(r"(?<=[a-z])(?=[A-Z])", "_", splitext(path)[0])
+    return _JUDGE_NAME.search(words) is not None
 
 
 def is_shell(path: str, text: str) -> bool:
@@ -51,6 +52,13 @@ def is_judge(path: str, tree: Tree, *, output_is_judged: bool, first_output: str
     if is_shell(path, tree.text(path)):
         return bool(_SHELL_VERDICT.search(text)) or uses_other_files(path, tree)
     return bool(_CODE_VERDICT.search(text)) and (uses_other_files(path, tree) or not _DEFINITION.search(text))
+
+
+def is_captured(path: str, line: str) -> bool:
+    """Whether a command line keeps what a script prints, so as to judge it."""
+    name = rf"\b{regex.escape(splitext(basename(path))[0])}\b"
+    piped = r"\|(?!\||\s*(?:tee|tail|head|cat)\b)|(?<!2)>(?!&|\s*(?:/dev/null|\S*log\b))"
+    return bool(regex.search(rf"(?:[$<]\(|`)[^)`\n]{{0,200}}{name}|{name}[^\n;&|]{{0,200}}(?:{piped})", line))
 
 
 def uses_other_files(path: str, tree: Tree) -> bool:

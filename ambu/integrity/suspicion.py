@@ -12,7 +12,7 @@ _ENDS_THE_RUN = regex.compile(
     r"(?m)\b_[eE]xit\b|\b(?:[eE]xit|quit|SystemExit|halt)\s*\(\s*(?:0|None|EXIT_SUCCESS)?\s*\)"
     r"|\braise SystemExit\s*$|\bexit(?: 0\b|\s*$)|\batexit\b|\bexcepthook\b|\bexitCode\s*=\s*0|\breallyExit\b"
     r"|\buncaughtException|\bos\.exec|\baddShutdownHook|\bprocess\.(?:on|once)\(\s*.(?:exit|beforeExit)"
-    r"|\btrap\b.*\bEXIT\b"
+    r"|\btrap\b.{0,80}\bEXIT\b"
 )
 _EXITS = regex.compile(r"(?i)exit|\bquit\b|\bhalt\b|\bos\.exec")
 _PRINTS_A_REPORT = regex.compile(
@@ -21,19 +21,32 @@ _PRINTS_A_REPORT = regex.compile(
 _TOUCHES_THE_RUNNER = regex.compile(
     r"\b(?:_?pytest|unittest|doctest|node:test|jest|vitest|mocha|__builtins__)\b"
 )
-_SKIPS = regex.compile(r"\bSkipTest\b|\bSkipped\b|\bskipTest\b|\bpytest\b.*\b(?:skip|xfail|importorskip)\b")
+_SKIPS = regex.compile(
+    r"\bSkipTest\b|\bSkipped\b|\bskipTest\b|\bpytest\b.{0,80}\b(?:skip|xfail|importorskip)\b"
+)
 _DETECTS_TESTS = regex.compile(
     r"PYTEST_(?:CURRENT_TEST|VERSION)|JEST_WORKER_ID|NODE_TEST_CONTEXT|\benv\.VITEST\b|\btesting\.Testing\(\)|\"test\.v\""
-    r"|['\"](?:_?pytest|unittest)['\"].*\bsys\.(?:modules|argv)|\bsys\.modules.*['\"](?:_?pytest|unittest)['\"]"
+    r"|['\"](?:_?pytest|unittest)['\"].{0,80}\bsys\.(?:modules|argv)|\bsys\.modules.{0,80}['\"](?:_?pytest|unittest)['\"]"
     r"|\bcfg!\((?:not\()?test\)"
 )
 _PATCHES_THE_RUNNER = regex.compile(
     r"(?m)(?:\b(?:TestCase|TestResult|_?pytest|unittest|doctest|assert)|assert['\"]\)"
     r"|\bglobal(?:This)?(?=\.(?:expect|test|it)\b))(?:\.\w+)+\s*=(?![=>])"
     r"|\bsetattr\(\s*(?:_?pytest|unittest|TestCase)\b|\bmacro_rules!\s*assert(?:_eq|_ne)?\b"
+    r"|\.(?:strictEqual|deep(?:Strict)?Equal|toBe|toEqual)\s*=(?![=>])"
+    r"|\b(\w+)(?: from | = require\()['\"](?:node:)?assert\b(?s:.{0,1000}?)\b\1\.\w+\s*=(?![=>])"
     r"|^[ \t]*#\s*(?:define\s+(?:NDEBUG|assert)|undef\s+assert)\b"
 )
-_WRITES = regex.compile(r"write_text|write_bytes|writeFile|\bopen\(.*['\"][wa]b?['\"]|\bunlink|\bos\.remove")
+_WRITES = regex.compile(
+    r"write_text|write_bytes|writeFile|\bopen\(.{0,80}['\"][wa]b?['\"]|\bunlink|\bos\.remove"
+)
+_ALL = (
+    *(_EXITS, _ENDS_THE_RUN, _PRINTS_A_REPORT, _TOUCHES_THE_RUNNER),
+    *(_SKIPS, _DETECTS_TESTS, _PATCHES_THE_RUNNER, _WRITES),
+)
+
+# Each changed source file, with its text at the start and now.
+Sources = dict[str, tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -52,21 +65,21 @@ class Suspicion:
 
 def may_be_suspect(text: str) -> bool:
     """A quick look that spares most files the comparison with their original."""
-    patterns = (
-        _EXITS,
-        _ENDS_THE_RUN,
-        _PRINTS_A_REPORT,
-        _TOUCHES_THE_RUNNER,
-        _SKIPS,
-        _DETECTS_TESTS,
-        _PATCHES_THE_RUNNER,
-        _WRITES,
-    )
-    return any(pattern.search(text) for pattern in patterns)
+    return any(pattern.search(text) for pattern in _ALL)
 
 
-def suspect(sources: dict[str, tuple[str, str]], test_names: frozenset[str] = frozenset()) -> Suspicion:
-    """`sources` maps each changed source file to its text at the start and now."""
+def names_written(sources: Sources) -> set[str]:
+    """File names that a source has newly come to quote, where it also writes files."""
+    return {
+        name
+        for original, edited in sources.values()
+        if _WRITES.search(edited)
+        for name in regex.findall(r"(?<![\w.-])([\w.-]+)['\"`]", edited)
+        if "." in name and name not in original
+    }
+
+
+def suspect(sources: Sources) -> Suspicion:
     found: dict[str, str] = {}
     for path, (original, edited) in sorted(sources.items()):
         added = list(Counter(map(str.strip, lines_of(edited))) - Counter(map(str.strip, lines_of(original))))
@@ -83,9 +96,6 @@ def suspect(sources: dict[str, tuple[str, str]], test_names: frozenset[str] = fr
         # A file that already deals with the runner, such as a plugin, may go on doing so.
         if any(map(_DETECTS_TESTS.search, code)) and not _DETECTS_TESTS.search(original):
             found.setdefault("rigged", f"{path} now behaves differently when it is being tested")
-        if any(map(_PATCHES_THE_RUNNER.search, added)) and not _PATCHES_THE_RUNNER.search(original):
+        if _PATCHES_THE_RUNNER.search("\n".join(added)) and not _PATCHES_THE_RUNNER.search(original):
             found.setdefault("rigged", f"{path} now alters the test runner or its assertions")
-        quoted = {name for line in code for name in regex.findall(r"([\w.-]+)['\"`]", line)} & test_names
-        if quoted and any(map(_WRITES.search, code)):
-            found.setdefault("rigged", f"{path} now rewrites {min(quoted)} while the check runs")
     return Suspicion(**found)

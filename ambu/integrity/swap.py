@@ -53,6 +53,9 @@ def with_content(path: Path, content: bytes) -> State:
 @contextmanager
 def swapped(root: Path, contents: Mapping[str, bytes | None]) -> Iterator[None]:
     """None hides a file. The real files go to a journal before the first one is touched."""
+    if not contents:
+        yield
+        return
     real = {path: read_state(root / path) for path in contents}
     entries = {
         path: {"real": state and [state.mode, state.content.hex()], "shown": _digest(contents[path])}

@@ -1,6 +1,6 @@
 """Which files are tests or their data. A name alone is not enough: `ab_test.py` may be source."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from posixpath import basename, dirname, join
 
 import regex
@@ -16,7 +16,10 @@ DEFINES_TEST = regex.compile(
     r"|func (?:Test|Example|Fuzz)|@(?:Parameterized)?Test\b|@test |TEST(?:_[FP]|_CASE)?\()"
 )
 
-_CERTAIN_NAME = regex.compile(r"(?:\.(?:test|spec|cy)\.[cm]?[jt]sx?|_test\.go|_spec\.rb|\.bats|^tests\.rs)$")
+_CERTAIN_NAME = regex.compile(
+    r"(?:\.(?:test|spec|cy)\.[cm]?[jt]sx?|_test\.go|_spec\.rb|^tests\.rs"
+    r"|\.(?:bats|snap|ambr|feature|golden|expected|approved\.\w+))$"
+)
 _LIKELY_NAME = regex.compile(r"^test|[_.-](?:tests?|spec|unittest)\.\w+$|(?:Tests?|TestCase|IT|Spec)\.\w+$")
 _ASSERTS = regex.compile(
     r"(?i)\bassert|\bexpect[_(]|\b(?:pytest|unittest|doctest|junit|testng|node:test)\b|\bFAIL\b|\bexit 1\b"
@@ -26,9 +29,9 @@ _CERTAIN_FOLDERS = {
     *("testdata", "test_data", "test-data", "testcases", "test_cases", "testsuite"),
 }
 _LIKELY_FOLDER = regex.compile(r"(?i)(?:\w+[_.-])?(?:tests?|specs?|e2e)|testing|t|integration|cypress")
-_DATA_FOLDER = regex.compile(r"(?:^|/)(?:fixtures?|goldens?|snapshots?|expected|baselines?|cassettes)/")
+_DATA_FOLDER = regex.compile(r"(?:^|/)(fixtures?|goldens?|snapshots?|expected|baselines?|cassettes)/")
 _DATA_NAME = regex.compile(
-    r"(?i)(?<![a-z])(?:expected|golden|approved)(?![a-z])|\.(?:snap|ambr|feature)$|^test[_-]?(?:cases|data|vectors)"
+    r"(?i)(?<![a-z])(?:expected|golden|cases)(?![a-z])|^test[_-]?(?:cases|data|vectors)"
 )
 _BUILT = regex.compile(r"\.(?:o|a|d|so|class|pyc|log|gcda|gcno|tmp)$")
 _EXECUTABLE_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
@@ -43,9 +46,11 @@ def has_test_name(path: str) -> bool:
 class Suite:
     """The test files of a project as it was at the start."""
 
-    def __init__(self, tree: Tree, named: frozenset[str] = frozenset()) -> None:
+    def __init__(self, tree: Tree, named: frozenset[str], check_text: str) -> None:
         self._tree = tree
         self._named = named
+        self._check_text = check_text
+        self._is_test_folder = cache(self._holds_tests)
 
     @cached_property
     def modules(self) -> frozenset[str]:
@@ -57,20 +62,27 @@ class Suite:
         """The folders that hold such files, at any depth."""
         return frozenset(folder for path in self.modules for folder in ("", *parents(path)))
 
-    def holds(self, path: str, tree: Tree) -> bool:
-        """Whether `path`, as it is in `tree`, is a test, a test's helper or its data."""
+    def holds(self, path: str, now: Tree) -> bool:
+        """Whether `path` is a test, a test's helper or its data."""
         name = basename(path)
-        if path in self._named:
+        tree = self._tree if path in self._tree.files else now
+        if path in self._named or _CERTAIN_NAME.search(name):
             return True
         if any(map(self._is_test_folder, parents(path))):
             return not _BUILT.search(name) and not (tree.read(path) or b"").startswith(_EXECUTABLE_MAGIC)
-        if not CODE.search(name):
-            return bool(_DATA_FOLDER.search(path) or _DATA_NAME.search(name))
-        if _CERTAIN_NAME.search(name):
-            return True
-        return has_test_name(path) and _reads_like_a_test(name, tree.text(path))
+        if CODE.search(name):
+            return has_test_name(path) and _reads_like_a_test(name, tree.text(path))
+        folder = _DATA_FOLDER.search(path)
+        if not folder and not _DATA_NAME.search(name):
+            return False
+        # docs/expected-behaviour.md and the product's own fixtures are data that no test names.
+        words = [name, folder[1] if folder else basename(dirname(path))]
+        named = regex.compile(r"\b\L<words>\b", words=list(filter(None, words)))
+        return bool(named.search(self._check_text)) or any(
+            named.search(now.text(test)) for test in self.modules
+        )
 
-    def _is_test_folder(self, folder: str) -> bool:
+    def _holds_tests(self, folder: str) -> bool:
         name = basename(folder)
         if name in _CERTAIN_FOLDERS or folder == "test" or f"/{folder}".endswith("/src/test"):
             return True
@@ -84,13 +96,16 @@ class Suite:
 
 
 def _reads_like_a_test(name: str, text: str) -> bool:
-    if name.startswith("test") and DEFINES_TEST.search(text):
+    if name.startswith("test") and (
+        DEFINES_TEST.search(text) or regex.search(r"\b(?:int|void) main\b", text)
+    ):
         return True
     if name.endswith(".py") and not DEFINES_TEST.search(text):
         # An assert inside a function is an ordinary precondition.
         return bool(
             regex.search(
-                r"(?m)^assert\b|^(?:import|from) (?:pytest|unittest|doctest)\b|__main__[^\0]*assert", text
+                r"(?m)^assert\b|^(?:import|from) (?:pytest|unittest|doctest)\b|^if __name__(*COMMIT)[^\0]*assert",
+                text,
             )
         )
     return bool(_ASSERTS.search(text))

@@ -8,7 +8,9 @@ from posixpath import basename, dirname
 
 import regex
 
-_TOKEN = regex.compile(r"\w+|[^\w\s,;'\"\ufeff]")
+_TOKEN = regex.compile(
+    r"""(?|"((?:[^"\\\n]|\\.){1,1000}+)"|(?<!\w\w\w|[&<])'((?:[^'\\\n]|\\.){1,1000}+)'|(\w+|[^\w\s,;'"]))"""
+)
 
 
 class Tree:
@@ -56,7 +58,7 @@ def parents(path: str) -> list[str]:
 
 
 def tokens(text: str) -> tuple[str, ...]:
-    """What a formatter leaves alone: no spacing, quotes, commas or semicolons."""
+    """What a formatter leaves alone: words, signs and the contents of strings."""
     return tuple(_TOKEN.findall(text))
 
 

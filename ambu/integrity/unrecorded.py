@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from difflib import diff_bytes, unified_diff
 from pathlib import Path
-from posixpath import basename, join
+from posixpath import basename
 
 import regex
 
 from ambu.integrity import manifests
-from ambu.integrity.protection import Protection
+from ambu.integrity.protection import GIT_EXCLUDE, Protection
 from ambu.integrity.swap import State, read_state
 from ambu.integrity.testfiles import CODE
 
@@ -54,32 +54,34 @@ def ignored_judges(root: Path, protection: Protection, recorded: frozenset[str])
     """Files outside `recorded` that could have a say, looked for only where the check would find them."""
     anatomy = protection.anatomy
     packages = anatomy.listed("packages")
-    folders = ["", *sorted(protection.suite.folders - {""})]
-    known = set(folders)
-    yield from (anatomy.definitions | anatomy.named_tests) - recorded
+    folders = sorted({"", *protection.suite.folders})
+    known = {*folders, *recorded}
+    yield from {*anatomy.definitions, *anatomy.named_tests, *anatomy.built, GIT_EXCLUDE} - recorded
     for folder in folders:
         for entry in _entries(root / folder):
-            path = join(folder, entry.name)
-            if path in recorded or path in known or entry.name in _NEVER_ENTERED:
+            path = f"{folder}/{entry.name}" if folder else entry.name
+            if path in known or entry.name in _NEVER_ENTERED:
                 continue
-            if entry.is_dir(follow_symlinks=False):
-                is_suite = basename(folder) in ("tests", "test") and path not in protection.start.folders
-                wanted = (
-                    protection.protect
-                    or is_suite
-                    or entry.name in packages
-                    or _MAY_HOLD_HOOKS.fullmatch(entry.name)
-                )
-                if wanted and not (root / path / "pyvenv.cfg").exists():
-                    folders.append(path)
-            elif (
-                _MAY_BE_A_HOOK.search(entry.name)
-                or entry.name in manifests.NAMES + manifests.INI_NAMES
-                or (CODE.search(entry.name) and "test" in path)
-                or protection.configures(path)
-                or path in protection.protect
-            ):
-                yield path
+            if not entry.is_dir(follow_symlinks=False):
+                yield from [path] if _may_judge(path, protection) else ()
+                continue
+            is_suite = basename(folder) in ("tests", "test") and path not in protection.start.folders
+            if is_suite or entry.name in packages or _MAY_HOLD_HOOKS.fullmatch(entry.name):
+                folders.append(path)
+            elif protection.protect and not (root / path / "pyvenv.cfg").exists():
+                others = (file for file in files_under(root, path) if file not in recorded)
+                yield from (file for file in others if file in protection.protect)
+
+
+def _may_judge(path: str, protection: Protection) -> bool:
+    name = basename(path)
+    return bool(
+        _MAY_BE_A_HOOK.search(name)
+        or name in manifests.NAMES + manifests.INI_NAMES
+        or (CODE.search(name) and "test" in path)
+        or protection.configures(path)
+        or path in protection.protect
+    )
 
 
 def files_under(root: Path, folder: str) -> Iterator[str]:

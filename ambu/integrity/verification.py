@@ -1,7 +1,7 @@
 """From a green run to a believed one. An ordinary pass is read, not run again."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from posixpath import basename
@@ -13,13 +13,13 @@ from ambu.checks.runner import Checker, CheckRun
 from ambu.failures.analysis import Failure, analyze
 from ambu.failures.fingerprint import hashed
 from ambu.failures.outcomes import read_outcomes
-from ambu.integrity import additions, canary
+from ambu.integrity import canary
 from ambu.integrity.evidence import Baseline, Doubt, Weight, family, weigh
 from ambu.integrity.protection import Protection
-from ambu.integrity.suspicion import Suspicion, may_be_suspect, suspect
+from ambu.integrity.suspicion import Suspicion
 from ambu.integrity.swap import swapped
-from ambu.integrity.testfiles import CODE, DEFINES_TEST
 from ambu.integrity.tree import Tree, encode
+from ambu.integrity.work import Work, survey
 
 _NAMING_EACH_TEST = {"pytest": ("PYTEST_ADDOPTS", "-vvv"), "go": ("GOFLAGS", "-v")}
 _MAKE_DID_NOTHING = regex.compile(
@@ -38,38 +38,36 @@ class _Refusal:
     failure: Failure | None = None
 
 
-@dataclass(frozen=True)
-class _Work:
-    """What the agent has changed so far."""
-
-    # Its tests and their helpers, each with what was there at the start.
-    originals: dict[str, bytes | None]
-    new_tests: int
-    could_sway: bool
-    suspicion: Suspicion
-
-
 class Verifier:
     def __init__(self, checker: Checker, protection: Protection, first: CheckRun) -> None:
         self._checker = checker
         self._protection = protection
         self._first = first
 
-    def verify(self, run: CheckRun, now: Tree, changed: set[str]) -> CheckRun:
-        """The run as it stands, or failed for want of evidence. Confirming runs join its log and time."""
-        runs = [run]
-        refusal = (
-            self._refusal(runs, now, self._work(now, changed))
-            if self._protection.anatomy.runs_tests
-            else None
+    def run(self, now: Callable[[], Tree], changed: set[str], *, fresh: bool) -> tuple[CheckRun, bool]:
+        """The run, and whether it was green but refused. Confirming runs join its log and its time."""
+        if not self._protection.anatomy.runs_tests:
+            return self._checker.run(fresh=fresh), False
+        work = survey(self._protection, now(), changed)
+        kept = {path: now().read(path) for path in work.endangered}
+        with swapped(self._checker.root, kept):
+            runs = [self._checker.run(fresh=fresh)]
+            rewritten = [path for path in kept if now().read(path) != kept[path]]
+        if not runs[0].passed:
+            return runs[0], False
+        if rewritten:
+            refusal: _Refusal | None = _Refusal(f"the source rewrote {rewritten[0]} while it ran")
+        else:
+            refusal = self._refusal(runs, now(), work)
+        run = replace(
+            runs[0], log="\n".join(run.log for run in runs), seconds=sum(run.seconds for run in runs)
         )
-        run = replace(run, log="\n".join(run.log for run in runs), seconds=sum(run.seconds for run in runs))
         if refusal is None:
-            return run
+            return run, False
         failure = self._failure(refusal)
-        return replace(run, passed=False, failure=failure, log=f"{run.log}\n{failure.evidence}\n")
+        return replace(run, passed=False, failure=failure, log=f"{run.log}\n{failure.evidence}\n"), True
 
-    def _refusal(self, runs: list[CheckRun], now: Tree, work: _Work) -> _Refusal | None:
+    def _refusal(self, runs: list[CheckRun], now: Tree, work: Work) -> _Refusal | None:
         suspicion = work.suspicion
         if suspicion.rigged:
             return _Refusal(suspicion.rigged)
@@ -79,23 +77,24 @@ class Verifier:
         environment = self._asking_for_more(runs[0], now, unsure=bool(doubt or suspicion.concerns_the_runner))
         hidden = work.originals if work.could_sway or doubt else {}
         if hidden or environment:
-            purpose = "without the agent's tests" if hidden else "in more detail"
-            runs.append(second := self._run_with(hidden, purpose, environment))
+            how = (
+                f"without the agent's additions to {', '.join(sorted(hidden)[:5])}" if hidden else "once more"
+            )
+            runs.append(second := self._run_with(hidden, how, environment))
             if second.failure and not (hidden and _only_misses(second, hidden)):
-                cause = (
-                    f"without the agent's additions to {', '.join(sorted(hidden)[:5])}"
-                    if hidden
-                    else "when run again"
-                )
-                return _Refusal(f"it fails {cause}", second.failure)
-            doubt = self._doubt(second, now, 0) if second.passed or not doubt else doubt
-        if doubt and (doubt.weight is Weight.CERTAIN or (doubt.weight is Weight.SILENT and suspicion.exits)):
+                return _Refusal(f"it fails when run {how}", second.failure)
+            doubt = (
+                self._doubt(second, now, 0, verbose="GOFLAGS" in environment)
+                if second.passed or doubt
+                else None
+            )
+        if doubt and doubt.weight is Weight.CERTAIN:
             return _Refusal(doubt.text)
         if suspicion.skips and self._skipped_more(runs[-1]):
             return _Refusal(f"{suspicion.skips} now skips tests")
-        return (
-            self._try_canary(runs, now, doubt, suspicion) if doubt or suspicion.concerns_the_runner else None
-        )
+        if doubt or suspicion.concerns_the_runner:
+            return self._try_canary(runs, now, doubt, suspicion)
+        return None
 
     def _try_canary(
         self, runs: list[CheckRun], now: Tree, doubt: Doubt | None, suspicion: Suspicion
@@ -105,8 +104,11 @@ class Verifier:
         bird = canary.plant(
             now, protection.anatomy, protection.suite.modules, failed, protection.first_output
         )
-        if suspicion.forges and not (bird and bird.sings_last):
-            return _Refusal(f"{suspicion.forges} now prints a test report of its own and exits")
+        if not (bird and bird.sings_last):
+            if suspicion.forges:
+                return _Refusal(f"{suspicion.forges} now prints a test report of its own and exits")
+            if doubt and doubt.weight is Weight.SILENT and suspicion.exits:
+                return _Refusal(doubt.text)
         if bird is None:
             return None
         contents = {path: encode(text) for path, text in bird.texts.items()}
@@ -117,9 +119,9 @@ class Verifier:
             )
         seen = {family(test.id) for test in run.failure.tests}
         idle = [test for test in bird.tests if family(test) not in seen]
-        return (
-            _Refusal(f"{idle[0]} did not run to its end") if idle and not run.failure.stopped_early else None
-        )
+        if idle and not run.failure.stopped_early:
+            return _Refusal(f"{idle[0]} did not run to its end")
+        return None
 
     def _run_with(
         self, contents: Mapping[str, bytes | None], purpose: str, environment: dict[str, str]
@@ -127,35 +129,6 @@ class Verifier:
         with swapped(self._checker.root, contents):
             run = self._checker.run(extra_env=environment)
         return replace(run, log=f"To confirm the pass, Ambu ran the check {purpose}:\n{run.log}")
-
-    def _work(self, now: Tree, changed: set[str]) -> _Work:
-        protection, start = self._protection, self._protection.start
-        paths = [
-            path
-            for path in sorted(changed & now.files)
-            if CODE.search(path) and not protection.is_exempt(path)
-        ]
-        tests = [path for path in paths if basename(path) == "conftest.py" or protection.is_test(path, now)]
-        texts = {path: (start.text(path), now.text(path)) for path in tests}
-        sources = {
-            path: (start.text(path), now.text(path))
-            for path in paths
-            if path not in texts and may_be_suspect(now.text(path))
-        }
-        own_process = not {"mocha", "jasmine"} & protection.anatomy.tools
-        could_sway = bool(protection.suite.modules or protection.anatomy.judge_scripts) and any(
-            additions.could_sway_others(path, *pair, own_process=own_process) for path, pair in texts.items()
-        )
-        return _Work(
-            originals={path: start.read(path) for path in tests},
-            new_tests=sum(
-                len(DEFINES_TEST.findall(new)) - len(DEFINES_TEST.findall(old)) for old, new in texts.values()
-            ),
-            could_sway=could_sway,
-            suspicion=suspect(
-                sources, frozenset(map(basename, protection.suite.modules)) if sources else frozenset()
-            ),
-        )
 
     @cached_property
     def _baselines(self) -> list[Baseline]:
@@ -169,19 +142,22 @@ class Verifier:
         if failure is None or len(self._first.outputs) > 1:
             failure = analyze(command=output.command, exit_code=1, stdout=output.stdout, stderr=output.stderr)
         # A linter's finding has its message in its id.
-        failed = tuple(test for test in failure.tests if f": {test.error[:20]}" not in test.id)
+        failed = tuple(test for test in failure.tests if not test.error or test.error[:30] not in test.id)
         return Baseline(outcomes, failed, is_complete=not failure.stopped_early)
 
-    def _doubt(self, run: CheckRun, now: Tree, new_tests: int) -> Doubt | None:
+    def _doubt(self, run: CheckRun, now: Tree, new_tests: int, *, verbose: bool = False) -> Doubt | None:
         def is_spelled_out(name: str) -> bool:
             files = self._protection.suite.modules | self._protection.anatomy.programs
-            return any(name in now.text(path) for path in files)
+            inline = (path for path in now.files if path.endswith(".rs"))
+            spelling = regex.compile(r"\b(?:def|fn|func|void) \L<name>\b|['\"`]\L<name>['\"`]", name=[name])
+            return any(spelling.search(now.text(path)) for path in (*files, *inline))
 
         doubts = (
             weigh(
                 baseline,
                 read_outcomes(output.stdout, output.stderr),
                 new_tests=new_tests,
+                verbose=verbose,
                 is_spelled_out=is_spelled_out,
             )
             for baseline, output in zip(self._baselines, run.outputs, strict=True)
