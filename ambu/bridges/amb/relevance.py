@@ -21,11 +21,12 @@ what when where whether which while who why will with without would yet you your
 """
 # Words that any failure, goal or record may hold, whatever it is about.
 _TRADE = """
-actual add assert assertion assertionerror attempt broken bug call change check claim class code command
-confidence dead def end err error exception exit expected fail failure false file fingerprint fix found
-function go gotcha green inv invoke issue js last line main make method module none nox npm null observed
-pass problem project py pytest python raise recent record_type repair repository result return rs run self
-src suite symptom task test tests traceback trigger true ts type update uv validated value warning work
+actual add assert assertion assertionerror attempt bin broken bug call change check claim class code command
+confidence dead def directory end err errno error exception exist exit expected fail failure false file
+fingerprint fix found function go gotcha green home inv invoke issue js last line main make method module
+none nox npm null observed pass problem project py pytest python raise received recent record_type repair
+repository result return rs run self sh src suite symptom task test tests tmp traceback trigger true ts type
+update usr uv validated value warning work
 """
 _WORD = regex.compile(r"\w{2,}")
 _PART = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}]+")
