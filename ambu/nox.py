@@ -32,7 +32,7 @@ def register(*sessions: object, **settings: object) -> None:
         from ambu.cli import execute
 
         noxfile = Path(sys.modules["user_nox_module"].__file__ or "noxfile.py").absolute()
-        defaults = project_defaults(noxfile, _with_sessions(settings, sessions))
+        defaults = project_defaults(noxfile.parent, _with_sessions(settings, sessions))
         # Back to where the user stands, so that a relative --workspace means what it says.
         with hosted_by("nox", noxfile), chdir(session.invoked_from):
             ending = execute(

@@ -51,7 +51,7 @@ class _AmbuTask(Task[Any]):
         summary, self._flags = _COMMANDS[command]
 
         def body(context: Context, **values: Any) -> None:
-            if getattr(context, "remainder", ""):
+            if getattr(context, "remainder", "--" in sys.argv):
                 raise Exit(
                     "ambu: invoke drops the words after `--`. Give them as flags or as the goal.", code=2
                 )
@@ -108,13 +108,16 @@ def _tasks_file(module_name: str) -> Path:
 
 
 def _execute(argv: Sequence[str], tasks_file: Path, settings: Mapping[str, object]) -> None:
-    from ambu.checks.host import hosted_by, project_defaults
+    from ambu.checks.host import home_of, hosted_by, project_defaults
     from ambu.cli import execute
 
+    # With --search-root the tasks may live elsewhere, and act on where the user stands.
+    home = home_of(tasks_file).resolve()
+    project = home if Path.cwd().is_relative_to(home) else Path.cwd()
     with hosted_by("inv", tasks_file):
         ending = execute(
             argv,
-            defaults=project_defaults(tasks_file, settings),
+            defaults=project_defaults(project, settings),
             find_check=_find_check if argv[0] == "repair" else None,
         )
     if ending.code:

@@ -119,3 +119,11 @@ def test_from_a_subfolder_it_checks_the_project_and_later_tasks_run(tmp_path, op
     assert (tmp_path / "checked").exists()
     assert (tmp_path / "sub/after").exists()
     assert inv(tmp_path, "-c", "ops", "ambu.repair", "--check", "inv:typo").returncode == 3
+
+
+@pytest.mark.slow
+def test_shared_tasks_act_on_where_the_user_stands(tmp_path):
+    write(tmp_path, {"shared/tasks.py": HEAD + CALL + TEST, "project/a": ""})
+    done = inv(tmp_path / "project", "--search-root", tmp_path / "shared", "ambu.repair", "--dry", "--json")
+    decision = json.loads(done.stdout)
+    assert (decision["workspace"], decision["check"]) == (str(tmp_path / "project"), "inv:test")

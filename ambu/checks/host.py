@@ -29,6 +29,6 @@ def home_of(file: Path) -> Path:
     return file.parents[1] if file.name == "__init__.py" else file.parent
 
 
-def project_defaults(file: Path, settings: Mapping[str, object]) -> dict[str, object]:
-    """The settings written in `file`. The workspace is the file's project, wherever the user stands."""
-    return {**settings, "workspace": home_of(file) / Path(str(settings.get("workspace") or ".")).expanduser()}
+def project_defaults(project: Path, settings: Mapping[str, object]) -> dict[str, object]:
+    """The settings of a tasks.py or noxfile.py, whose workspace is the project wherever the user stands."""
+    return {**settings, "workspace": project / Path(str(settings.get("workspace") or ".")).expanduser()}

@@ -13,13 +13,16 @@ import regex
 from ambu.checks.launcher import Launcher
 from ambu.checks.output import Job, Obstacle, Output
 from ambu.checks.reinstall import Installation, steps
-from ambu.checks.staleness import outdate_uv_build, project_folders
+from ambu.checks.staleness import outdate_uv_builds
 from ambu.checks.targets import Target
 
 Outcome = tuple[Output, Obstacle | None]
 
 _PIPED_TO = regex.compile(r"(?<!\|)\|(?!\|)&?\s*(\S*)")
 _PAGERS = frozenset({"tee", "tail", "head", "cat"})
+_BUILDS_COPIES = regex.compile(r"\b[nt]ox\b|--no-editable")
+_NOX_SKIPPED = regex.compile(r"^nox > Session (.+?) skipped(?:: (.*))?\.$", regex.MULTILINE)
+_NOX_SUCCEEDED = regex.compile(r"^nox > Session .+ was successful", regex.MULTILINE)
 _INV_USAGE = regex.compile(
     r"^(?:No idea what .+ is!|Can't find any collection named .+!"
     r"|'.+' did not receive required positional arguments: .+"
@@ -58,7 +61,11 @@ class ShellCheck:
         # `pytest | tee log` would always pass. Other pipes, such as `| grep -q`, mean their last command.
         stages = set(_PIPED_TO.findall(self.target.text))
         pipefail = ["-o", "pipefail"] if bash and stages and stages <= _PAGERS else []
-        return job.run([bash or "/bin/sh", *pipefail, "-c", "--", self.target.text], self.target.text), None
+        if _BUILDS_COPIES.search(self.target.text):
+            outdate_uv_builds(job.cwd, files)
+        return _unless_all_skipped(
+            job.run([bash or "/bin/sh", *pipefail, "-c", "--", self.target.text], self.target.text)
+        )
 
 
 class InvokeCheck:
@@ -73,7 +80,7 @@ class InvokeCheck:
         if not output.passed and _INV_USAGE.search(output.stderr):
             cure = "Pick a task from `inv --list` for --check inv:TASK, with the arguments that it needs."
             return output, Obstacle("check_rubric", output.last_error, cure)
-        return output, None
+        return _unless_all_skipped(output)
 
 
 class NoxCheck:
@@ -81,7 +88,7 @@ class NoxCheck:
         self.target = target
         self._launcher = launcher
         self._installation: Installation | None = None
-        self._worth_skipping = True
+        self._worth_skipping = not target.options  # They may move the noxfile or the environments.
 
     def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Outcome:
         noxfile, installed = self._launcher.file, self._installation
@@ -97,8 +104,7 @@ class NoxCheck:
             if outcome[0].timed_out or steps(outcome[0].stderr) == installed.steps:
                 return outcome
             self._worth_skipping = False
-        for project in project_folders(job.cwd, files):
-            outdate_uv_build(project)
+        outdate_uv_builds(job.cwd, files)
         output, obstacle = self._nox(job, "--reuse-venv=never" if fresh else "--reuse-venv=yes")
         self._installation = None
         if noxfile and self._worth_skipping and not output.timed_out:
@@ -134,8 +140,21 @@ def _nox_obstacle(output: Output, sessions: list[dict[str, Any]]) -> Obstacle | 
         return Obstacle("environment", missing[0], cure)
     for session in sessions:
         if session["result"] == "skipped":
-            name = (session["signatures"] or [session["name"]])[0]
-            evidence = f"Nox skipped {name}, which is no pass: {session.get('reason') or 'no reason given'}"
-            cure = f"Provide what {name} needs, or name only sessions that run here: --check nox:SESSION."
-            return Obstacle("environment", evidence, cure)
+            return _skipped((session["signatures"] or [session["name"]])[0], session.get("reason"))
     return None
+
+
+def _unless_all_skipped(output: Output) -> Outcome:
+    """A command or task may start nox itself. With no report to read, its log has to do."""
+    log = f"{output.stdout}\n{output.stderr}"
+    if output.passed and (skipped := _NOX_SKIPPED.search(log)) and not _NOX_SUCCEEDED.search(log):
+        return replace(output, exit_code=1), _skipped(skipped[1], skipped[2])
+    return output, None
+
+
+def _skipped(name: str, reason: str | None) -> Obstacle:
+    return Obstacle(
+        "environment",
+        f"Nox skipped {name}, which is no pass: {reason or 'no reason given'}",
+        f"Provide what {name} needs, or name only sessions that run here: --check nox:SESSION.",
+    )

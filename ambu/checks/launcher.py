@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -25,22 +26,26 @@ _UNUSABLE = (
 
 
 def folders_up(root: Path) -> list[Path]:
-    """The workspace and its parents, up to the top of its repository."""
-    folders = [root, *root.parents]
-    top = next((index for index, folder in enumerate(folders) if (folder / ".git").exists()), len(folders))
-    return folders[: top + 1]
+    """The workspace and its parents, up to the top of its repository and short of a folder like /tmp."""
+    folders = [root]
+    for parent in root.parents:
+        if (folders[-1] / ".git").exists() or parent.stat().st_mode & stat.S_ISVTX:
+            break
+        folders.append(parent)
+    return folders
 
 
 def project_file(tool: Tool, root: Path) -> Path | None:
     """The noxfile or tasks module that governs the workspace."""
     hosting = host_file(tool)
     for folder in folders_up(root):
-        if hosting and home_of(hosting) == folder:
+        if hosting and home_of(hosting).resolve() == folder:
             return hosting
         for name in _FILES[tool]:
             if (folder / name).is_file():
                 return folder / name
-    return hosting
+    # Sessions run in their noxfile's folder, so one from elsewhere would not test this workspace.
+    return hosting if hosting and (tool == "inv" or hosting.is_relative_to(root)) else None
 
 
 def is_for_invoke(file: Path) -> bool:

@@ -51,8 +51,8 @@ class Checker:
         self._timeout = timeout
         self._redact = redact
         self._files = files
-        self._checks = [check_for(target, root) for target in self.targets]
-        self._sources: list[Path] | None = None
+        self._checks = [check_for(target, root.resolve()) for target in self.targets]
+        self._sources: list[Path] = []
 
     @property
     def reuses_environments(self) -> bool:
@@ -75,9 +75,7 @@ class Checker:
         ]
         failures += [_artifact_failure(output) for output in missing]
         outputs = tuple(output for output, _ in outcomes)
-        notes = [
-            f"PYTHONPATH gained {folder}, in place of its installed copy.\n" for folder in self._sources or ()
-        ]
+        notes = [f"PYTHONPATH gained {folder}, in place of its installed copy.\n" for folder in self._sources]
         return CheckRun(
             passed=not failures,
             failure=combine(failures) if failures else None,
@@ -90,10 +88,9 @@ class Checker:
         if not self._checks:
             return []
         root = self.root.resolve()
-        if self._sources is None:
-            # Found once: deleting a module must not send later checks back to the copy that still has it.
-            uses_copy = any(target.kind != "nox" for target in self.targets)
-            self._sources = copied_sources(root, files, env) if uses_copy else []
+        # Kept once found: deleting a module must not send later checks back to the copy that still has it.
+        if not self._sources and any(target.kind != "nox" for target in self.targets):
+            self._sources = copied_sources(root, files, env)
         in_place = env
         for folder in self._sources:
             in_place = with_first(in_place, "PYTHONPATH", folder)

@@ -59,12 +59,12 @@ def prune_setuptools_build(project: Path) -> None:
                     copy.unlink()
 
 
-def outdate_uv_build(project: Path) -> None:
+def outdate_uv_builds(root: Path, files: Iterable[str]) -> None:
     """Make uv build again: it reuses its cached wheel until the change time of a project file moves."""
-    for name in PROJECT_FILES:
+    for file in (root / file for file in files if file.endswith(PROJECT_FILES)):
         with suppress(OSError):
-            status = (project / name).stat()
-            os.utime(project / name, ns=(status.st_atime_ns, status.st_mtime_ns))
+            status = file.stat()
+            os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def _deepest_first(top: Path) -> Iterator[Path]:

@@ -41,6 +41,7 @@ def installed(run):
     [
         ("nox:skips", "environment", "no database"),
         ("nox:future", "environment", "3.99"),
+        ("nox -s future --download-python never", "environment", "3.99"),
         ("nox:typo", "check_rubric", "typo"),
         ("nox:echo --list --", "check_rubric", "no session"),
     ],

@@ -1,0 +1,69 @@
+"""What Ambu adds to `inv --list`, `nox --list` and a check. Run: python -m tests.benchmarks.checks"""
+
+import os
+import resource
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from ambu.checks.staleness import drop_stale_bytecode, project_folders
+from tests.checks.projects import OFFLINE, PACKAGE, checker, tool, write
+
+LISTINGS = {
+    "invoke": (
+        "tasks.py",
+        "import invoke\n@invoke.task\n",
+        "import ambu.tasks\nns = ambu.tasks.collection(__name__)",
+    ),
+    "nox": ("noxfile.py", "import nox\n@nox.session\n", "import ambu.nox\nambu.nox.register('test')"),
+}
+
+
+def cpu_seconds(action, *arguments, **keywords):
+    def spent():
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.process_time() + children.ru_utime + children.ru_stime
+
+    before = spent()
+    action(*arguments, **keywords)
+    return spent() - before
+
+
+def listings(root):
+    for module, (name, head, wiring) in LISTINGS.items():
+        plain = f"{head}def test(c): pass\n"
+        folders = [write(root / f"{module}{len(text)}", {name: text}) for text in (plain, plain + wiring)]
+        pairs = [[cpu_seconds(tool, module, "--list", cwd=folder) for folder in folders] for _ in range(31)]
+        without, wired = (median(times) for times in zip(*pairs, strict=True))
+        print(f"{module} --list: {without:.3f} s, {wired:.3f} s with Ambu ({wired / without:.2f}x)")
+
+
+def skipped_install(root):
+    steps = f"s.install('-e', '.', *{OFFLINE}); s.run('python', 'probe.py')"
+    write(root, {**PACKAGE, "noxfile.py": f"import nox\n@nox.session\ndef tests(s): {steps}\n"})
+    checker(root, "nox:tests").run()
+    checks = [checker(root, "nox:tests") for _ in range(3)]
+    pairs = [(cpu_seconds(check.run), cpu_seconds(check.run)) for check in checks]
+    full, skipped = (median(times) for times in zip(*pairs, strict=True))
+    print(f"nox re-check: {full:.2f} s with its install, {skipped:.2f} s without ({full / skipped:.1f}x)")
+
+
+def large_project(root):
+    files = [f"package{number // 20}/module{number}.py" for number in range(20_000)]
+    write(root, dict.fromkeys(files, ""))
+    compiling = cpu_seconds(tool, "compileall", "-q", ".", cwd=root)
+    for compiled in root.rglob("*.pyc"):
+        os.utime(compiled, (time.time() + 60,) * 2)
+    sweep = cpu_seconds(drop_stale_bytecode, root, files, {}, everything=False)
+    sweep += cpu_seconds(project_folders, root, files)
+    print(
+        f"20,000 empty modules: {sweep:.2f} s to find stale bytecode, {compiling:.2f} s to compile it again"
+    )
+
+
+if __name__ == "__main__":
+    print("CPU time, medians.")
+    for benchmark in (listings, skipped_install, large_project):
+        with tempfile.TemporaryDirectory() as folder:
+            benchmark(Path(folder))
