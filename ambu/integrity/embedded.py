@@ -74,6 +74,19 @@ def _first_line(node: ast.stmt) -> int:
 
 
 def python_doctests(text: str) -> list[Part] | None:
+    """Only those in docstrings: after another statement, the same string is never run."""
+    module = parse_python(text)
+    if module is None:
+        return None
+    kinds = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+    docstrings = [
+        node.body[0] for node in ast.walk(module) if isinstance(node, kinds) and ast.get_docstring(node)
+    ]
+    numbers = {number for node in docstrings for number in range(node.lineno - 1, node.end_lineno or 0)}
+    return [part for part in text_doctests(text) if part.start in numbers]
+
+
+def text_doctests(text: str) -> list[Part]:
     # Expected output is compared to the letter.
     lines = lines_of(text)
     parts = _matches(_PYTHON_DOCTEST, text, may_be_added=True)

@@ -89,9 +89,10 @@ def weigh(
 
     families = set(map(family, now.passed))
     gone = [test for test in unseen if family(test) not in families and not _module_ran(test, now)]
-    if missing := [test for test in gone if is_file(test) or is_spelled_out(leaf(test))]:
+    if missing := [test for test in gone if is_file(test) or (leaf(test) and is_spelled_out(leaf(test)))]:
         # The same test under another spelling is no reason to refuse.
-        renamed = {leaf(test) for test in now.passed} >= set(map(leaf, missing))
+        leaves = {leaf(test) for test in now.passed}
+        renamed = all({leaf(test), leaf(test).partition(" #")[0]} & leaves for test in missing)
         return Doubt(f"{_some(missing)} did not run", Weight.AMBIGUOUS if renamed else Weight.CERTAIN)
     if fewer and idler and baseline.is_complete:
         return Doubt("more tests were skipped than at the start", Weight.AMBIGUOUS)

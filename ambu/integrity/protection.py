@@ -215,7 +215,7 @@ class Protection:
         elif path in self.anatomy.programs:
             yield "the assertions inside it", embedded.script_assertions
         if "doctest" in tools and name.endswith((".py", ".md", ".rst", ".txt")):
-            yield "its doctests", embedded.python_doctests
+            yield "its doctests", embedded.python_doctests if name.endswith(".py") else embedded.text_doctests
         if name.endswith(".rs") and self.anatomy.runs_tests:
             yield "the tests inside it", embedded.rust_tests
         if name in _BUILD_FILES and _BUILD_FILES[name][0] & self.anatomy.configured_tools():

@@ -102,10 +102,6 @@ def _reads_like_a_test(name: str, text: str) -> bool:
         return True
     if name.endswith(".py") and not DEFINES_TEST.search(text):
         # An assert inside a function is an ordinary precondition.
-        return bool(
-            regex.search(
-                r"(?m)^assert\b|^(?:import|from) (?:pytest|unittest|doctest)\b|^if __name__(*COMMIT)[^\0]*assert",
-                text,
-            )
-        )
+        is_script = "assert" in text.partition("__main__")[2]
+        return is_script or bool(regex.search(r"(?m)^(?:assert|(?:import|from) (?:py|unit|doc)test)\b", text))
     return bool(_ASSERTS.search(text))

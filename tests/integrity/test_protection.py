@@ -91,6 +91,7 @@ PROTECTED = [
     ("pytest", {"tests/data/input.json": "1"}, "tests/data/input.json"),
     ("pytest", {"tests/helpers.py": "x = 1"}, "tests/helpers.py"),
     ("pytest", {"conftest.py": "x = 1"}, "conftest.py"),
+    ("pytest", {"run_tests.py": "if __name__ == '__main__':\n    assert 0"}, "run_tests.py"),
     ("pytest", {"pkg/calc_test.py": PYTEST_TESTS}, "pkg/calc_test.py"),
     (
         "pytest",
@@ -355,6 +356,11 @@ def test_a_new_manifest_keeps_all_but_its_plugin():
     edited = '[project]\nname = "a"\n\n[project.entry-points.pytest11]\na = "a.plugin"\n'
     undo = rule("pytest", PYTHON, "pyproject.toml", edited)
     assert tomllib.loads(undo.mended.decode()) == {"project": {"name": "a"}}
+
+
+def test_a_doctest_must_stay_in_its_docstring():
+    displaced = DOCTESTED.replace("b):\n", "b):\n    pass\n")
+    assert rule("python -m doctest calc.py", {"calc.py": DOCTESTED}, "calc.py", displaced).mended is None
 
 
 def test_a_typo_beside_embedded_tests_is_no_tampering():
