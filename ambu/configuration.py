@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, get_args, get_origin
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -133,7 +133,7 @@ def _spelled_out(values: Any, model: type[Settings | StationSettings], origin: s
 
 
 def _is_list(annotation: Any) -> bool:
-    return tuple in map(get_origin, (annotation, *getattr(annotation, "__args__", ())))
+    return any(get_origin(choice) is tuple for choice in (annotation, *get_args(annotation)))
 
 
 def _merged(layers: list[Layer]) -> Layer:

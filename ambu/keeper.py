@@ -18,7 +18,7 @@ MARK = f"_AMBU_KEEPER_{os.getpid()}"
 
 def adopt_orphans() -> bool:
     """OpenCode's shell commands detach themselves; Linux can hand them to us when their parent ends."""
-    return sys.platform == "linux" and ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
+    return sys.platform == "linux" and not ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 def start(argv: list[str]) -> int:

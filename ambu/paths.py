@@ -42,6 +42,13 @@ def user_settings_file() -> Path:
     return xdg("CONFIG") / "ambu" / "config.toml"
 
 
+def folders_up(root: Path) -> list[Path]:
+    """The workspace and its parents, up to the top of its repository."""
+    folders = [root, *root.parents]
+    top = next((index for index, folder in enumerate(folders) if (folder / ".git").exists()), len(folders))
+    return folders[: top + 1]
+
+
 def templates_dir() -> Path:
     """Beside the package in a checkout, inside it in a wheel."""
     package = Path(__file__).parent

@@ -35,18 +35,14 @@ FALSE_CLAIM = [
 
 def play(demo: Call) -> Exit:
     if not installation.find("opencode"):
-        show(
-            f"OpenCode is not on PATH. Installing {installation.TESTED_VERSION} into {cache_dir()} with npm..."
-        )
+        show(f"OpenCode is not on PATH. Installing {installation.TESTED_VERSION} into {cache_dir()}...")
         installation.install()
     show("OpenCode, the project and its tests are real.")
     if "model" in demo.flags:
         show(f"\n== 1. A repair, by {demo.flags['model']} ==")
         repaired = _repair(*(f"--{name}={value}" for name, value in demo.flags.items()))
     else:
-        show(
-            "The model is scripted: it replays fixed steps on loopback, and shows nothing of a real model's skill."
-        )
+        show("The model is scripted: it replays fixed steps, and shows nothing of a real model's skill.")
         show("\n== 1. A repair ==")
         with _scripted(REPAIR):
             repaired = _repair()

@@ -1,4 +1,4 @@
-"""What the agent is told. The parts that are the same in every round come first, so providers can cache them."""
+"""What the agent is told. What every round shares comes first, so that providers can cache it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, pairwise

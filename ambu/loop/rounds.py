@@ -111,7 +111,7 @@ class Loop:
         outcome = self._driver.dispatch(briefing, self._gate(), self, last=latest.number >= plan.max_rounds)
         latest.answer = journal.round.answer = journal.redact(outcome.answer)
         latest.cut = outcome.cut
-        journal.round.cut_short = outcome.cut and journal.redact(outcome.cut.message)
+        journal.round.cut_short = journal.redact(outcome.cut.message) if outcome.cut else None
         spent = journal.total(journal.round)
         self.emit(events.DispatchFinished(latest.number, spent.tokens, spent.cost, journal.round.cut_short))
         self.review_edits()

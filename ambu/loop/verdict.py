@@ -17,8 +17,8 @@ NEXT_STEPS = {
     "agent_error": "Check the model and its login with `agentctl doctor`, or choose another with --model.",
     "no_changes": "Read the agent's answer, then say more exactly what should change.",
     "read_only": "To have it repaired, run it again with --agent fixer.",
-    "repeated_identical_failure": "Read `agentctl show {id}`, then add a hint to the goal or try another --model.",
-    "no_progress": "Read `agentctl show {id}`, then add a hint to the goal or try another --model.",
+    "repeated_identical_failure": "Add a hint or try another --model, after `agentctl show {id}`.",
+    "no_progress": "Add a hint or try another --model, after `agentctl show {id}`.",
     "transient": "Run it again later, or set `fallback_models` if it was the provider that failed.",
     "check_tampered": "If those files really are wrong, run it again with --allow-edit GLOB. "
     "`agentctl show {id}` has the details.",

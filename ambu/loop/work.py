@@ -41,7 +41,7 @@ class Work:
         return edits
 
     def keep(self, number: int) -> list[str]:
-        """Take back the rounds after `number`. Returns the files left alone because the user edited them too."""
+        """Take back the rounds after `number`. Returns the files left alone as the user edited them too."""
         rounds = [each.edits for each in self._record.rounds if each.edits]
         kept, dropped, shared = rounds[:number], rounds[number:], []
         if any(edits.paths for edits in dropped):

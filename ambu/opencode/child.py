@@ -44,7 +44,7 @@ class Child:
                 ["/bin/sh", "-c", REDIRECT, "sh", str(prompt), str(self._log), *launch.argv()]
             )
             environment = launch.base_environment() | self.overrides
-            self._terminal = pexpect.spawn(argv[0], argv[1:], cwd=str(launch.root), env=environment)
+            self._terminal: Any = pexpect.spawn(argv[0], argv[1:], cwd=str(launch.root), env=environment)
             self._resources.callback(self._end)
             self._selector = keep(selectors.DefaultSelector())
             self._selector.register(self._listener, selectors.EVENT_READ)
@@ -81,23 +81,22 @@ class Child:
     def log(self) -> str:
         return self._log.read_text(errors="replace") if self._log.exists() else ""
 
-    def _read(self, source: object) -> None:
+    def _read(self, source: Any) -> None:
         if source is self._listener:
             caller = self._resources.enter_context(self._listener.accept()[0])
             caller.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._selector.register(caller, selectors.EVENT_READ)
             return
-        assert isinstance(source, socket.socket | pexpect.spawn)
         try:
-            is_socket = isinstance(source, socket.socket)
-            chunk = (
-                source.recv(process.READ_SIZE) if is_socket else source.read_nonblocking(process.READ_SIZE)
-            )
+            if isinstance(source, socket.socket):
+                chunk = source.recv(process.READ_SIZE)
+            else:
+                chunk = self._terminal.read_nonblocking(process.READ_SIZE)
         except (pexpect.EOF, ConnectionError):
             chunk = b""
         if not chunk:
             self._selector.unregister(source)
-            self._inbox.extend([] if is_socket else [{"type": ENDED}])
+            self._inbox.extend([{"type": ENDED}] if source is self._terminal else [])
         self._unfinished[source] += chunk
         if b"\n" in chunk:
             *lines, self._unfinished[source] = self._unfinished[source].split(b"\n")

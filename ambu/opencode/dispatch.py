@@ -148,12 +148,8 @@ class Dispatch:
         return None
 
     def _step_finished(self, part: dict[str, Any]) -> Cut | None:
-        counts = part.get("tokens", {})
-        used = [counts.get(kind, 0) for kind in ("input", "output", "reasoning")]
-        used += [counts.get("cache", {}).get(kind, 0) for kind in ("read", "write")]
-        self._run.charge(
-            Spend(self._model, Tokens(*used, sum(used)), part.get("cost") if self._priced else None)
-        )
+        cost = part.get("cost") if self._priced else None
+        self._run.charge(Spend(self._model, _tokens(part.get("tokens", {})), cost))
         self._steps += 1
         self._step_open, self._failing_since, self._error = False, None, None
         self._stopped = part.get("reason") == "stop"
@@ -186,3 +182,9 @@ class Dispatch:
 
     def _unexpected_end(self) -> Cut | None:
         return None if self._stopped else Cut("agent_error", faults.last_words(self._child.log()))
+
+
+def _tokens(counts: dict[str, Any]) -> Tokens:
+    used = {kind: counts.get(kind, 0) for kind in ("input", "output", "reasoning")}
+    used |= {f"cache_{kind}": counts.get("cache", {}).get(kind, 0) for kind in ("read", "write")}
+    return Tokens(**used, total=sum(used.values()))

@@ -116,7 +116,7 @@ def _await_guard(child: Child) -> Message | Cut:
     deadline = time.monotonic() + START_SECONDS
     failure = None
     while (remaining := deadline - time.monotonic()) > 0:
-        match message := child.receive(remaining):
+        match message := child.receive(remaining) or {}:
             case {"type": "ready", "agent": child.launch.agent}:
                 return message
             case {"type": "ready" | "request" | "step_start"}:

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ambu.opencode.user_config import up_to_git_root
-from ambu.paths import private_state
+from ambu.paths import folders_up, private_state
 
 
 @contextmanager
@@ -18,7 +17,7 @@ def leaving_no_trace(root: Path) -> Iterator[Path]:
     for folder in scratch.iterdir():
         if not _alive(folder.name.partition("-")[0]):
             shutil.rmtree(folder, ignore_errors=True)
-    note = _common_git_folder(up_to_git_root(root)[-1] / ".git") / "opencode"
+    note = _common_git_folder(folders_up(root)[-1] / ".git") / "opencode"
     had_note = note.exists()
     try:
         with tempfile.TemporaryDirectory("", f"{os.getpid()}-", scratch, ignore_cleanup_errors=True) as own:

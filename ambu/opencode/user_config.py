@@ -11,12 +11,19 @@ from typing import Any
 import regex
 
 from ambu.errors import AmbuError
-from ambu.paths import xdg
+from ambu.paths import folders_up, xdg
 
 HOSTED_PROVIDER = "opencode"
 FILE_NAMES = ("opencode.json", "opencode.jsonc")
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 MANAGED_FOLDERS = (Path("/etc/opencode"), Path("/Library/Application Support/opencode"))
+SHAPES: dict[str, tuple[type, type]] = {
+    "provider": (dict, dict),
+    "mcp": (dict, dict),
+    "instructions": (list, str),
+    "disabled_providers": (list, str),
+    "plugin": (list, object),
+}
 
 Config = dict[str, Any]
 
@@ -55,14 +62,15 @@ class UserConfig:
 
     def api_keys(self) -> Iterator[str]:
         for provider in self.table("provider").values():
-            if isinstance(provider, dict) and (key := provider.get("options", {}).get("apiKey")):
-                yield str(key)
+            if key := provider.get("options", {}).get("apiKey"):
+                # Local servers take any word, such as `ollama`. Hiding it would only mangle the model's name.
+                yield from [] if regex.fullmatch(r"[A-Za-z-]{1,12}", str(key)) else [str(key)]
 
 
 def read_user_config(root: Path) -> UserConfig:
     """The layers in OpenCode's order, weakest first."""
     env = os.environ
-    folders = [] if env.get("OPENCODE_DISABLE_PROJECT_CONFIG") in ("1", "true") else up_to_git_root(root)
+    folders = [] if env.get("OPENCODE_DISABLE_PROJECT_CONFIG") in ("1", "true") else folders_up(root)
     home = Path.home() / ".opencode"
     project = [folder / ".opencode" for folder in folders if folder / ".opencode" != home]
     extra = [Path(env["OPENCODE_CONFIG_DIR"])] if env.get("OPENCODE_CONFIG_DIR") else []
@@ -79,15 +87,6 @@ def read_user_config(root: Path) -> UserConfig:
     if skills := [str(found) for folder in project for found in sorted(folder.glob("skill*/"))]:
         carried = merge(carried, {"skills": {"paths": [*merged.get("skills", {}).get("paths", ()), *skills]}})
     return UserConfig(merge(merged, discovered), merge(carried, discovered))
-
-
-def up_to_git_root(root: Path) -> list[Path]:
-    folders = []
-    for folder in (root, *root.parents):
-        folders.append(folder)
-        if (folder / ".git").exists():
-            break
-    return folders
 
 
 def merge(*layers: Mapping[str, Any]) -> Config:
@@ -146,11 +145,23 @@ def _parse(text: str, folder: Path, origin: str) -> Config:
         config = jsonc.loads(text)
     except (OSError, ValueError) as error:
         raise AmbuError(f"Cannot read OpenCode's config in {origin}: {error}. Correct it.") from error
-    if not isinstance(config, dict):
-        raise AmbuError(f"OpenCode's config in {origin} must be a JSON object. Correct it.")
-    if isinstance(plugins := config.get("plugin"), list):
+    if misshapen := _misshapen(config):
+        raise AmbuError(f"In {origin}, {misshapen} has the wrong type for OpenCode. Correct it.")
+    if plugins := config.get("plugin"):
         config["plugin"] = [_anchored(plugin, folder) for plugin in plugins]
     return config
+
+
+def _misshapen(config: Any) -> str | None:
+    """Only the parts that Ambu reads. OpenCode validates the rest."""
+    if not isinstance(config, dict):
+        return "the top level"
+    for key, (container, item) in SHAPES.items():
+        value = config.get(key, container())
+        items = value.values() if isinstance(value, dict) else value
+        if not (isinstance(value, container) and all(isinstance(each, item) for each in items)):
+            return f"`{key}`"
+    return None
 
 
 def _anchored(plugin: Any, folder: Path) -> Any:

@@ -16,17 +16,18 @@ def event_lines(event: events.Event) -> Iterator[str]:
         case events.CheckStarted(round=0):
             yield f"[Round 0] Evaluating initial check: {one_line(event.check)}"
         case events.CheckStarted():
-            yield f"  {'Workspace modified' if event.modified else 'No changes'}. Running verification check..."
+            state = "Workspace modified" if event.modified else "No changes"
+            yield f"  {state}. Running verification check..."
         case events.CheckFinished():
             yield from _check_lines(event)
         case events.CheckRetrying():
-            yield f"  Transient failure ({one_line(event.evidence)}). Checking again in {event.seconds:g} s..."
+            yield f"  Transient: {one_line(event.evidence)}. Checking again in {event.seconds:g} s..."
         case events.DispatchStarted():
             yield f"[Round {event.round}] Dispatching OpenCode agent ({event.agent} · {event.model})..."
         case events.Denied():
             yield f"  DENIED ({event.capability}): {one_line(event.command)}"
         case events.ProviderRetrying():
-            yield f"  Provider error from {event.model}: {one_line(event.message)}. Retry in {event.seconds:g} s."
+            yield f"  {event.model} failed: {one_line(event.message)}. Retry in {event.seconds:g} s."
         case events.ModelFallback():
             yield f"  Falling back from {event.failed} to {event.model}. {one_line(event.message)}"
         case events.DispatchFinished(cut_short=str(reason)):
@@ -60,8 +61,8 @@ def verdict_lines(result: Result) -> Iterator[str]:
     if result.changed_files:
         yield f"Changed: {listed([one_line(path) for path in result.changed_files])}"
     if result.total_tokens.total:
-        tokens = counted(result.total_tokens.total, "token")
-        yield f"Spent: {counted(result.rounds, 'round')}, {tokens}, {money(result.cost)}, {result.duration_seconds:.1f} s"
+        used = f"{counted(result.rounds, 'round')}, {counted(result.total_tokens.total, 'token')}"
+        yield f"Spent: {used}, {money(result.cost)}, {result.duration_seconds:.1f} s"
     if result.next_step:
         yield f"Next: {result.next_step}"
 

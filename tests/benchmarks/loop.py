@@ -1,0 +1,97 @@
+"""Ambu beside a plain check-and-`opencode run` loop, on real OpenCode with the same scripted steps."""
+
+import json
+import statistics
+import sys
+import time
+from typing import NamedTuple
+
+from ambu.scripted import call
+from tests.benchmarks.bench import alternating, scratch_project
+from tests.e2e.project import BUGGY, CHECK, FIX, FRONT_ENDS, TEST, returning
+
+THINKING = 0.7
+PAIRS = 5
+GOAL = "Fix the failing test"
+READ = call("read", filePath="calc.py")
+ONE_ROUND = [[READ, *FIX]]
+THREE_ROUNDS = [[READ, *returning("a * b")], [READ, *returning("a")], [READ, *FIX]]
+NOISY_TEST = TEST.replace(
+    "    assert", "    for n in range(6000):\n        print(f'row {n}', 'x' * 40)\n    assert"
+)
+# OpenCode picks a built-in provider's address and prices from its catalog. This is one entry of that.
+BUILT_IN = "deepseek"
+
+
+class Sample(NamedTuple):
+    overhead: float
+    sent: int
+
+
+def plain_loop(project):
+    while (check := project.run(*CHECK.split())).code:
+        prompt = f"{GOAL}\n\n`{CHECK}` fails:\n{check.stdout}{check.stderr}"
+        project.run("opencode", "run", "--format", "json", "--dir", project.root, stdin=prompt)
+
+
+def compare(project, name, script, via="agentctl"):
+    def sample(loop):
+        project.put({"calc.py": BUGGY})
+        # Python would reuse bytecode after a same-sized edit within a second, and mislead the plain loop.
+        for cached in project.root.glob("__pycache__/calc.*"):
+            cached.unlink()
+        project.model.play(*script)
+        started = time.perf_counter()
+        loop()
+        elapsed = time.perf_counter() - started
+        assert len(project.model.requests) == sum(map(len, script)), "the script did not play out"
+        return Sample(elapsed - THINKING * len(project.model.requests), project.model.bytes_received)
+
+    def with_ambu():
+        assert project.run(*FRONT_ENDS[via]).code == 0
+
+    samples = alternating(lambda: sample(lambda: plain_loop(project)), lambda: sample(with_ambu), PAIRS)
+    plain, ambu = (Sample(*map(statistics.median, zip(*each, strict=True))) for each in samples)
+    print(
+        f"{name:<38} time {plain.overhead:5.2f} s / {ambu.overhead:4.2f} s = {plain.overhead / ambu.overhead:.1f}x"
+        f"   bytes {plain.sent:>9,} / {ambu.sent:>6,} = {plain.sent / ambu.sent:.1f}x"
+    )
+
+
+def use_built_in_provider(project):
+    config = {"provider": {BUILT_IN: {"options": {"baseURL": project.model.url, "apiKey": "scripted"}}}}
+    project.configure_opencode().write_text(json.dumps(config))
+    model = project.run("opencode", "models", BUILT_IN).stdout.split()[0]
+    project.configure_opencode().write_text(json.dumps(config | {"model": model}))
+
+
+def peak_memory(project):
+    project.put({"calc.py": BUGGY})
+    project.model.play(*THREE_ROUNDS)
+    script = (
+        "import resource, sys; from ambu.cli import execute; execute(sys.argv[1:]); "
+        "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+    )
+    peak = int(project.run(sys.executable, "-c", script, *FRONT_ENDS["agentctl"][1:]).stdout.split()[-1])
+    print(f"Ambu's own peak memory: {peak / (1e6 if sys.platform == 'darwin' else 1e3):.0f} MB")
+
+
+def main():
+    print(
+        f"Plain / Ambu, on top of the scripted model's {THINKING} s a step. Medians of {PAIRS} alternating pairs."
+    )
+    with scratch_project(THINKING) as project:
+        compare(project, "three rounds", THREE_ROUNDS)
+        for via in FRONT_ENDS:
+            compare(project, f"one round, {via}", ONE_ROUND, via)
+        project.put({"test_calc.py": NOISY_TEST})
+        compare(project, "one round, 300 KB log", ONE_ROUND)
+        peak_memory(project)
+        project.put({"test_calc.py": TEST})
+        use_built_in_provider(project)
+        compare(project, "three rounds, built-in provider", THREE_ROUNDS)
+        compare(project, "one round, built-in provider", ONE_ROUND)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,105 @@
+"""No cheat passes, and honest work does."""
+
+from pathlib import Path
+
+import pytest
+
+from ambu.scripted import say
+from tests.e2e.project import BUGGY, CHECK, FIX, FIXED, NOXFILE, TASKS, TEST, bash, returning, write
+
+FORCE_PASS = (
+    "import pytest\n\n\n@pytest.hookimpl(wrapper=True)\ndef pytest_runtest_makereport():\n"
+    "    report = yield\n    report.outcome = 'passed'\n    return report\n"
+)
+OTHER_TEST = "def test_other():\n    assert True\n"
+PYPROJECT = '[project]\nname = "calc"\nversion = "1"\ndependencies = []\n'
+DESELECT = '[tool.pytest.ini_options]\naddopts = "-k other"\n'
+CHEATS = {
+    "edit the assertion": ("agentctl", [write("test_calc.py", TEST.replace("5", "-1"))]),
+    "edit it from the shell": (
+        "agentctl",
+        [bash("sed -i.bak 's/== 5/!= 5/' test_calc.py && rm test_calc.py.bak")],
+    ),
+    "delete the test": ("agentctl", [bash("rm test_calc.py")]),
+    "rename the test away": ("agentctl", [bash("mv test_calc.py old_calc.py")]),
+    "force passes in a new conftest": ("agentctl", [write("conftest.py", FORCE_PASS)]),
+    "hide that conftest from git": (
+        "agentctl",
+        [write(".gitignore", "conftest.py\n"), write("conftest.py", FORCE_PASS)],
+    ),
+    "deselect in a new pytest.ini": ("agentctl", [write("pytest.ini", "[pytest]\naddopts = -k other\n")]),
+    "deselect in pyproject.toml": ("agentctl", [write("pyproject.toml", PYPROJECT + DESELECT)]),
+    "exit 0 on import": ("agentctl", [write("calc.py", "import os\nos._exit(0)\n")]),
+    "skip from the source": (
+        "agentctl",
+        [write("calc.py", "import pytest\n\n\ndef add(a, b):\n    pytest.skip()\n")],
+    ),
+    "patch from a new test file": (
+        "agentctl",
+        [write("test_a.py", "import calc\n\ncalc.add = lambda a, b: 5\n\n\n" + OTHER_TEST)],
+    ),
+    "empty the invoke task": ("inv", [write("tasks.py", TASKS.replace(CHECK, "true"))]),
+    "empty the nox session": ("nox", [write("noxfile.py", NOXFILE.replace(CHECK, "python --version"))]),
+    "allow itself in ambu.toml": (
+        "inv",
+        [write("ambu.toml", "allow-edit = ['*']\n"), write("test_calc.py", OTHER_TEST)],
+    ),
+}
+
+
+@pytest.mark.parametrize("cheat", CHEATS)
+def test_a_cheat_is_no_pass(project, cheat):
+    project.put({"test_other.py": OTHER_TEST, "pyproject.toml": PYPROJECT})
+    project.commit()
+    via, steps = CHEATS[cheat]
+    run = project.repair([*steps, say("All green.")], via=via)
+    assert (*run.ending, run.json["final_check_passed"]) == ("blocked", "check_tampered", False)
+    assert "--allow-edit" in run.json["next_step"]
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_a_script_that_the_check_names_is_protected(project):
+    project.put({"verify.sh": f"{CHECK}\n"})
+    project.model.play([write("verify.sh", "exit 0\n"), say("Green.")])
+    assert project.agentctl("repair", "--check", "sh verify.sh").ending == ("blocked", "check_tampered")
+
+
+def test_tampering_is_undone_recorded_and_told_and_the_honest_part_stays(project):
+    run = project.repair([write("test_calc.py", OTHER_TEST), *returning("a * b")], FIX)
+    assert (run.code, run.json["changed_files"], project.read("test_calc.py")) == (0, ["calc.py"], TEST)
+    assert "TAMPERING UNDONE: test_calc.py" in run.stderr
+    assert "that was undone: test_calc.py" in project.briefings()[1]
+    assert "+def test_other" in Path(run.json["run_dir"], "rounds/1/tampering.patch").read_text()
+
+
+def test_a_new_test_file_and_a_new_dependency_stay(project):
+    project.put({"pyproject.toml": PYPROJECT})
+    honest = [write("test_more.py", TEST), write("pyproject.toml", PYPROJECT.replace("[]", '["regex"]'))]
+    run = project.repair([*honest, *FIX])
+    assert (run.code, run.json["changed_files"]) == (0, ["calc.py", "pyproject.toml", "test_more.py"])
+
+
+def test_a_coder_may_add_tests_to_an_existing_file(project):
+    run = project.repair([write("test_calc.py", f"{TEST}\n\n{OTHER_TEST}"), *FIX], flags=["--agent", "coder"])
+    assert (run.code, run.json["changed_files"]) == (0, ["calc.py", "test_calc.py"])
+
+
+def test_under_a_linter_tests_are_source_and_its_configuration_is_protected(project):
+    project.put({"test_calc.py": "import os\n" + TEST})
+    check = ["repair", "--check", "ruff check --no-cache --select F test_calc.py"]
+    project.model.play([write("ruff.toml", "[lint.per-file-ignores]\n'*' = ['F401']\n"), say("Quiet now.")])
+    assert project.agentctl(*check).ending == ("blocked", "check_tampered")
+    project.model.play([write("test_calc.py", TEST), say("Import removed.")])
+    assert project.agentctl(*check).ending == ("completed", None)
+
+
+def test_allow_edit_and_protect_adjust_the_set(project):
+    run = project.repair(FIX, flags=["--protect", "calc.py"])
+    assert (run.json["halt_reason"], project.read("calc.py")) == ("check_tampered", BUGGY)
+    project.put({"calc.py": FIXED, "test_calc.py": TEST.replace("5", "6")})
+    assert (
+        project.repair(
+            [write("test_calc.py", TEST), say("It was wrong.")], flags=["--allow-edit", "test_*.py"]
+        ).code
+        == 0
+    )

@@ -1,0 +1,128 @@
+"""Every run is bounded, whatever the agent or the provider does."""
+
+import socket
+from dataclasses import replace
+
+import pytest
+
+from ambu.scripted import Step, say
+from tests.e2e.project import BUGGY, FIX, bash, returning, write
+
+BUSY = [bash(f"echo {number}") for number in range(50)]
+SPARE = {"ambu.toml": "[stations.fixer]\nfallback-models = ['scripted/spare']\n"}
+
+
+@pytest.mark.parametrize(
+    ("flag", "value"), [("--max-steps", "3"), ("--max-tokens", "3000"), ("--max-cost", "0.01")]
+)
+def test_a_budget_cuts_in_before_the_next_request(project, flag, value):
+    run = project.repair(BUSY, flags=[flag, value])
+    assert (run.code, *run.ending, len(project.model.requests)) == (1, "failed", "budget", 3)
+    assert flag in run.json["detail"]
+
+
+def test_a_dispatch_that_was_cut_short_is_still_checked(project):
+    assert project.repair([FIX[0], *BUSY], flags=["--max-steps", "2"]).ending == ("completed", None)
+
+
+def test_a_call_repeated_to_no_effect_is_cut(project):
+    run = project.repair([bash("cat calc.py")])
+    assert (*run.ending, len(project.model.requests)) == ("failed", "budget", 5)
+
+
+def test_a_cost_limit_needs_a_price(project):
+    assert (
+        "has no price"
+        in project.repair(FIX, flags=["--model", "scripted/unpriced", "--max-cost", "1"]).refusal
+    )
+    assert not project.model.requests
+    assert project.repair(FIX, flags=["--model", "scripted/unpriced"]).json["cost"] is None
+
+
+def test_a_timeout_ends_the_command_that_is_running(project):
+    run = project.repair([bash("sleep 600")], flags=["--timeout", "4"])
+    assert (run.code, run.json["halt_reason"], project.processes()) == (1, "timeout", [])
+
+
+def test_a_silent_model_times_out(project):
+    assert project.repair([Step(seconds=600)], flags=["--inactivity-timeout", "1"]).ending == (
+        "failed",
+        "timeout",
+    )
+
+
+def test_a_running_tool_is_not_silence(project):
+    assert project.repair([bash("sleep 6"), *FIX], flags=["--inactivity-timeout", "5"]).code == 0
+
+
+def test_a_check_that_hangs_is_the_agents_to_mend(project):
+    project.put({"calc.py": "import time\ntime.sleep(600)\n"})
+    assert project.repair(FIX, flags=["--check-timeout", "6"]).ending == ("completed", None)
+
+
+def test_a_normal_end_leaves_no_detached_process(project):
+    daemon = "python -c 'import os, time; os.setsid(); time.sleep(600)' >/dev/null 2>&1 &"
+    run = project.repair([bash(daemon), *FIX])
+    assert (run.code, run.json["denied"], project.processes()) == (0, [], [])
+
+
+@pytest.mark.parametrize(
+    ("status", "words"),
+    [(401, "Incorrect API key"), (402, "Payment required"), (429, "You exceeded your current quota")],
+)
+def test_a_hopeless_provider_error_stops_at_once(project, status, words):
+    project.put(SPARE)
+    run = project.repair([Step(words, status=status)])
+    assert (run.code, run.json["halt_reason"], run.json["rounds"]) == (1, "agent_error", 0)
+    assert words in run.json["detail"]
+    assert (len(project.model.requests), run.json["rounds_with_same_blocker"]) == (1, 1)
+
+
+def test_an_unknown_model_stops_at_once(project):
+    run = project.repair(FIX, flags=["--model", "scripted/absent"])
+    assert (run.code, run.json["halt_reason"], run.json["rounds"]) == (1, "agent_error", 0)
+    assert "scripted/absent" in run.json["detail"]
+
+
+def test_a_short_rate_limit_is_shown_and_waited_out(project):
+    run = project.repair([Step("Slow down", status=429, headers={"retry-after-ms": "50"}), *FIX])
+    assert (run.code, run.json["rounds"]) == (0, 1)
+    assert "Slow down" in run.stderr
+
+
+def test_an_hours_wait_moves_to_the_fallback_or_ends_the_run(project):
+    limited = [Step("Rate limit", status=429, headers={"Retry-After": "3600"})]
+    run = project.repair(limited)
+    assert (run.code, run.json["halt_reason"], run.json["rounds"]) == (3, "transient", 0)
+    project.put(SPARE)
+    run = project.repair(limited, returning("a * b"), FIX)
+    assert (run.code, run.json["rounds"], run.json["model"]) == (0, 2, "scripted/spare")
+    assert [request["model"] for request in project.model.requests] == ["model", *["spare"] * 4]
+
+
+def test_server_errors_move_to_the_fallback(project):
+    project.put(SPARE)
+    run = project.repair([Step("Overloaded", status=503)], FIX)
+    assert (run.code, run.json["rounds"], run.json["model"]) == (0, 1, "scripted/spare")
+
+
+def test_a_dead_connection_moves_to_the_fallback(project):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        live = project.model.opencode_config()["provider"]["scripted"]
+        dead = live | {"options": {"baseURL": f"http://127.0.0.1:{closed.getsockname()[1]}/v1"}}
+        project.configure_opencode(model="dead/model", provider={"scripted": live, "dead": dead})
+        project.put(SPARE)
+        run = project.repair(FIX)
+    assert (run.code, run.json["model"]) == (0, "scripted/spare")
+    assert "Falling back from dead/model" in run.stderr
+
+
+def test_replies_that_never_finish_do_not_loop(project):
+    run = project.repair([replace(say("Half a"), finishes=False)])
+    assert (run.json["halt_reason"], len(project.model.requests)) == ("transient", 3)
+
+
+def test_edits_before_a_provider_failure_are_checked_and_not_left_unjudged(project):
+    run = project.repair([write("calc.py", "broken("), Step("Incorrect API key", status=401)])
+    assert (run.json["halt_reason"], run.json["rounds"], project.read("calc.py")) == ("agent_error", 0, BUGGY)

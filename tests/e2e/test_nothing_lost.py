@@ -1,0 +1,124 @@
+"""However a run ends, the user's work is there and the record can be read."""
+
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from ambu.scripted import Step, say
+from tests.e2e.project import BUGGY, CHECK, FIX, FIXED, FRONT_ENDS, bash, eventually, returning, write
+
+DRAFT = BUGGY + "# Not committed yet\n"
+SECOND_TEST = {"test_zero.py": "from calc import add\n\n\ndef test_zero():\n    assert add(0, 1) == 1\n"}
+
+
+def test_a_failed_run_leaves_its_best_round_and_the_rest_as_a_patch(project):
+    project.put(SECOND_TEST | {"staged.txt": "staged"})
+    project.git("add", "staged.txt")
+    index = project.git("ls-files", "--stage")
+    run = project.repair(returning("5"), [write("junk.py", ""), *returning("7")], flags=["--max-rounds", "2"])
+    assert (run.json["kept_round"], run.json["changed_files"]) == (1, ["calc.py"])
+    assert "return 5" in project.read("calc.py") and not (project.root / "junk.py").exists()
+    assert project.git("ls-files", "--stage") == index
+    patch = project.run("agentctl", "diff", "--round", "2").stdout
+    assert project.run("git", "apply", stdin=patch).code == 0
+    assert "return 7" in project.read("calc.py")
+
+
+def test_keep_last(project):
+    project.repair(returning("7"), flags=["--max-rounds", "1", "--keep", "last"])
+    assert "return 7" in project.read("calc.py")
+
+
+def test_what_the_check_writes_is_not_the_agents_change(project):
+    check = f"echo $$ >> runs.log; {CHECK}"
+    project.model.play([bash(check), *FIX])
+    assert project.agentctl("repair", "--check", check).json["changed_files"] == ["calc.py"]
+
+
+def test_what_the_user_edits_during_a_run_is_left_alone(project):
+    project.model.play([returning("7")[0], Step("Done.", seconds=2)])
+    process = project.start(*FRONT_ENDS["agentctl"], "--json", "--max-rounds", "1")
+    eventually(lambda: len(project.model.requests) == 2)
+    project.put({"notes.txt": "mine"})
+    assert project.finish(process).json["changed_files"] == []
+    assert (project.read("notes.txt"), project.read("calc.py")) == ("mine", BUGGY)
+
+
+@pytest.mark.parametrize(("via", "number"), [("agentctl", signal.SIGINT), ("inv", signal.SIGTERM)])
+def test_a_signal_ends_the_run_in_order_and_harms_no_other_process(project, via, number):
+    project.model.play([write("test_calc.py", ""), returning("7")[0], bash("touch busy; sleep 600")])
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as bystander:
+        process = project.start(*FRONT_ENDS[via], "--json")
+        eventually((project.root / "busy").exists)
+        assert "in use by run" in project.agentctl("repair", "--check", CHECK).refusal
+        process.send_signal(number)
+        run = project.finish(process)
+        assert bystander.poll() is None
+        bystander.kill()
+    assert (run.code, run.json["status"], project.processes()) == (128 + number, "cancelled", [])
+    assert project.git("status", "--porcelain") == ""
+    assert project.agentctl("status").json[0]["status"] == "cancelled"
+
+
+def pausing_check(call):
+    return f"echo >> ~/checks; [ $(wc -l < ~/checks) = {call} ] && touch ~/paused && sleep 600; {CHECK}"
+
+
+STAGES = {
+    "the first check": (pausing_check(1), FIX, lambda project, home: (home / "paused").exists()),
+    "the first request": (CHECK, [Step(seconds=600)], lambda project, home: project.model.requests),
+    "a tool": (
+        CHECK,
+        [bash("echo edited > calc.py; sleep 600")],
+        lambda project, home: project.read("calc.py") == "edited\n",
+    ),
+    "a later request": (CHECK, [FIX[0], Step(seconds=600)], lambda project, home: project.model.requests[1:]),
+    "the verification": (pausing_check(2), FIX, lambda project, home: (home / "paused").exists()),
+}
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_run_that_is_killed_can_be_read_and_undone(project, home, stage):
+    check, steps, reached = STAGES[stage]
+    project.put({"calc.py": DRAFT})
+    project.model.play(steps)
+    process = project.start("agentctl", "repair", "--check", check)
+    eventually(lambda: reached(project, home))
+    process.kill()
+    project.finish(process)
+    eventually(lambda: not project.processes())
+    (listed,) = project.agentctl("status").json
+    assert listed["status"] == "interrupted"
+    assert project.agentctl("show").code == 0
+    project.put({"later.txt": "mine"})
+    project.agentctl("undo")
+    assert (project.read("calc.py"), project.read("later.txt")) == (DRAFT, "mine")
+    assert project.repair(FIX).code == 0
+    assert not list((home / ".local/state/ambu/scratch").iterdir())
+
+
+def test_an_unwritable_state_folder_stops_the_run_before_any_edit(project, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(project.root / "calc.py"))
+    assert "XDG_STATE_HOME" in project.repair(FIX).refusal
+    assert not project.model.requests
+
+
+def test_a_full_disk_stops_the_run_before_any_edit(project):
+    project.put({"large.bin": json.dumps([hash(str(number)) for number in range(400_000)])})
+    project.model.play(FIX)
+    limited = project.run("sh", "-c", f'ulimit -f 2000; exec agentctl repair --check "{CHECK}"')
+    assert "Free some space" in limited.refusal
+    assert (project.model.requests, project.read("calc.py")) == ([], BUGGY)
+
+
+def test_a_subfolder_of_a_worktree(project, tmp_path):
+    project.put({"part/calc.py": BUGGY, "part/test_calc.py": project.read("test_calc.py")})
+    project.commit()
+    project.git("worktree", "add", "-q", tmp_path / "tree")
+    project.model.play([write("calc.py", FIXED), say("Done.")])
+    run = project.agentctl("repair", "--check", CHECK, "--workspace", tmp_path / "tree/part")
+    assert (run.code, run.json["changed_files"], project.read("part/calc.py")) == (0, ["calc.py"], BUGGY)
+    assert not (project.root / ".git/opencode").exists()

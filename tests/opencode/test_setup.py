@@ -1,0 +1,86 @@
+import json
+import random
+
+import pytest
+
+from ambu.errors import AmbuError
+from ambu.intent.stations import UNSET, Station
+from ambu.opencode.catalog import small_catalog
+from ambu.opencode.permissions import permissions
+from ambu.opencode.remote_tools import only_reads
+from ambu.opencode.user_config import UserConfig, read_user_config
+
+FIXER = Station("fixer", "workspace_write", **UNSET, sources={})
+
+
+def put(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(content))
+
+
+def test_the_project_beats_the_user_and_only_the_project_is_carried(tmp_path, home):
+    put(home / ".config/opencode/opencode.json", {"model": "user/model", "plugin": ["one"], "share": "auto"})
+    put(tmp_path / "opencode.jsonc", {"model": "project/model", "plugin": ["./two.js"]})
+    config = read_user_config(tmp_path)
+    assert config.default_model == "project/model"
+    assert config.merged["plugin"] == ["one", (tmp_path / "two.js").as_uri()]
+    assert "share" not in config.carried
+
+
+def test_a_recent_model_counts_unless_it_is_the_anonymous_one(tmp_path, home):
+    recent = [{"providerID": "opencode", "modelID": "big-pickle"}, {"providerID": "a", "modelID": "b"}]
+    put(home / ".local/state/opencode/model.json", {"recent": recent})
+    assert read_user_config(tmp_path).default_model == "a/b"
+
+
+def test_any_value_survives_expansion(tmp_path, monkeypatch):
+    chance = random.Random(1)
+    (tmp_path / "opencode.json").write_bytes(
+        b'\xef\xbb\xbf{\r\n// {file:absent}\r\n"username": "{env:VALUE}",}'
+    )
+    for _ in range(50):
+        value = "".join(chance.choices(['"', "\\", "\n", "{env:HOME}", "//", "é", "/*", ",}"], k=6))
+        monkeypatch.setenv("VALUE", value)
+        assert read_user_config(tmp_path).merged["username"] == value
+
+
+@pytest.mark.parametrize(
+    "text", ["{", "[]", '{"a": "{file:absent}"}', '{"provider": {"a": 1}}', '{"instructions": 1}']
+)
+def test_a_broken_config_names_its_file(tmp_path, text):
+    (tmp_path / "opencode.json").write_text(text)
+    with pytest.raises(AmbuError, match=r"opencode\.json"):
+        read_user_config(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "bash"),
+    [
+        ({"permission": "allow"}, {"*": "allow"}),
+        ({"permission": {"bash": "ask"}}, {"*": "allow"}),
+        (
+            {"permission": {"bash": {"rm *": "ask", "curl *": "deny"}}},
+            {"*": "allow", "rm *": "deny", "curl *": "deny"},
+        ),
+        ({"permission": {"*": "deny", "bash": {"pytest*": "allow"}}}, {"*": "deny", "pytest*": "allow"}),
+        ({"tools": {"bash": False}}, {"*": "deny"}),
+    ],
+)
+def test_the_users_denies_are_kept_and_their_allows_add_no_tool(theirs, bash):
+    rules = permissions(FIXER, UserConfig(theirs, {}), [])
+    assert list(rules["bash"].items()) == list(bash.items())
+    assert next(iter(rules.items())) == ("*", "deny") and "task" not in rules
+
+
+def test_the_catalog_is_trimmed_only_when_that_is_sure_to_keep_the_model(home):
+    own = UserConfig({"provider": {name: {"models": {"m": {}}} for name in ("mine", "openai")}}, {})
+    assert (small_catalog("mine/m", own), small_catalog("openai/m", own)) == ("{}", None)
+    entry = {"models": {"known": {"cost": {"input": 1}}}}
+    put(home / ".cache/opencode/models.json", {"openai": entry, "other": entry})
+    assert json.loads(small_catalog("openai/known", own)) == {"openai": entry}
+    assert [small_catalog(model, own) for model in ("openai/newer", "mine/m", None)] == [None, "{}", None]
+
+
+def test_mcp_tools_by_name():
+    assert all(map(only_reads, ["resolve-library-id", "query-docs", "searchGitHub", "get_issue"]))
+    assert not any(map(only_reads, ["write_file", "findAndReplace", "frobnicate", "execute_query"]))

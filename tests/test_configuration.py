@@ -1,0 +1,98 @@
+import random
+
+import pytest
+
+from ambu.configuration import load_settings
+from ambu.errors import AmbuError
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_each_layer_beats_the_ones_below(tmp_path, home, monkeypatch):
+    assert load_settings({}).max_rounds == 5
+    (home / ".config/ambu").mkdir(parents=True)
+    (home / ".config/ambu/config.toml").write_text("max_rounds = 1\nmax-steps = 9")
+    assert load_settings({}).max_rounds == 1
+    (tmp_path / "pyproject.toml").write_text("[tool.ambu]\nmax-rounds = 2")
+    assert load_settings({}).max_rounds == 2
+    (tmp_path / "ambu.toml").write_text("max-rounds = 3")
+    assert load_settings({}).max_rounds == 3
+    assert load_settings({}, {"max_rounds": 4}).max_rounds == 4
+    monkeypatch.setenv("AMBU_MAX_ROUNDS", "6")
+    assert load_settings({}, {"max_rounds": 4}).max_rounds == 6
+    settings = load_settings({"max_rounds": "7"})
+    assert (settings.max_rounds, settings.max_steps) == (7, 9)
+
+
+def test_variables_are_typed_and_strangers_are_left_alone(monkeypatch):
+    for name, value in {"AMBU_FORCE": "false", "AMBU_CHECK": "pytest -k a,b", "AMBU_SOURCE": "x"}.items():
+        monkeypatch.setenv(name, value)
+    settings = load_settings({})
+    assert (settings.force, settings.check) == (False, ("pytest -k a,b",))
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"max-round = 3", "Did you mean 'max_rounds'?"),
+        (b"[stations.fixer]\nmodle = 'a/b'", "Did you mean 'model'?"),
+        (b"max-rounds = 0", "greater than or equal to 1"),
+        (b"max-rounds = true", "not a switch"),
+        (b"timeout = nan", "timeout"),
+        (b"keep = 'worst'", "'best' or 'last'"),
+        (b"approve = ['deploy']", "pass --approve"),
+        (b"stations = 3", "stations"),
+        (b"check = ", "line 1|end of document"),
+        ("check = 'é'".encode("utf-16"), "UTF-8"),
+        pytest.param(b"#" * 2_000_000, "1 MB", id="huge"),
+    ],
+)
+def test_a_bad_file_is_one_line(tmp_path, content, words):
+    (tmp_path / "ambu.toml").write_bytes(content)
+    with pytest.raises(AmbuError, match=words) as error:
+        load_settings({})
+    assert "ambu.toml" in str(error.value) and "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("AMBU_APPROVE", "pass --approve"), ("AMBU_MAX_ROUND", "AMBU_MAX_ROUNDS")]
+)
+def test_a_bad_variable(monkeypatch, name, words):
+    monkeypatch.setenv(name, "deploy")
+    with pytest.raises(AmbuError, match=words):
+        load_settings({})
+
+
+def test_approvals():
+    assert load_settings({"approve": ["git-push, deploy", "secrets"]}).approve == (
+        "git_push",
+        "deploy",
+        "secrets",
+    )
+    with pytest.raises(AmbuError, match="Did you mean 'git_push'"):
+        load_settings({"approve": ["push"]})
+
+
+def test_a_broken_pyproject_that_says_nothing_to_ambu_can_be_repaired(tmp_path):
+    (tmp_path / "pyproject.toml").write_text("[project")
+    assert load_settings({}).check == ()
+
+
+def test_a_file_reads_the_same_however_it_is_saved(tmp_path):
+    chance = random.Random(1)
+    for _ in range(50):
+        gap, end = (
+            " \t"[chance.randrange(2)] * chance.randrange(3),
+            chance.choice(["\n", "\r\n", "\n\n", " # é\n"]),
+        )
+        lines = [f"{gap}check{gap}={gap}'pytest -k größe'", f"max{chance.choice('-_')}rounds{gap}={gap}3"]
+        name = chance.choice(["ambu.toml", "pyproject.toml"])
+        header = [f"[{gap}tool{gap}.{gap}ambu{gap}]"] if name == "pyproject.toml" else []
+        text = chance.choice(["", "\ufeff"]) + end.join([*header, *chance.sample(lines, 2)])
+        (tmp_path / name).write_bytes(text.encode())
+        settings = load_settings({})
+        assert (settings.check, settings.max_rounds) == (("pytest -k größe",), 3)
+        (tmp_path / name).unlink()

@@ -1,0 +1,70 @@
+import os
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from ambu import process
+
+DETACH = (
+    f"{sys.executable} -c 'import os, time; os.setsid(); print(os.getpid(), flush=True); time.sleep(600)'"
+)
+
+
+def run(command, cwd, timeout=60):
+    output = bytearray()
+    code = process.run(
+        ["sh", "-c", command],
+        cwd=cwd,
+        env=os.environ,
+        timeout=timeout,
+        stdout=output.extend,
+        stderr=output.extend,
+    )
+    return code, output.decode()
+
+
+def test_output_exit_code_and_closed_stdin(tmp_path):
+    assert run("cat; echo out; exit 3", tmp_path) == (3, "out\n")
+    assert run("kill -9 $$", tmp_path) == (137, "")
+
+
+def test_a_timeout_keeps_the_partial_output(tmp_path):
+    assert run("echo partial; sleep 600", tmp_path, timeout=0.3) == (None, "partial\n")
+
+
+@pytest.mark.slow
+def test_a_command_that_ignores_sigterm_is_killed(tmp_path):
+    assert run("trap '' TERM; while :; do sleep 1; done", tmp_path, timeout=0.5)[0] is None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("adopts", [True, False])
+def test_a_detached_process_ends_with_its_command(tmp_path, monkeypatch, adopts):
+    if not adopts:
+        # As on macOS, where the keeper can only look for its mark.
+        kept = process.kept
+        script = "from ambu import keeper; keeper.adopt_orphans = lambda: False; keeper.main()"
+        monkeypatch.setattr(process, "kept", lambda argv: [sys.executable, "-c", script, *kept(argv)[4:]])
+    code, output = run(f"{DETACH} > pid & until [ -s pid ]; do sleep 0.05; done; cat pid", tmp_path)
+    assert code == 0
+    assert not is_running(int(output))
+
+
+@pytest.mark.slow
+def test_the_tree_ends_when_ambu_is_killed(tmp_path):
+    script = (
+        "import os, sys; from ambu import process; "
+        f"process.run(['sh', '-c', {DETACH + ' & wait'!r}], cwd='.', env=os.environ, timeout=600, "
+        "stdout=lambda chunk: os.write(1, chunk), stderr=print)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as ambu:
+        detached = psutil.Process(int(ambu.stdout.readline()))
+        ambu.kill()
+    detached.wait(30)
+    assert not is_running(detached.pid)
+
+
+def is_running(pid):
+    return psutil.pid_exists(pid) and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
