@@ -51,9 +51,11 @@ def count(call: Call, name: str, *, least: int = 0) -> int | None:
 
 def write_exactly(data: bytes) -> None:
     """A reader may stop early, but a full disk must not pass half a patch off as a whole one."""
+    # Past the buffer, where what could not be written would fail a second time at exit.
+    stream, rest = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer), memoryview(data)
     try:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
+        while rest:
+            rest = rest[stream.write(rest) :]
     except BrokenPipeError:
         pass
     except OSError as error:

@@ -5,9 +5,10 @@ Paths are strings here, because making 10,000 `Path`s takes as long as reading t
 
 # ruff: noqa: PTH110, PTH119, PTH123
 
+import gc
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -53,6 +54,19 @@ def run_paths(root: Path | None) -> list[str]:
     return sorted(paths, key=lambda path: path.rpartition("/")[2])
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Searching thousands of new, acyclic objects for cycles would take a third of a listing's time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def list_runs(root: Path | None) -> Listing:
     listing, parse = Listing(), adapter(Summary).validator.validate_json
     for path in run_paths(root):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import time
 
 import pexpect
@@ -37,6 +38,13 @@ def test_the_patch_is_exact_and_undo_goes_both_ways(history, agentctl):
 def test_a_terminal_gets_control_characters_as_escapes(history):
     history.add({"a.txt": "\x1b[2Jtext\n"})
     assert b"+\\x1b[2Jtext" in pexpect.run("agentctl diff")
+
+
+def test_a_reader_that_stops_early_is_no_error(history):
+    history.add({"a.txt": "text\n"})
+    with subprocess.Popen(["agentctl", "diff"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
 def test_a_dropped_round_applies_to_what_the_run_left(history, agentctl):
