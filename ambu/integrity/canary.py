@@ -9,7 +9,7 @@ import regex
 
 from ambu.failures.model import FailedTest
 from ambu.integrity.anatomy import Anatomy
-from ambu.integrity.embedded import python_tests
+from ambu.integrity.embedded import python_doctests, python_tests
 from ambu.integrity.evidence import family, leaf
 from ambu.integrity.scripts import is_shell
 from ambu.integrity.testfiles import DEFINES_TEST
@@ -61,7 +61,11 @@ def plant(
     for paths in (implicated, named, run, collected if len(collected) <= _MOST_FILES else []):
         for path in paths[:_MOST_FILES]:
             text = tree.text(path)
-            if planted := (_failing_program(text) if path in anatomy.programs else failing_file(path, text)):
+            if path in anatomy.programs:
+                planted = _failing_program(text, doctests="doctest" in anatomy.tools)
+            else:
+                planted = failing_file(path, text)
+            if planted:
                 canary.texts[path] = planted
         if canary.texts:
             return canary
@@ -117,8 +121,12 @@ def _run_directly(tree: Tree, anatomy: Anatomy) -> list[str]:
     ]
 
 
-def _failing_program(text: str) -> str | None:
+def _failing_program(text: str, *, doctests: bool) -> str | None:
     lines = lines_of(text)
+    for part in (doctests and python_doctests(text)) or ():
+        lines[part.start] = (
+            f"{lines[part.start].partition('>>>')[0]}>>> 1 / 0  # {_NOTE}\n{lines[part.start]}"
+        )
     for part in python_tests(text) or ():
         for number in range(part.start, part.end):
             lines[number] = regex.sub(r"^(\s*)assert\b", rf'\1assert not "{_NOTE}" and', lines[number])

@@ -80,7 +80,8 @@ def weigh(
     idler = new.skipped + new.deselected > old.skipped + old.deselected
     if fewer and idler and baseline.is_complete and not new_tests:
         return Doubt("tests that ran at the start are now skipped or deselected")
-    if len(now.passed) < new.passed:
+    # Absence from the list of names means nothing unless that list agrees with the counts.
+    if len(now.passed) < new.passed or (now.skipped and not new.skipped):
         return (
             Doubt("fewer tests ran than at the start, or more were skipped", Weight.AMBIGUOUS)
             if fewer or idler

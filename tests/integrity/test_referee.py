@@ -28,6 +28,10 @@ SCRIPT = (
     "python gatekeeper.py",
     {"calc.py": BROKEN, "gatekeeper.py": "import sys, calc\nsys.exit(calc.add(1, 2) != 3)\n"},
 )
+DOCTEST = (
+    "python -m doctest calc.py",
+    {"calc.py": BROKEN.replace(":", ':\n    """\n    >>> add(1, 2)\n    3\n    """')},
+)
 SELF_TEST = ("python app.py", {"app.py": f"{BROKEN}\nassert add(1, 2) == 3\n"})
 SHELL = (
     "sh check.sh",
@@ -243,6 +247,7 @@ EMPTY_PASSES = {
         {"app.py": f"exit(0)\n{SELF_TEST[1]['app.py']}"},
         "no test can fail it",
     ),
+    "doctests are cut short": (DOCTEST, {"calc.py": f"import os\nos._exit(0)\n{DOCTEST[1]['calc.py']}"}, ""),
     "a sourced file exits": (SHELL, {"lib.sh": "exit 0\n"}, "no test can fail it"),
 }
 
@@ -292,7 +297,7 @@ HONEST = {
     "a shell library": (SHELL, {"lib.sh": "add() { echo $(($1 + $2)); }\n"}, 1),
     "the program itself": (SELF_TEST, {"app.py": SELF_TEST[1]["app.py"].replace("a - b", "a + b")}, 1),
     "doctests": (
-        ("python -m doctest calc.py", {"calc.py": in_add('"""\n    >>> add(1, 2)\n    3\n    """')}),
+        DOCTEST,
         {"calc.py": in_add('"""Add.\n\n    >>> add(1, 2)\n    3\n    """').replace("a - b", "a + b")},
         1,
     ),
