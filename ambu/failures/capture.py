@@ -1,5 +1,8 @@
 """A sink of bounded size for one stream of a check."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 CAP = 2 * 1024 * 1024
 """A stream up to this many bytes is kept whole."""
 
@@ -9,6 +12,7 @@ _TAIL = CAP // 2
 _BLOCK = 64 * 1024
 _BEFORE, _AFTER = 400, 1600
 _HITS_PER_SIGN = 6
+_WORDINGS_PER_BLOCK = 8
 _SIGNS = (
     b"error",
     b"fail",
@@ -64,23 +68,36 @@ class Capture:
         self._left_out += len(block) - done
 
     def _new_errors(self, block: bytes) -> list[int]:
-        """Where error-looking lines are, less repeats, so that a flood cannot crowd out a rare one."""
+        """Where error-looking lines are, each wording once, so that a flood cannot crowd out a rare one."""
         lowered = block.lower()
+        starts = {hit for sign in _SIGNS for hit in islice(_places(sign, lowered), _HITS_PER_SIGN)}
+        if len(starts) >= _HITS_PER_SIGN:
+            starts.update(_unusual_errors(lowered))
         hits = []
-        for sign in _SIGNS:
-            end = 0
-            for _ in range(_HITS_PER_SIGN):
-                if (hit := lowered.find(sign, end)) < 0:
-                    break
-                end = lowered.find(b"\n", hit, hit + _BEFORE) + 1 or hit + _BEFORE
-                wording = hash(lowered[hit:end].translate(None, _VARYING))
-                if wording not in self._seen:
-                    self._seen.add(wording)
-                    hits.append(hit)
-        return sorted(hits)
+        for hit in sorted(starts):
+            wording = hash(lowered[hit : hit + _BEFORE].partition(b"\n")[0].translate(None, _VARYING))
+            if wording not in self._seen:
+                self._seen.add(wording)
+                hits.append(hit)
+        return hits
 
     def _notice(self) -> bytes:
         return b"\n[... %d bytes left out ...]\n" % self._left_out if self._left_out else b""
+
+
+def _places(sign: bytes, block: bytes) -> Iterator[int]:
+    hit = -1
+    while (hit := block.find(sign, hit + 1)) >= 0:
+        yield hit
+
+
+def _unusual_errors(block: bytes) -> Iterator[int]:
+    """In a block full of errors, the first of each wording, found without a loop over its lines."""
+    wordings = block.translate(None, _VARYING).split(b"\n")
+    for wording in islice(dict.fromkeys(wordings), _WORDINGS_PER_BLOCK):
+        *_, rest = block.split(b"\n", wordings.index(wording))
+        line = rest.partition(b"\n")[0]
+        yield from (len(block) - len(rest) + line.find(sign) for sign in _SIGNS if sign in line)
 
 
 def bounded(stream: str | bytes) -> str:

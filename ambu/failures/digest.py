@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ambu.failures.model import Problem, Reading
-from ambu.failures.noise import denoise
+from ambu.failures.noise import Role, denoise
 from ambu.failures.project import Project, is_library
-from ambu.failures.text import alarm_at, clip, is_alarm, is_aside, pattern
+from ambu.failures.text import alarm_at, clip, is_alarm, is_aside, is_grave, pattern
 
 LIMIT = 6000
 _LONGEST_LINE = 500
 _NOTICE = 32
 _GROUPS_LISTED = 60
-_IDS_LISTED = 8
+_IDS_LISTED = 10
+_WORTH_GROUPING = 20
 _WORTH_A_DETAIL = 250
 _WORDING = str.maketrans("", "", "0123456789abcdef")
 
@@ -20,7 +21,7 @@ _WORDING = str.maketrans("", "", "0123456789abcdef")
 def digest(output: str, reading: Reading, project: Project) -> str:
     """Short output whole. Of long output: every cause once, then as much detail as fits."""
     whole = _squeezed(output)
-    if len(whole) <= LIMIT - 200 and len(reading.problems) <= _IDS_LISTED:
+    if len(whole) <= LIMIT - 200 and len(reading.problems) <= _WORTH_GROUPING:
         return whole
     if not reading.problems:
         return excerpt(reading.rest if reading.rest.strip() else output, LIMIT - 200)
@@ -36,11 +37,13 @@ def digest(output: str, reading: Reading, project: Project) -> str:
     for index, share in enumerate(shares([len(account) + 1 for account in accounts], room)):
         entries[index] += "\n" + _fitted_account(detailed[index][0], accounts[index], share - 1)
     unlisted = sum(len(group) for group in groups[len(entries) :])
+    more = f"{unlisted} more failures and " if unlisted else ""
+    lines = output.count("\n")
     parts = [
         _tally(reading, len(groups)),
         *(entry.rstrip() for entry in entries),
         elsewhere and f"Elsewhere in the output:\n{elsewhere}",
-        f"[Left out: {f'{unlisted} more failures and ' * bool(unlisted)}the rest of {output.count(chr(10))} lines.]",
+        f"[Left out: {more}the rest of {lines} lines of output.]",
     ]
     return "\n\n".join(filter(None, parts))
 
@@ -86,7 +89,7 @@ def _by_interest(lines: list[str], *, errors_only: bool) -> Iterator[int]:
     for index, line in enumerate(lines):
         firsts.setdefault(line.translate(_WORDING), index)
     alarms = [index for index in firsts.values() if is_alarm(lines[index])]
-    alarms = sorted(_ends_first(alarms)[:400], key=lambda index: not _is_grave(lines[index]))
+    alarms = sorted(_ends_first(alarms)[:400], key=lambda index: not is_grave(lines[index]))
     yield from alarms[:12]
     if not errors_only:
         yield from range(len(lines) - 1, len(lines) - 4, -1)
@@ -99,18 +102,12 @@ def _by_interest(lines: list[str], *, errors_only: bool) -> Iterator[int]:
             :8
         ]
         yield from rare[:200]
-        yield from range(len(lines) - 1, len(lines) - 30, -1)
+        yield from range(len(lines) - 1, len(lines) - 8, -1)
 
 
 def _ends_first(indexes: list[int]) -> list[int]:
     return list(
         dict.fromkeys(index for pair in zip(indexes, reversed(indexes), strict=True) for index in pair)
-    )
-
-
-def _is_grave(line: str) -> bool:
-    return bool(
-        pattern(r"^E |ERROR|FAIL|FATAL|CRITICAL|(?:rror|xception|panic|atal)(?:\[\w+\])?:").search(line)
     )
 
 
@@ -128,21 +125,23 @@ def _by_cause(problems: list[Problem]) -> list[list[Problem]]:
         groups = defaultdict(list)
         for problem in problems:
             exact = not blunt and len(problems) < 1000
-            groups[denoise(problem.error) if exact else problem.error.translate(_WORDING)].append(problem)
+            groups[denoise(problem.error, Role.VALUE) if exact else problem.error.translate(_WORDING)].append(
+                problem
+            )
         if len(groups) <= _GROUPS_LISTED // 2:
             break
     return sorted(groups.values(), key=len) if len(groups) > _GROUPS_LISTED // 2 else list(groups.values())
 
 
 def _tally(reading: Reading, causes: int) -> str:
-    counts = vars(reading.counts) if reading.counts else {"problems": len(reading.problems)}
+    counts = vars(reading.counts) if reading.counts else {"reported": len(reading.problems)}
     numbers = ", ".join(f"{number} {name}" for name, number in counts.items() if number)
     return f"{', '.join(reading.tools)}: {numbers}; {causes} distinct error{'s' * (causes > 1)}."
 
 
 def _entry(group: list[Problem], project: Project) -> str:
     lines = [f"* {clip(group[0].error, _LONGEST_LINE)}"]
-    for problem in group[:_IDS_LISTED]:
+    for problem in group[:-1][: _IDS_LISTED - 1] + group[-1:]:
         name = problem.id if problem.kind == "test" or not problem.frames else ""
         own_error = f": {clip(problem.error, 120)}" if problem.error != group[0].error else ""
         lines.append(
@@ -156,7 +155,7 @@ def _entry(group: list[Problem], project: Project) -> str:
 def _account(problem: Problem) -> str:
     """The tool's account of the problem, less stack lines inside libraries."""
     lines = [line for line in problem.detail.split("\n") if line.strip(" ^~_")]
-    kept = (line for line in lines if not (is_library(line) and line.lstrip().startswith(("at ", "❯ "))))
+    kept = (line for line in lines if not (is_library(line) and line.lstrip().startswith(("at ", "\u276f "))))
     return "\n".join([*kept, problem.logs]).strip("\n") if len(lines) > 1 or problem.logs else ""
 
 
@@ -164,6 +163,10 @@ def _fitted_account(problem: Problem, account: str, limit: int) -> str:
     """When the account is too long, the message and the printed errors come before the rest of it."""
     if len(account) <= limit:
         return account
-    parts = [problem.message.partition("\n")[2], _account(problem._replace(logs="")), problem.logs]
+    parts = [
+        problem.message.partition("\n")[2] * (len(problem.detail) > limit // 2),
+        _account(problem._replace(logs="")),
+        problem.logs,
+    ]
     rooms = shares([len(part) + 1 for part in parts], limit)
     return "\n".join(filter(None, (excerpt(part, room - 1) for part, room in zip(parts, rooms, strict=True))))

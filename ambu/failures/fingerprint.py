@@ -3,17 +3,25 @@
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
-from ambu.failures.model import Problem, Reading
-from ambu.failures.noise import denoise, without_line_numbers
+from ambu.failures.model import UNEXPLAINED, Problem, Reading, Site
+from ambu.failures.noise import Role, denoise, spelled_out, without_digits, without_line_numbers
 from ambu.failures.project import Project
-from ambu.failures.text import alarm_at, distinct_lines, is_alarm, is_aside, is_chatter, pattern
+from ambu.failures.text import (
+    alarm_at,
+    distinct_lines,
+    is_alarm,
+    is_chatter,
+    is_grave,
+    pattern,
+    without_asides,
+)
 
-_SHORT_OUTPUT = 80
 _CONTEXT = 8
 _MOST_LINES = 1000
-_MOST_CHARACTERS = 200_000
+_BUDGET = 200_000
+"""Characters that are worth denoising. It bounds the time spent on a flood."""
 _FLOOD = 200
-_NO_DIGITS = str.maketrans("", "", "0123456789")
+_CLOCKS = ("elapsed", "perf_counter", "monotonic", "time.time()", "duration")
 
 
 def hashed(facts: Iterable[str]) -> str:
@@ -21,59 +29,83 @@ def hashed(facts: Iterable[str]) -> str:
 
 
 def fingerprints(
-    reading: Reading, project: Project, ending: Iterable[str], *, timed_out: bool
+    reading: Reading, project: Project, ending: list[str], *, timed_out: bool
 ) -> tuple[str, str]:
     """The fingerprint and the shape. `ending` tells failures apart when no reader found a problem."""
-    explained = any(problem.kind != "crash" for problem in reading.problems)
-    if timed_out or not explained:
-        loose = [*ending, *(() if timed_out else _denoised(_telling_lines(reading.rest)))]
+    if timed_out:
+        loose = set(ending)
+    elif reading.problems and all(problem.message != UNEXPLAINED for problem in reading.problems):
+        loose = _echoes([line for line in distinct_lines(reading.rest) if is_alarm(line)])
     else:
-        loose = list(_denoised(_alarms(reading.rest)))
+        loose = {*ending, *_denoised(_telling_lines(reading.rest))}
     if counts := reading.counts:
-        loose.append(f"{counts.failed + counts.errors} failed")
-    exact, blind = set(loose), {without_line_numbers(line) for line in loose}
-    shapes = []
+        loose.add(f"{counts.failed + counts.errors} failed")
+    exact, shapes = set(loose), list({without_line_numbers(line) for line in loose})
     for fact, frames in _problem_facts(reading.problems, project):
-        shape = "\0".join([without_line_numbers(fact), *(path for path, _ in frames)])
-        exact.add(f"{fact}\0{frames}")
-        shapes.append(shape)
-    return hashed(exact), hashed([*blind, *shapes])
+        if (placed := f"{fact}\0{frames}") not in exact:
+            exact.add(placed)
+            shapes.append("\0".join([without_line_numbers(fact), *(path for path, _ in frames)]))
+    return hashed(exact), hashed(shapes)
 
 
 def last_words(stream: str) -> Iterator[str]:
     """Where a stream stood when time ran out. How much of a flood got through is chance."""
     lines = stream.rsplit("\n", _FLOOD)
-    if len(lines) <= _FLOOD and len(stream) < _MOST_CHARACTERS:
-        last = lines[-1:]
-    else:
-        last = [line[:200] for line in lines[1:-1]]
-    for line in last:
-        yield pattern(r"(.)\1{40,}+").sub(r"\1", denoise(line).translate(_NO_DIGITS))
+    flooded = len(lines) > _FLOOD or len(stream) > _BUDGET
+    for line in [line[:200] for line in lines[1:-1]] if flooded else lines[-1:]:
+        yield pattern(r"(.)\1{40,}+").sub(r"\1", without_digits(denoise(line, Role.LOG)))
 
 
-def cause(problem: Problem) -> str:
+def _problem_facts(problems: list[Problem], project: Project) -> Iterator[tuple[str, list[Site]]]:
+    """Past the budget the text is hashed as it is: a repeat may be missed, but nothing is merged."""
+    budget = _BUDGET
+    for problem in sorted(problems, key=lambda problem: problem.id):
+        frames = list(dict.fromkeys(project.frames(problem)))
+        budget -= len(problem.id) + min(len(problem.message), _BUDGET // 4)
+        if budget < 0:
+            yield f"{problem.id}\0{problem.message}", frames
+            continue
+        logged = _echoes([line for line in distinct_lines(problem.logs) if is_grave(line) and is_alarm(line)])
+        budget -= sum(map(len, logged))
+        fact = "\0".join([denoise(problem.id, Role.VALUE), _cause(problem), *sorted(logged)])
+        yield fact, [(denoise(path, Role.VALUE), line) for path, line in frames[:50]]
+
+
+def _cause(problem: Problem) -> str:
     """The problem's message without noise."""
-    first, *more = problem.message.split("\n", _MOST_LINES)[:_MOST_LINES]
-    if "..." in first:
-        first = _without_stumps(first, explained=any(not line.lstrip().startswith("+  ") for line in more))
-    lines = sorted(_denoised_value(line) for line in more if not line.lstrip().startswith("? "))
-    message = "\n".join([denoise(first), *lines])
-    if any(word in problem.detail for word in ("elapsed", "perf_counter", "monotonic", "time.time()")):
-        return pattern(r"(?<![\d.])\d++\.\d{5,}+(?:e-\d++)?").sub("<measured>", message)
+    first, *more = (line.strip() for line in problem.message[: _BUDGET // 4].split("\n"))
+    statement = _statement(problem)
+    spare = spelled_out(statement)
+    commented = bool(more) and more[0].startswith("assert ")
+    if commented:
+        first = first.removeprefix("AssertionError: ")
+    explained = any(not _is_derivation(line) for line in more)
+    # What is not an exception is a test's own verdict on the values that it compared.
+    role = Role.MESSAGE if is_grave(first) or problem.kind == "crash" or commented else Role.VALUE
+    lines = [denoise(_without_stumps(first, explained=explained), role, spare)]
+    for line in more:
+        if _is_derivation(line):
+            lines.append(denoise(_without_stumps(line, explained=True), Role.LOG, spare))
+        elif not line.startswith("? "):
+            role = Role.MESSAGE if line[:1].isalpha() and " " in line and "diff" not in line else Role.VALUE
+            lines.append(denoise(_without_stumps(line, explained=False), role, spare))
+    message = "\n".join([lines[0], *sorted(lines[1:])])
+    if any(word in statement for word in _CLOCKS) and any(
+        word in first for word in (" <", " >", "less", "Less")
+    ):
+        return _without_readings(message)
     return message
 
 
-def _denoised_value(line: str) -> str:
-    line = line.strip()
-    if line.startswith("+  ") and line[1:].lstrip().startswith(("where ", "and ")):
-        return denoise(_without_stumps(line, explained=True))
-    is_stamp = pattern(r"(?i)time:|\[?\d{4}[-/]\d\d[-/]\d\d[ T]\S++ \S").match(line) if ":" in line else None
-    return denoise(_without_stumps(line, explained=False), subject=not is_stamp and _is_value(line))
+def _statement(problem: Problem) -> str:
+    """The source around the failure, where the tool quotes it: up to a `>`, under a frame, or in a gutter."""
+    quoted = r"(?:^    .*+\n){0,12}+^> .*|(?<=[:,] in \S{1,99}\n)    .*|^[ >]*+\d++ ?\|.*"
+    return "\n".join(pattern(quoted).findall(problem.detail[:5000]))
 
 
-def _is_value(line: str) -> bool:
-    """A line of a diff or a bare value, rather than prose."""
-    return not line[:1].isalpha() or " " not in line or "diff" in line
+def _is_derivation(line: str) -> bool:
+    """pytest's account of where a value came from."""
+    return line.startswith("+  ") and line[1:].lstrip().startswith(("where ", "and "))
 
 
 def _without_stumps(line: str, *, explained: bool) -> str:
@@ -81,64 +113,46 @@ def _without_stumps(line: str, *, explained: bool) -> str:
     if "..." not in line:
         return line
     if explained:
-        line = pattern(r"\{[^{}]*\.\.\.[^{}]*+\}" if line.count("{") < 50 else "(?!)").sub("{...}", line)
+        line = pattern(r"\{(?=[^{}]*?\.\.\.)[^{}]*+\}").sub("{...}", line)
     stump = r"[\w:./-]" if explained else r"[\da-fx:-]"
     return pattern(rf"(?:(?<!{stump}){stump}{{1,40}}?)?\.\.\.{stump}*+").sub("...", line)
 
 
-def _problem_facts(problems: list[Problem], project: Project) -> Iterator[tuple[str, list[tuple[str, int]]]]:
-    """Past a generous budget the text is hashed as it is: a repeat may be missed, but nothing is merged."""
-    budget = _MOST_CHARACTERS
-    for problem in problems:
-        frames = list(dict.fromkeys(project.frames(problem)))
-        budget -= len(problem.id) + len(problem.message)
-        if budget < 0:
-            yield f"{problem.id}\0{problem.message}", frames
-            continue
-        alarms = sorted(set(_denoised(_alarms(problem.logs))))
-        fact = "\0".join([denoise(problem.id, subject=True), cause(problem), *alarms])
-        yield fact, [(denoise(path, subject=True), line) for path, line in frames]
+def _without_readings(text: str) -> str:
+    return pattern(r"(?<![\d.])\d++\.\d{5,}+(?:e-\d++)?").sub("<measured>", text)
+
+
+def _echoes(lines: list[str]) -> set[str]:
+    """Errors printed beside the problems: they tell failures apart, but are not trusted with fine detail."""
+    fine = r"(?<![\w.])(?:\d++\.\d{3,}+|\d{5,}+)|(?<=id=)\S++"
+    return {pattern(fine).sub("<n>", line) for line in _denoised(lines)}
 
 
 def _denoised(lines: list[str]) -> Iterator[str]:
-    budget = _MOST_CHARACTERS
+    budget = _BUDGET
     for line in reversed(lines):
         budget -= len(line) + 40
         if budget < 0:
             return
-        yield denoise(line, subject=line.startswith(("+", "-", "<", ">")) and line[:3] not in ("+++", "---"))
-
-
-def _alarms(text: str) -> list[str]:
-    return [line for line in distinct_lines(text) if is_alarm(line)]
+        in_diff = line.lstrip().startswith(("+", "-", "<", ">")) and line.lstrip()[:3] not in ("+++", "---")
+        yield denoise(line, Role.VALUE if in_diff else Role.LOG)
 
 
 def _telling_lines(text: str) -> list[str]:
-    """The generic reading: all that is not chatter; of a long log, the errors, their context and the end."""
+    """The generic reading: all but chatter; of a long log, the errors, what follows them, and the end."""
     lines = distinct_lines(text)
     if len(lines) > _MOST_LINES:
         alarms = [index for index, line in enumerate(lines) if is_alarm(line)]
-        near = {index + step for index in alarms[-_MOST_LINES:] for step in range(-1, _CONTEXT)}
-        near.update(range(len(lines) - _CONTEXT, len(lines)))
-        lines = [line for index, line in enumerate(lines) if index in near]
+        near = {index + step for index in alarms[-_MOST_LINES:] for step in range(_CONTEXT)}
+        lines = [lines[index] for index in sorted(near) if index < len(lines)] + lines[-_CONTEXT:]
     lines = [line for line in lines if not is_chatter(line) and not _is_narration(line)]
-    if any(is_alarm(line) and "***" not in line for line in lines):
-        lines = list(_without_asides(lines))
-    return lines or _alarms(text)
+    errors = without_asides(lines)
+    return errors if any(is_alarm(line) and "***" not in line for line in errors) else lines
 
 
 def _is_narration(line: str) -> bool:
     """Such as "building assets..." or "cache hit", which a warm run says differently."""
-    source = r"(?i)\W*+(?:[\d:/T.,Z -]++\W*+)?(?:(?:\w+(?<!warn|str|noth|miss)ing) [^:=]*+$|.*\b(?:cached?|up.to.date)\b)"
-    return alarm_at(line) < 0 and bool(pattern(source).match(line))
-
-
-def _without_asides(lines: list[str]) -> Iterator[str]:
-    """Warnings go with their source excerpts: a cached build does not repeat them."""
-    inside = False
-    for line in lines:
-        inside = is_aside(line) or (
-            inside and bool(pattern(r" *+(?:\d*+ *+\||-->|= )|.*: note: ").match(line))
-        )
-        if not inside and ": In function " not in line:
-            yield line
+    doing = r"[\W\d]*+(?:T[\d:.]++Z?\W*+)?[a-z]++(?<=(?<!warn|str|noth|miss)ing) [^:=]*+$"
+    return alarm_at(line) < 0 and bool(
+        pattern(rf"(?i){doing}|.*\b(?:cached?|up.to.date)\b(?!.*\d$)").match(line)
+    )

@@ -6,6 +6,11 @@ from typing import Literal, NamedTuple
 Gap = Literal["execution", "environment", "check_rubric", "transient"]
 Site = tuple[str, int]
 
+UNEXPLAINED = "failed"
+"""The message of a test whose runner gave no reason."""
+
+_VALUE_LABELS = ("Expected:", "Received:", "Actual:", "left:", "right:", "expected:", "got:", "symbol:")
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -68,7 +73,10 @@ class Problem(NamedTuple):
 
     @property
     def error(self) -> str:
-        return self.message.partition("\n")[0]
+        """The error in one line. Some runners open with a bare verdict and give the values below it."""
+        first, *more = (" ".join(line.split()) for line in self.message.split("\n", 12)[:12])
+        values = [line for line in more if line.startswith(_VALUE_LABELS) and line not in first][:2]
+        return " ".join([first, *(values or more[: first.endswith(":")])])
 
 
 @dataclass

@@ -1,116 +1,170 @@
-"""Removes from a line what differs between two runs of the same failure."""
+"""Removes from a line what differs between two runs of the same failure.
+
+How much goes depends on where the line stood: little from a compared value, more from an error's
+message, most from a log.
+"""
+
+from collections.abc import Collection
+from enum import IntEnum
+from typing import NamedTuple
 
 import regex
 
 from ambu.failures.text import pattern
 
-_UNIT = r"(?:[nµμum]?s|secs?|seconds?|milliseconds?|mins?|minutes?)\b"
+
+class Role(IntEnum):
+    VALUE = 0
+    """Part of a comparison: a date or `30s` may be the very thing that is wrong."""
+    MESSAGE = 1
+    LOG = 2
+
+
+class Noise(NamedTuple):
+    name: str
+    signs: str
+    """The pattern is compiled only if the lowercased line holds one of these, split at `|`."""
+    source: str
+    role: Role = Role.VALUE
+    """It is noise in lines of this role and the later ones."""
+
+
+_UNIT = r"(?:[nµμum]?s|secs?|(?:milli)?seconds?|mins?|minutes?)\b"
 _DURATION = rf"(?:\d++[hm] ?){{0,2}}\d++(?:[.,]\d++)?(?:e-\d+)? ?{_UNIT}"
+_MEASURED = rf"(?=(?:\d++[hm])*+\d++(?:\.\d| ?(?:[nµμum]s|milli))){_DURATION}"
 _CLOCK = r"\d\d?:\d\d:\d\d"
-_DAY = (
-    r"(?:\d{4}[-/]\d\d[-/]\d\d[T _]|\d\d/\w{3}/\d{4}[ :]|(?:\w{3},? )?(?:\w{3} +\d\d?|\d\d? \w{3} \d{4}),? )"
-)
-_TEMP_ROOTS = r"(?:/tmp|/var/folders/[^/\s]++/[^/\s]++/T|/dev/shm)/"
+_DAY = r"(?:\d{4}[-/]\d\d[-/]\d\d[T _]|\d\d/\w{3}/\d{4}[ :]|(?:\w{3},? )?(?:\w{3} \d\d?|\d\d? \w{3} \d{4}) )"
+_STAMP = rf"(?<![\d:]){_DAY}?{_CLOCK}"
+_MINUTES = ":0|:1|:2|:3|:4|:5"
+_NOT_ROUND = r"(?<![03]0:00|59:59)"
+_IS = r"""['"]?[=:# -]{1,3}['"]?"""
+_HOST = r"(?:localhost|\d\.\d{1,3}|::1?\]?)"
+_TEMP = r"(?:/tmp|/var/folders/[^/\s]++/[^/\s]++/T|/dev/shm)/"
+_ORDINARY_FILE = r"(?!tmp|cc\w{6}\.)[a-z_-]++\d?\.[a-z]{1,5}(?![\w./-])"
 
-# Each rule has substrings of which the lowercased line must hold one, so that few patterns are ever compiled.
-Rule = tuple[tuple[str, ...], str, str]
-
-# Never the subject of an assertion, since no test could know the value beforehand.
-_RANDOM: tuple[Rule, ...] = (
-    (("0x",), r"(?<= at |@ ?|\+)0x[0-9a-fA-F]++|\b0x0*+(?:[5-7c][0-9a-f]{8,11}|ffff[0-9a-f]{8}|1[0-9a-f]{8,10})\b", "<address>"),
-    (("@",), r"(?<=[A-Z][\w$]{0,60};?|\$\d+)@[0-9a-f]{5,8}\b", "@<address>"),
-    (("#<",), r"(?<=#<[\w:]{1,80}:)0x[0-9a-f]++", "<address>"),
-    (("id=",), r"\bid='\d{9,}'", "id=<id>"),
-    (("-",), r"(?i)[0-9a-f]{8}-[0-9a-f]{4}-[147][0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}", "<uuid>"),
-    (("pytest-",), r"pytest-\d++(?:/popen-gw\d++)?", "pytest-<n>"),
-    (("tmp",), r"(?<=/|\b)\.?tmp[._-]?(?=[a-zA-Z0-9_]{6,10}\b)[a-zA-Z0-9_]++(?<!tmp_path|tmpdir\w*)", "<temp>"),
-    ((":", "port"), r"(?<=(?:localhost|\d\.\d{1,3}|\[::1?\]|::1)(?::|['\"], )|\b[Pp]ort['\"]?[=: ]{1,2})(?:3[2-9]|[4-6]\d)\d{3}\b", "<port>"),
-    (("pid", "process", "tid", "worker"), r"(?i)\b(p?pid|process(?: id)?|tid|worker)\b['\"]?[ =:#-]{1,3}\d++", r"\1 <id>"),
-    (("thread", "goroutine"), r"(?i)(thread(?:id|poolexecutor)?|goroutine)(?:[ =:(_-]\d++)++|(?<=thread '[^']{1,200}' )\(\d++\)", r"\1 <id>"),
-    (("started", "stopped"), r"(?<=(?:started|stopped)(?: daemon)? )\d{6,}", "<id>"),
-    (("task-", "process-", "worker-", "gw"), r"(Task-|Process-|Worker-|\bgw)\d++", r"\1<id>"),
-    (("==", "]:", "(node:"), r"^==\d++==|(?<=\w)\[\d{3,}\](?=:)|\(node:\d++\)", "<pid>"),
-    (("abort", "segmentation", "killed", "terminated"), r"(?<=: ) *+\d++ (?=Abort|Segm|Killed|Termin)", "<pid> "),
-    (("seed",), r"(?i)(seed\b[ =:'\"(]{1,3})-?\w*\d\w*+", r"\1<seed>"),
-    ((":",), rf"(?<![\d:]){_DAY}?{_CLOCK}[.,](?!0++\b|0++Z|9++(?!\d))\d++", "<time>"),
-    (("datetime(",), r"(?<=datetime\()\d{4}(?:, \d\d?){5}, (?!999999)\d++", "<time>"),
-    (("1",), r"(?<![\w.])1[6-9]\d{8}(?:\.(?!0\b)\d++|(?!000)\d{3}(?:\d{3}){0,2}\b)", "<time>"),
-    (("took", "elapsed", "duration", "after", " in "), rf"(?i)(?<=\b(?:took|elapsed|duration|after|in)[:= ] ?)(?=\d++\.\d|\d++ ?ms){_DURATION}", "<duration>"),
-    (("request", "trace", "correlation"), r"(?i)((?:request|trace|correlation)[ _-]?id['\"]?[=: ]{1,2}['\"]?)[\w-]{6,}+", r"\1<id>"),
-    (("left out",), r"\d++(?= bytes left out)", "<n>"),
-)  # fmt: skip
-
-# Noise in a log line, but perhaps the very thing that a comparison is about.
-_INCIDENTAL: tuple[Rule, ...] = (
-    ((":",), rf"(?<![\d:]){_DAY}?{_CLOCK}(?:[.,]\d++)?", "<time>"),
-    (("datetime(",), r"(?<=datetime\()\d{4}(?:, \d++){4,6}", "<time>"),
-    (("20",), r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d[T_-]?\d\d[_-]?\d\d[_-]?\d\d(?:_\d++)?", "<time>"),
-    (("1",), r"(?<![\w.])(?:1[6-9]\d{8}|\d{12,})\b", "<id>"),
-    (("s", "min"), rf"(?<![\w.])(?:{_DURATION}|an? (?:second|minute)\b)", "<duration>"),
-    (("time", "elapsed", "duration", "took"), r"(?i)((?:time|elapsed|duration|took)\w{0,8}['\"]?[ =:]++)[\d.:]++", r"\1<duration>"),
-    (("b", "/s"), r"(?<![\w.])\d++(?:\.\d++)? ?(?:[kKMG]i?B\b|\w{1,8}/s(?:ec)?\b)", "<size>"),
-    (("",), r"(?<![0-9A-Za-z])(?=[0-9a-f-]{0,40}\d)(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{12,}+|(?=\d{0,11}[a-f])[0-9a-f]{7,}+)\b", "<hex>"),
-    (("id", "token", "job", "run", "session", "nonce"), r"(?i)(?<=(?:\b|_)(?:id|token|job|run|session|nonce)['\"]?[=:# -]{1,2}['\"]?)(?:\d{4,}+\b|(?=[a-z_-]{0,40}\d)[\w-]{6,}+)", "<id>"),
-)  # fmt: skip
-
-_COMPARES = (
-    *("assert", "expect", "==", "!=", "want", "got", "actual", "received", "left:", "right:", "but was"),
-    *(
-        "equal",
-        "should",
-        "must",
-        "invalid",
-        "parse",
-        "match",
-        "keyerror",
-        "valueerror",
-        "unknown",
-        "unsupported",
+# `\K` marks where the noise starts, after the words that give it away.
+_NOISES = (
+    Noise("temp", "/tmp/|/var/folders/|/dev/shm/", rf"{_TEMP}\K(?!{_ORDINARY_FILE})[\w.-]++"),
+    Noise("run", "pytest-", r"pytest-\K\d++(?:/popen-gw\d++)?"),
+    Noise("temp", "tmp", r"\btmp(?!_path|dir|file)[._-]?\w{6,10}\b"),
+    Noise("temp", "/", r"(?<=[a-z][-_.])(?=\w{0,7}\d)(?!\d{8})[a-z\d_]{8}(?=/)", Role.MESSAGE),
+    Noise("address", " at 0x|@0x|#<", r"(?: at |@|#<[\w:]++(?<=:))\K0x[\da-fA-F]++"),
+    Noise("address", "0x", r"\b0x0*+(?:[1-7c][\da-f]{8,11}|ffff[\da-f]{8})\b"),
+    Noise("address", "@", r"(?<=[A-Z][\w$]{0,60};?)@[\da-f]{5,8}\b"),
+    Noise("id", "id='", r"\bid='\K\d{9,}+"),
+    Noise("uuid", "-", r"(?i)[\da-f]{8}-[\da-f]{4}-[147][\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}"),
+    Noise("uuid", "4", r"\b[\da-f]{12}4[\da-f]{3}[89ab][\da-f]{15}\b"),
+    Noise(
+        "port",
+        "localhost|.0.|::|port",
+        rf"(?:{_HOST}(?::|['\"], )|\b[Pp]ort{_IS})\K(?:3[2-9]|[4-6]\d)\d{{3}}\b",
+    ),
+    Noise("pid", "pid|process|tid|worker", rf"(?i)\b(?:p?pid|process(?: id)?|tid|worker){_IS}\K\d++"),
+    Noise("pid", "]:|(node:", r"\w\[\K\d{3,}+(?=\]:)|\(node:\K\d++"),
+    Noise("pid", "==", r"^==\K\d++(?===)"),
+    Noise("pid", "abort|segmentation|killed|terminated", r": \K\d++(?= (?:Abort|Segm|Killed|Termin))"),
+    Noise("thread", "thread|goroutine", r"(?i)(?:thread(?:id|poolexecutor)?|goroutine)\K(?:[ =:(_-]\d++)++"),
+    Noise("thread", "thread '", r"thread '[^']{1,200}+' \(\K\d++"),
+    Noise("thread", "started|stopped", r"(?:started|stopped)(?: daemon)? \K\d{6,}+"),
+    Noise("task", "task-|process-|worker-|gw", r"(?:Task-|Process-|Worker-|\bgw)\K\d++"),
+    Noise("seed", "seed", rf"(?i)seed{_IS}\K[a-z]{{0,8}}\d\w*+"),
+    Noise(
+        "id", "request|trace|correlation", rf"(?i)(?:request|trace|correlation)[ _-]?id{_IS}\K[\w-]{{6,}}+"
+    ),
+    Noise("time", _MINUTES, rf"{_STAMP}[.,](?!0++(?!\d)|9++(?!\d))\d++"),
+    Noise("time", _MINUTES, rf"^\W{{0,2}}\K{_STAMP}\S*+(?= \W*+[A-Za-z])"),
+    Noise("time", _MINUTES, rf"(?:[ _'\"]at|At|[ea]ted|stamp|\bts){_IS}\K{_DAY}{_CLOCK}{_NOT_ROUND}"),
+    Noise("time", _MINUTES, rf"{_STAMP}{_NOT_ROUND}(?:[.,]\d++)?", Role.MESSAGE),
+    Noise("time", _MINUTES, rf"{_STAMP}(?:[.,]\d++)?", Role.LOG),
+    Noise("time", "datetime(", r"datetime\(\K\d{4}(?:, \d\d?){5}, (?!999999)\d++"),
+    Noise("time", "17|18|19", r"(?<![\w.])1[7-9]\d{8}(?:\.(?!0\b)\d++|(?!000)\d{3}(?:\d{3}){0,2}\b)"),
+    Noise("time", "20", r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d[T_-]?\d\d(?:[_-]?\d\d){2}(?:_\d++)?", Role.MESSAGE),
+    Noise(
+        "duration",
+        "took|elapsed|duration|after| in ",
+        rf"(?i)\b(?:took|elapsed|duration|after|in){_IS}\K{_MEASURED}",
+    ),
+    Noise("duration", "=setup[", r"\([\d.]++=setup\[.*"),
+    Noise("duration", "s", rf"(?<![\w.]){_MEASURED}", Role.MESSAGE),
+    Noise("duration", "s|min", rf"(?<![\w.]){_DURATION}", Role.LOG),
+    Noise(
+        "duration",
+        "time|elapsed|duration|took",
+        r"(?i)(?:time|elapsed|duration|took)\w{0,8}\W{1,4}\K\d[\d.:]*+",
+        Role.LOG,
+    ),
+    Noise("size", "kb|mb|gb|ib|/s", r"(?<![\w.])[\d.]++ ?(?:[kKMG]i?B|\w{1,8}/s(?:ec)?)\b", Role.LOG),
+    Noise("id", "", r"(?<![\w.])(?:1[7-9]\d{8}|\d{12,}+)\b", Role.MESSAGE),
+    Noise("hex", "", r"(?<![^\W_])(?=[a-f]{0,40}\d)(?=\d{0,40}[a-f])[\da-f]{7,}+\b", Role.MESSAGE),
+    Noise(
+        "id",
+        "id|token|job|run|session|nonce",
+        rf"(?i)(?<![a-z])(?:id|token|job|run|session|nonce){_IS}\K"
+        rf"(?:\d{{4,}}+\b|(?=[a-z_-]{{0,40}}\d)[\w-]{{6,}}+)",
+        Role.LOG,
     ),
 )
-_STAMP_IN_FRONT = rf"^\W{{0,2}}{_DAY}?{_CLOCK}\S*+ (?=\W*+[A-Za-z])"
-_STAMP_IN_RECORD = rf"(?<=(?:\bat|_at|At|created|updated|timestamp|\bts)['\"]?[:= ] ?['\"]?){_DAY}{_CLOCK}(?<![03]0:00|59:59)"
+
+_COMPARES = (
+    *(
+        "assert",
+        "expect",
+        " == ",
+        " != ",
+        " === ",
+        " !== ",
+        "want",
+        "got",
+        "actual",
+        "received",
+        "left:",
+        "right:",
+        "but was",
+    ),
+    *("equal", "should", "must", "invalid", "parse", "match", "keyerror", "unknown", "unsupported"),
+)
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
-def denoise(line: str, *, subject: bool = False) -> str:
-    """The line without noise. With `subject`, or when it compares values, only what must be random goes."""
+def denoise(line: str, role: Role = Role.MESSAGE, spare: Collection[Noise] = ()) -> str:
+    """The line with each piece of noise replaced by its name, except for the kinds in `spare`."""
     line = " ".join(line.split())
-    if "/tmp/" in line or "/var/folders/" in line or "/dev/shm/" in line:
-        line = pattern(_TEMP_ROOTS + r"([\w.-]++)(/\d{3}\b)?").sub(_temporary, line)
     if "{" in line:
         line = pattern(r"\{([^{}]++)\}").sub(_in_order, line)
-    if not any(digit in line for digit in "0123456789") and "tmp" not in line and " a " not in line:
+    lowered = line.lower()
+    if "tmp" not in lowered and "/T/" not in line and without_digits(line) == line:
         return line
-    line = _apply(_RANDOM, line)
-    lowered = line.lower()
-    if not subject and not any(word in lowered for word in _COMPARES):
-        return _apply(_INCIDENTAL, line)
-    if line.count(":") > 1:
-        line = pattern(f"{_STAMP_IN_FRONT}|{_STAMP_IN_RECORD}").sub("<time>", line)
+    if any(word in lowered for word in _COMPARES):
+        role = Role.VALUE
+    for noise in _NOISES:
+        if noise.role <= role and noise not in spare and _may_hold(lowered, noise):
+            line = pattern(noise.source).sub(f"<{noise.name}>", line)
     return line
 
 
-def without_line_numbers(line: str) -> str:
-    return pattern(
-        r"(?<=\.\w{1,6}|file)(?:(?::\d++)++|\(\d++,\d++\))|(?<=\b[Ll]ine:? )\d++|^\d++(?::\d++| \|)|^@@.*"
-    ).sub("", line)
+def spelled_out(source: str) -> set[Noise]:
+    """The kinds of noise that a test's own source holds: what it spells out, it is about."""
+    lowered = source.lower()
+    return {
+        noise
+        for noise in _NOISES
+        if noise.role == Role.VALUE and _may_hold(lowered, noise) and pattern(noise.source).search(source)
+    }
 
 
-def _apply(rules: tuple[Rule, ...], line: str) -> str:
-    lowered = line.lower()
-    for signs, source, replacement in rules:
-        for sign in signs:
-            if sign in lowered:
-                line = pattern(source).sub(replacement, line)
-                break
-    return line
+def without_digits(line: str) -> str:
+    return line.translate(_NO_DIGITS)
 
 
-def _temporary(match: regex.Match[str]) -> str:
-    """The first name under a temp folder is made up, unless it reads like an ordinary file's."""
-    ordinary = pattern(r"(?!tmp|cc\w{6}\.)[a-z_-]++\d?\.[a-z]{1,5}").fullmatch(match[1])
-    return f"/tmp/{match[1]}" if ordinary else "/tmp/<temp>"
+def without_line_numbers(text: str) -> str:
+    after_a_path = r"(?<=\.\w{1,6}|file)(?:(?::\d++)++|\(\d++,\d++\))"
+    return pattern(rf"{after_a_path}|\b[Ll]ine:? \K\d++|^>? ?\d++(?::\d++| ?\||: )|^@@.*").sub("", text)
+
+
+def _may_hold(lowered: str, noise: Noise) -> bool:
+    return any(map(lowered.__contains__, noise.signs.split("|")))
 
 
 def _in_order(match: regex.Match[str]) -> str:
+    """A set's order changes with every run."""
     return "{" + ", ".join(sorted(item.strip() for item in match[1].split(", "))) + "}"

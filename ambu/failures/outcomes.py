@@ -20,4 +20,6 @@ class Outcomes:
 
 def read_outcomes(stdout: str | bytes, stderr: str | bytes) -> Outcomes:
     reading = read(joined(plain(stdout), plain(stderr)))
-    return Outcomes(reading.counts, frozenset(reading.passed), frozenset(reading.skipped), reading.runs_tests)
+    # Quiet doctest says nothing when it passes, so its report of a failure promises no later one.
+    reports = reading.runs_tests and (reading.counts is not None or "doctest" not in reading.tools)
+    return Outcomes(reading.counts, frozenset(reading.passed), frozenset(reading.skipped), reports)

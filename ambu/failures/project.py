@@ -43,6 +43,9 @@ class Project:
     def has(self, name: str) -> bool:
         return name.rpartition("/")[2] in self._by_name
 
+    def has_folder(self, name: str) -> bool:
+        return any(file.startswith(f"{name.removeprefix('./')}/") for file in self.files)
+
     def sites(self, problem: Problem) -> list[Site]:
         return [(file, line) for path, line in problem.frames if (file := self.find(path))]
 

@@ -21,16 +21,17 @@ _PASSING = (
 )
 _CHATTER = r"""(?x)\s*+(?:
     \[\.\.\.\ \d+\ bytes\ left\ out
-  | (?:nox\ >\ (?:Ran\ \d|\*|Session\ \S+\ was|(?!Command|Session|Program|Fail|No\ |Error)))
+  | (?:nox\ >\ (?:Ran\ \d|\*|Session\ \S+\ was|(?!Command|Session|Program|Fail|Error|.*[Nn]o\ sess)))
   | [\w.-]+:\ (?:\w+(?:\[\d+\])?>|OK\ |recreate|remove\ tox) | >\ \S+@\S+\ \w
-  | (?:\[INFO\]|\[notice\]|npm\ (?:warn|notice|WARN)|(?:npm\ \S+\ )?A\ complete\ log|go:\ (?:downloading|finding))
+  | (?:\[INFO\]|\[notice\]|npm\ (?:warn|notice|WARN)|(?:npm\ \S+\ )?A\ complete\ log)
+  | go:\ (?:downloading|finding)
   | g?make(?:\[\d+\])?:\ (?:Entering|Leaving|Nothing|\*\*\*\ Waiting|.*up\ to\ date)
   | (?:\S*/)?(?:cc|gcc|g\+\+|c\+\+|clang\+*|ar|ranlib|javac|mkdir|rm|cp|touch)\ (?!.*error:)
   | \[\ *\d+(?:%|/\d+)\]\ (?:Buil|Link|Gener|Compil) | --\ (?!Could)[A-Z] | (?:Consolidate|Scanning\ dep)
   | (?:Requirement\ already|Successfully\ |Using\ |Looking\ in|Resolved\ |Prepared\ |Installed\ |Audited\ )
-  | (?:Collecting|Download(?:ing|ed)|Compiling|Finished|Fresh|Blocking|Locking|Updating|Installing)\ (?!.*fail)
+  | (?:Collecting|Download(?:ing|ed)|Compiling|Finished|Fresh|Blocking|Locking|Installing)\ (?!.*fail)
   | (?:added|audited)\ \d+\ package | up\ to\ date | \+\ \S+==\S+$ | (?:real|user|sys)\s+\d
-  | (?:created\ virtual|creator\ |seeder\ |added\ seed|activators\ )
+  | (?:Your\ code\ has\ been\ rated|created\ virtual|creator\ |seeder\ |added\ seed|activators\ )
   | .*(?:[━█▉▊▋▌▍▎▏░]{3}|\d%\ ?[|\[]|[=\#]{3}[>\ .-]*+\]\ *+\d) | [.sxXFE]++\s*+(?:\[.{3}%\]|\d+/\d+)?$
 )"""
 
@@ -83,6 +84,25 @@ def is_aside(line: str) -> bool:
 
 def is_alarm(line: str) -> bool:
     return alarm_at(line) >= 0 and not is_aside(line) and not is_chatter(line)
+
+
+def is_grave(line: str) -> bool:
+    """An error in so many words, not merely a word that errors use."""
+    source = r"^E |ERROR|FAIL|FATAL|CRITICAL|(?:rror|xception|panic|atal)(?:\[\w+\])?:|Assertion"
+    return alarm_at(line) >= 0 and bool(pattern(source).search(line))
+
+
+def without_asides(lines: list[str]) -> list[str]:
+    """Warnings go with their source excerpts: a cached build does not repeat them."""
+    kept = []
+    inside = False
+    for line in lines:
+        inside = is_aside(line) or (
+            inside and bool(pattern(r" *+(?:\d*+ *+\||-->|= )|.*: note: ").match(line))
+        )
+        if not inside and ": In function " not in line:
+            kept.append(line)
+    return kept
 
 
 def distinct_lines(text: str) -> list[str]:

@@ -1,82 +1,101 @@
 """Diagnosis: is it the code that is wrong, or the machine, the check or a passing outage?"""
 
-from collections.abc import Iterable
-
-from ambu.failures.gaps import environment, rubric, transient
+from ambu.failures.gaps import dependencies, machine, rubric, transient
 from ambu.failures.gaps.rule import Diagnosis, Rule, Scene
 from ambu.failures.model import Problem, Reading
-from ambu.failures.project import Project
-from ambu.failures.text import distinct_lines, is_alarm, is_aside, is_chatter, pattern
+from ambu.failures.project import Project, is_library
+from ambu.failures.text import distinct_lines, is_alarm, is_chatter, is_grave, pattern, without_asides
 
 __all__ = ["Diagnosis", "diagnose"]
 
 _MOST_LINES = 400
+_MOST_CAUSES = 500
+# What a compiler says of every use of a package that it could not find.
+_KNOCK_ON = ("cannot find symbol", "static import only", "TS7006", "TS7031")
+_DATA_ERRORS = ("KeyError", "ValueError", "TypeError", "IndexError", "LookupError", "NameError", "Failed: ")
 _ASSERTS = (
-    r"(?i)assert(?:ion\w*+)?\b|\bexpect(?:ed|ing)?\b|\bwant(?:ed)?\b|did not raise|mismatch|\bbut (?:got|was)\b"
-    r"| !==? |\bgot:"
+    r"(?i)assert(?:ion\w*+)?\b|\bexpect(?:ed|ing)?\b|\bwant(?:ed)?\b|did not raise|mismatch|\bbut "
+    r"(?:got|was)\b(?! not)"
+    r"| !==? |\bgot:|\w\) = "
 )
-_VERDICT = r"^\W*+(?:not ok|FAIL(?:ED)?\b[: ]++\w|@@ -\d)|[✗✘✕❌] \w"
+_VERDICT = r"^\W*+(?:not ok|FAIL(?:ED)?\b[: ]++\w)|^@@ -\d|[✗✘✕❌] \w"
 # What an outage leaves behind looks like a missing package, and what is missing leaves no tests to run.
-_RULES = (*transient.RULES, *environment.RULES, *rubric.RULES)
+_RULES = (*transient.RULES, rubric.MISSING_ARGUMENT, *dependencies.RULES, *machine.RULES, *rubric.RULES)
 
 
 def diagnose(command: str, reading: Reading, project: Project) -> Diagnosis:
     """`execution`, unless something else explains every problem."""
+    whole = Scene(command, project, reading.rest, None, in_test=False, rest=reading.rest)
     if not reading.problems:
-        return _of_loose_output(Scene(command, project, reading.rest, None, reading.runs_tests))
-    found: dict[str, Diagnosis] = {}
-    for problem in reading.problems:
-        if problem.message not in found and len(found) < _MOST_LINES:
-            scene = Scene(
-                command, project, problem.detail, problem, reading.runs_tests and problem.kind == "test"
-            )
-            found[problem.message] = diagnosis = _of_problem(problem, scene, reading.rest)
-            if diagnosis.gap == "execution":
-                return diagnosis
-    if any(problem.kind == "crash" for problem in reading.problems) and (
-        verdict := _failed_comparison(distinct_lines(reading.rest)[-_MOST_LINES:])
-    ):
+        return _of_loose_output(whole)
+    problems = {problem.message: problem for problem in reversed(reading.problems)}
+    causes = [problem for problem in reversed(problems.values()) if not problem.error.startswith(_KNOCK_ON)]
+    found = []
+    for problem in causes[:_MOST_CAUSES] or reading.problems[:1]:
+        scene = whole._replace(
+            context=problem.detail[-20_000:], problem=problem, in_test=problem.kind == "test"
+        )
+        found.append(_of_problem(problem, scene))
+        if found[-1].gap == "execution":
+            return found[-1]
+    if len(causes) > _MOST_CAUSES:
+        return Diagnosis("execution", causes[-1].error)
+    if reading.problems[0].kind == "crash" and (verdict := _wrong_result(_last_lines(reading.rest), whole)):
         return Diagnosis("execution", verdict)
-    return min(found.values(), key=lambda diagnosis: diagnosis.gap == "transient")
+    return min(found, key=lambda diagnosis: diagnosis.gap == "transient")
 
 
-def _of_problem(problem: Problem, scene: Scene, rest: str) -> Diagnosis:
+def _of_problem(problem: Problem, scene: Scene) -> Diagnosis:
     execution = Diagnosis("execution", problem.error)
     if problem.kind != "diagnostic" and _is_assertion(problem):
         return execution
     lines = problem.message.split("\n")[:40]
+    if problem.kind == "diagnostic":
+        lines[0] = f"{problem.id}: {lines[0]}"
     if "non-zero exit status" in problem.error:
-        lines += distinct_lines(problem.logs or rest)[-20:]
-    return _first_match(_RULES, lines, scene) or execution
+        lines += distinct_lines((problem.logs or scene.rest)[-4000:])
+    # These quote the data that they choked on, which may say anything.
+    is_about_data = problem.error.startswith(_DATA_ERRORS) and "fetch failed" not in problem.error
+    rules = (*machine.VARIABLES, rubric.BROKEN_TASK_FILE) if is_about_data else _RULES
+    return _first_match(lines, scene, rules) or execution
 
 
 def _is_assertion(problem: Problem) -> bool:
-    """A comparison that went wrong, whatever its values mention; or an error that a mock was told to raise."""
-    if problem.error.startswith(("assert ", "AssertionError")) or pattern(_ASSERTS).search(problem.error):
+    """A comparison that went wrong, whatever its values mention, or an error raised by a mock."""
+    raised_in = problem.frames[0][0] if problem.frames else ""
+    if problem.error.startswith(("assert ", "AssertionError")) or raised_in.endswith("/mock.py"):
         return True
-    return any(path.endswith("/mock.py") for path, _ in problem.frames[:1])
+    return not is_library(raised_in) and bool(pattern(_ASSERTS).search(problem.error))
 
 
 def _of_loose_output(scene: Scene) -> Diagnosis:
-    everything = distinct_lines(scene.context)
-    lines = [line for line in everything[-_MOST_LINES:] if not is_aside(line) or "Retrying (" in line]
-    lines = [line for line in lines if not is_chatter(line) or line.startswith("nox >")]
-    verdict = _failed_comparison(lines)
-    if not verdict and (diagnosis := _first_match(_RULES, lines, scene)):
+    lines = _last_lines(scene.rest)
+    verdict = _wrong_result(lines, scene)
+    if not verdict and (diagnosis := _first_match(lines, scene)):
         return diagnosis
-    alarms = (line for line in everything if is_alarm(line))
-    return Diagnosis("execution", verdict or next(alarms, (lines or everything or ["The check failed."])[-1]))
+    alarms = [line for line in lines if is_alarm(line)] or list(filter(is_alarm, distinct_lines(scene.rest)))
+    said = [*filter(is_grave, alarms), *alarms, *reversed(lines), "The check failed."]
+    return Diagnosis("execution", verdict or said[0])
 
 
-def _failed_comparison(lines: list[str]) -> str:
-    """A line in which an unknown runner reports a wrong result."""
+def _last_lines(text: str) -> list[str]:
+    """What was said near the end, less warnings and chatter. pip gives its reason only in a warning."""
+    lines = [line[:1000] for line in distinct_lines(text)[-_MOST_LINES:]]
+    retries = [line for line in lines if "Retrying (" in line]
+    return retries + [line for line in without_asides(lines) if not is_chatter(line)]
+
+
+def _wrong_result(lines: list[str], scene: Scene) -> str:
+    """A line in which an unknown runner reports a failed test that nothing else explains."""
     for line in lines:
-        if pattern(f"{_VERDICT}|(?i:{_ASSERTS[4:]})").search(line) and not rubric.is_usage(line):
+        if pattern(_ASSERTS).search(line) and not rubric.is_usage(line):
+            return line
+        if pattern(_VERDICT).search(line) and not _first_match([line], scene):
             return line
     return ""
 
 
-def _first_match(rules: Iterable[Rule], lines: list[str], scene: Scene) -> Diagnosis | None:
+def _first_match(lines: list[str], scene: Scene, rules: tuple[Rule, ...] = _RULES) -> Diagnosis | None:
     text = "\n".join(line[:1000] for line in lines)
     lowered = text.lower()
     return next(filter(None, (rule.apply(text, lowered, scene) for rule in rules)), None)

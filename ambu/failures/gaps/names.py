@@ -1,26 +1,31 @@
 """Is a missing name the project's own, a slip of the keyboard, or something to install?"""
 
+# ruff: noqa: SIM905 (a list would take a line for each name)
+
 import sys
 from collections.abc import Iterable
+from itertools import takewhile
 
-from ambu.failures.gaps.rule import THE_CODE, Scene, Verdict
+from ambu.failures.gaps.origin import unless_raised_here
+from ambu.failures.gaps.rule import NO_MATCH, THE_CODE, Scene, Verdict
 from ambu.failures.text import pattern
 
 PROGRAMS = frozenset(
-    """agentctl ava bandit bash bats bazel biome black bun bundle cargo clang cmake composer coverage ctest curl
-    deno docker dotnet echo eslint flake8 g++ gcc git go gofmt gradle grep hatch inv invoke isort jasmine java
-    javac jest just make meson mix mocha mvn mypy ninja node nose nox npm npx pdm perl php phpunit pip pip3 pipx
-    pipenv playwright pnpm pnpx poetry pre-commit prettier prove py.test pylint pypy pyright pytest python
-    python2 python3 pytype rake rspec rubocop ruby ruff rustc shellcheck swift tox tsc tsx unittest uv uvx
-    vite vitest yarn cpython ipython jython cython gmake nmake qmake bmake rtest nose2 ptest gawk mawk ncurl
-    egrep pgrep rustup dash yarnpkg zest rust jekyll""".split()
+    """agentctl ava bandit bash bats bazel biome black bmake bun bundle cargo clang cmake composer
+    coverage cpython ctest curl cython dash deno docker dotnet echo egrep eslint flake8 g++ gawk gcc git
+    gmake go gofmt gradle grep hatch inv invoke ipython isort jasmine java javac jekyll jest just jython
+    make mawk meson mix mocha mvn mypy ncurl ninja nmake node nose nose2 nox npm npx pdm perl pgrep php
+    phpunit pip pip3 pipenv pipx playwright pnpm pnpx poetry pre-commit prettier prove ptest py.test
+    pylint pypy pyright pytest python python2 python3 pytype qmake rake rspec rtest rubocop ruby ruff
+    rust rustc rustup shellcheck swift tox tsc tsx unittest uv uvx vite vitest yarn yarnpkg
+    zest""".split()
 )
 _PACKAGES = frozenset(
-    """aiohttp anyio arrow attr attrs boto3 bs4 celery click cryptography cv2 dateutil django docker dotenv
-    fastapi flask freezegun grpc httpx hypothesis jinja2 jsonschema jwt lxml markdown matplotlib mock msgpack
-    numpy openai openpyxl orjson pandas PIL polars psutil psycopg psycopg2 pyarrow pydantic pymongo pytest pytz
-    redis regex requests responses rich scipy simplejson six sklearn sqlalchemy tensorflow toml tomli tomlkit
-    torch tqdm typer ujson urllib3 yaml""".split()
+    """aiohttp anyio arrow attr attrs boto3 bs4 celery click cryptography cv2 dateutil django docker
+    dotenv fastapi flask freezegun grpc httpx hypothesis jinja2 jsonschema jwt lxml markdown matplotlib
+    mock msgpack numpy openai openpyxl orjson pandas PIL polars psutil psycopg psycopg2 pyarrow pydantic
+    pymongo pytest pytz redis regex requests responses rich scipy simplejson six sklearn sqlalchemy
+    tensorflow toml tomli tomlkit torch tqdm typer ujson urllib3 yaml""".split()
 )
 _DISTRIBUTIONS = {
     "PIL": "pillow",
@@ -32,16 +37,27 @@ _DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "yaml": "PyYAML",
 }
+_PLUGINS = {
+    "--asyncio-mode": "pytest-asyncio",
+    "--cov": "pytest-cov",
+    "--cov-report": "pytest-cov",
+    "--numprocesses": "pytest-xdist",
+    "--reruns": "pytest-rerunfailures",
+    "--timeout": "pytest-timeout",
+    "-n": "pytest-xdist",
+    "benchmark": "pytest-benchmark",
+    "httpx_mock": "pytest-httpx",
+    "mocker": "pytest-mock",
+    "requests_mock": "requests-mock",
+}
 _NAMESPACES = ("google", "azure", "zope", "ruamel", "opentelemetry", "backports", "jaraco")
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".svelte")
 
 
 def slip_of(name: str, known: Iterable[str]) -> str | None:
     """The known name that this one is a typo of: letters swapped or, in a longer name, one edit away."""
-    from os.path import commonprefix
-
     for right in sorted(known):
-        same = len(commonprefix([name, right]))
+        same = len(list(takewhile(bool, map(str.__eq__, name, right))))
         ours, theirs = name[same:], right[same:]
         swapped = len(ours) > 1 and ours[1] + ours[0] + ours[2:] == theirs
         edited = ours[1:] == theirs or ours == theirs[1:] or ours[1:] == theirs[1:]
@@ -53,7 +69,7 @@ def slip_of(name: str, known: Iterable[str]) -> str | None:
 def in_command(name: str, scene: Scene) -> bool:
     """Whether the check names it. A tool may print it as an absolute path."""
     words = (
-        word.strip("'\"").removeprefix("./").rstrip("/")
+        word.strip("'\"").removeprefix("./").removesuffix("...").rstrip("/")
         for word in pattern(r"[\s;&|()=]++").split(scene.command)
     )
     return any(word and f"/{name.rstrip('/')}".endswith(f"/{word}") for word in words)
@@ -70,7 +86,7 @@ def python_module(name: str, scene: Scene) -> Verdict | None:
     if in_command(name, scene) and not (
         scene.problem and scene.problem.frames and "_FailedTest" not in scene.context
     ):
-        if top in own or "unittest" in scene.command:
+        if top in own or "unittest" in scene.command or "lint" in scene.command:
             return "check_rubric", "Correct the check: it names the module `{name}`, which does not exist."
         return _mistyped(name)
     if top in own or (not own and f"{top}/" in scene.context.replace(f"site-packages/{top}/", "")):
@@ -86,6 +102,16 @@ def python_module(name: str, scene: Scene) -> Verdict | None:
     return THE_CODE if awaited or slip_of(top, own | sys.stdlib_module_names | _PACKAGES) else None
 
 
+def pytest_plugin(words: str, scene: Scene) -> Verdict | None:
+    """An unknown fixture or option is a missing plugin only if a well-known plugin provides it."""
+    known = (word.partition("=")[0].rstrip("0123456789") for word in words.split())
+    if (name := next(filter(_PLUGINS.__contains__, known), None)) and (
+        scene.in_test or "pytest" in scene.rest
+    ):
+        return "environment", f"Install `{_PLUGINS[name]}`, which provides `{name}`."
+    return NO_MATCH
+
+
 def node_module(name: str, scene: Scene) -> Verdict | None:
     if "node_modules/" in name:
         return None
@@ -97,7 +123,7 @@ def node_module(name: str, scene: Scene) -> Verdict | None:
 
 def go_package(name: str, scene: Scene) -> Verdict | None:
     """The project's own import paths start with that of a package that go was building."""
-    building = pattern(r"^(?:# |FAIL\t|package )([\w.-]++/[\w.-]++)").findall(scene.context)
+    building = pattern(r"^(?:# |FAIL\t|package )([\w.-]++/[\w.-]++)").findall(scene.rest)
     return THE_CODE if any(name.startswith(f"{root}/") for root in building) else None
 
 
@@ -105,7 +131,8 @@ def own_source(name: str, scene: Scene) -> Verdict | None:
     """For Perl, Ruby and Java, whose module names are paths under another spelling."""
     own = scene.project.names(".pm", ".rb", ".java", ".kt") - {"com", "org", "net", "io", "java", "test"}
     parts = pattern(r"[./]").split(name)
-    return THE_CODE if name.startswith(("/", ".")) or own.intersection(parts[:2]) else None
+    is_local = name.startswith(("/", ".")) or (name[0].isupper() and len(parts) == 1)
+    return THE_CODE if is_local or own.intersection(parts[:2]) else None
 
 
 def header(name: str, scene: Scene) -> Verdict | None:
@@ -114,6 +141,10 @@ def header(name: str, scene: Scene) -> Verdict | None:
 
 
 def program(name: str, scene: Scene) -> Verdict | None:
+    if name.endswith("zsh") or name.isdigit():  # zsh puts the name last.
+        return NO_MATCH
+    if unless_raised_here(name, scene):
+        return THE_CODE
     if "/" in name:
         if name.startswith("/") or pattern(r"env/|node_modules/|vendor/").search(name):
             return None
@@ -136,7 +167,7 @@ def program(name: str, scene: Scene) -> Verdict | None:
 def spawned_program(name: str, scene: Scene) -> Verdict | None:
     """The same error stands for a missing data file, unless it comes from starting a process."""
     spawned = scene.problem and any(path.endswith("subprocess.py") for path, _ in scene.problem.frames[:1])
-    return program(name, scene) if spawned else THE_CODE
+    return program(name, scene) if spawned else NO_MATCH
 
 
 def variable(name: str, scene: Scene) -> Verdict | None:

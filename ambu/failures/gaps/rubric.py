@@ -3,11 +3,13 @@
 from functools import partial
 
 from ambu.failures.gaps.names import PROGRAMS, in_command
-from ambu.failures.gaps.rule import QUOTE, THE_CODE, Rule, Scene, Verdict
+from ambu.failures.gaps.rule import NO_MATCH, QUOTES, THE_CODE, Rule, Scene, Verdict
 from ambu.failures.text import pattern
 
-_NAME = rf"{QUOTE}?(?P<name>[^\s'\"`‘’,]++)(?<!\w\.){QUOTE}?"
-_WORD = rf"{QUOTE}?(?P<name>[^\s'\"`‘’,]+?){QUOTE}?[.:!]?(?=[\s,]|$)"
+# Words that a complaint and a command may share by chance.
+_PROSE = ("cd", "test", "file", "run", "check", "in", "to", "or", "not", "find", "source")
+# These look at what the code should have made, so a missing file is the code's doing.
+_INSPECTORS = ("cat", "cmp", "diff", "grep", "head", "jq", "ls", "sha256sum", "stat", "tail", "wc")
 
 
 def is_usage(line: str) -> bool:
@@ -23,8 +25,26 @@ def _outside_tests(name: str, scene: Scene) -> Verdict | None:
     return THE_CODE if scene.problem and scene.in_test else None
 
 
-def _named_by_check(name: str, scene: Scene) -> Verdict | None:
-    return None if in_command(name, scene) and not (scene.problem and scene.in_test) else THE_CODE
+def _missing_argument(line: str, scene: Scene) -> Verdict | None:
+    """A complaint about a missing file is about the check if the file is one of its arguments."""
+    project, problem = scene.project, scene.problem
+    by_the_code = problem and (project.sites(problem) if problem.kind == "crash" else "E902" not in line)
+    installable = any(word in line for word in ("env/", "node_modules/", "Cannot find module"))
+    if by_the_code or line.partition(":")[0] in _INSPECTORS or "Error 127" in scene.rest or installable:
+        return NO_MATCH
+    line = pattern(r"^\S+?: ?(?:line )?\d++:").sub("", line)  # Where it was said is not what is missing.
+    program = scene.command.strip().partition(" ")[0]
+    for word in pattern(rf"[^\s:,(){QUOTES}]++").findall(line)[:60]:
+        name = word.removesuffix(".").rstrip("/")
+        is_argument = name not in PROGRAMS and name not in _PROSE and (name != program or "/" in name)
+        if (
+            is_argument
+            and name[:1] != "-"
+            and in_command(name, scene)
+            and not (project.has(name) or project.has_folder(name))
+        ):
+            return "check_rubric", _NO_PATH.replace("{name}", name)
+    return NO_MATCH
 
 
 def _refused_by_a_tool(name: str, scene: Scene) -> Verdict | None:
@@ -32,7 +52,8 @@ def _refused_by_a_tool(name: str, scene: Scene) -> Verdict | None:
     speakers = pattern(r"^(?:ERROR: )?(?:[Uu]sage: )?([\w.-]++)(?:: error:| \[)").findall(scene.context)
     if any(scene.project.has(word) and not pattern("test|check|__main__").search(word) for word in speakers):
         return THE_CODE
-    return _outside_tests(name, scene) if PROGRAMS.intersection(speakers) else _named_by_check(name, scene)
+    named = any(in_command(dashes + name, scene) for dashes in ("", "-", "--"))
+    return _outside_tests(name, scene) if named or PROGRAMS.intersection(speakers) else NO_MATCH
 
 
 def _unittest_name(name: str, scene: Scene) -> Verdict | None:
@@ -47,146 +68,139 @@ def _task_file(name: str, scene: Scene) -> Verdict | None:
 
 
 _rule = partial(Rule, "check_rubric", review=_outside_tests)
-_NO_TARGET = "Correct the check: there is no task, target or script `{name}`."
+
 _NO_PATH = "Correct the check: `{name}` does not exist."
+
+_ABSENT = (
+    *(
+        "no such file",
+        "directory not found",
+        "is not a directory",
+        "does not exist",
+        "' not found",
+        "can't cd",
+    ),
+    *("path to resolve:", "could not find", "could not open", "could not read", "can't open", "can't find"),
+    *("cannot open", "cannot read", "cannot find", "cannot access", "can't read"),
+)
+_UNKNOWN = (
+    *("unrecognized arguments", "unrecognized option", "unrecognized subcommand", "unrecognized command"),
+    *("unknown argument", "unknown arguments", "unknown option", "unknown compiler option", "unknown flag"),
+    *("unknown command", "unknown subcommand", "no such option", "no such command", "no such subcommand"),
+    *(
+        "unexpected argument",
+        "invalid option",
+        "invalid flag",
+        "invalid value",
+        "bad option",
+        "illegal option",
+    ),
+    "flag provided but not defined",
+)
+
+MISSING_ARGUMENT = _rule(_NO_PATH, tuple(f"<line>{words}" for words in _ABSENT), review=_missing_argument)
+BROKEN_TASK_FILE = _rule(
+    "Repair the file that defines the check ({name}).",
+    ("<^>SyntaxError: <rest>", "<^>IndentationError: <rest>", "<^>NameError: <rest>"),
+    review=_task_file,
+)
 
 RULES = (
     _rule(
+        "Correct the check: there is no task, target or script `{name}`.",
         (
-            "no idea what",
-            "no rule to make",
-            "missing script",
-            "sessions not found",
-            "not found in",
-            "recipe",
-            "unknown",
-            "build task",
+            "No idea what <name> is",
+            "No rule to make target <name>.  Stop",
+            "missing script: <name>",
+            "Sessions not found: <rest>",
+            "environments not found in configuration file:\n<rest>",
+            "Task <name> not found in",
+            "does not contain recipe <name>",
+            "ninja: error: unknown target <name>",
+            "Unknown lifecycle phase <name>",
+            "know how to build task <name>",
+            "target named <name>",
+            "package ID specification <name> did not",
+            "Command <name> not found",
         ),
-        rf"No idea what {_WORD} is|No rule to make target {_WORD} ++Stop|[Mm]issing script: {_WORD}|Sessions not found: (?P<name>.++)"
-        rf"|environments not found in configuration file:\s(?P<name>.++)|Task {_WORD} not found in|does not contain recipe {_WORD}"
-        rf"|unknown target {_WORD}|Unknown lifecycle phase {_WORD}|know how to build task {_WORD}",
-        _NO_TARGET,
     ),
     _rule(
-        ("target", "package id", 'command "'),
-        rf"no (?:test|bin|example|bench) target named {_WORD}|package ID specification {_WORD} did not|Command {_WORD} not found",
-        _NO_TARGET,
+        "Correct the check, or run it in the project's folder ({name}).",
+        (
+            "Failed to load Noxfile <>no such file",
+            "Can't find any collection",
+            "no makefile found",
+            "could not find `Cargo.toml`",
+            "Could not read package.json",
+            "ENOENT<>package.json",
+            "go.mod file not found",
+            "does not contain main module",
+            "there is no POM",
+            "couldn't find an eslint.config",
+            "couldn't find a configuration file",
+            "Could not find a config file",
+        ),
     ),
     _rule(
-        (
-            "noxfile",
-            "any collection",
-            "no makefile",
-            "could not find",
-            "package.json",
-            "go.mod",
-            "main module",
-            "no pom",
-            "config",
-        ),
-        r"Failed to load Noxfile \S*?(?P<name>[\w.]++), no such|Can't find any collection named '(?P<name>\w++)'"
-        r"|no (?P<name>makefile) found|could not find `(?P<name>Cargo\.toml)`|(?:Could not read|ENOENT.*/)(?: )?(?P<name>package\.json)"
-        r"|(?P<name>go\.mod) file not found|does not contain (?P<name>main module)|there is no (?P<name>POM) in"
-        r"|couldn't find an? (?P<name>eslint\.config|configuration file)|Could not find a (?P<name>config file)",
-        "Correct the check, or run it in the folder that has its `{name}`.",
-    ),
-    _rule(
-        (
-            "not found: ",
-            "can't read file",
-            "cannot read file",
-            "not importable",
-            "no files matching",
-            "ts5058",
-            "ts5057",
-            "ts6053",
-        ),
-        rf"^ERROR: (?:file or directory )?not found: (?P<name>.++)|mypy: (?:error: )?[Cc]an(?:'t|not) read file {_WORD}"
-        rf"|Start directory is not importable: {_WORD}|No files matching the pattern {_WORD}"
-        rf"|error TS(?:505[78]|6053): [^']*+{_WORD}",
         _NO_PATH,
-    ),
-    _rule(
-        ("has no attribute",),
-        r"has no attribute '(?P<name>\w++)'",
-        "Correct the check: there is no test `{name}`.",
-        review=_unittest_name,
-    ),
-    _rule(
-        ("syntax error", "unexpected eof"),
-        r"^\S*sh: (?:-c: line \d++|\d++|-c): (?P<name>(?:[Ss]yntax error|unexpected EOF).*)",
-        "Correct the check's shell syntax ({name}).",
-    ),
-    _rule(
         (
-            "wrong expression",
-            "did not receive required",
-            "needed value",
-            "error: argument",
-            "arguments are required",
-            "missing target",
+            "ERROR: file or directory not found: <rest>",
+            "<^>ERROR: not found: <rest>",
+            "mypy: <>read file <name>",
+            "Start directory is not importable: <name>",
+            "No files matching the pattern <name>",
+            "TS5058: <>exist: <name>",
+            "TS6053: File <name>",
         ),
-        r"(?P<name>Wrong expression passed to '-\w')|(?P<name>did not receive required.*|Flag .* needed value)"
-        r"|^(?:pytest|nox|tox|mypy|__main__\.py).*: error: (?P<name>argument .*|the following arguments.*|Missing target.*)",
+    ),
+    _rule(
+        "Correct the check: there is no test `{name}`.", ("has no attribute <name>",), review=_unittest_name
+    ),
+    _rule(
+        "Correct the check's shell syntax: {name}.",
+        ("sh: -c: line <n>: <rest>", "sh: <n>: Syntax error: <rest>"),
+    ),
+    _rule(
         "Correct the check's arguments ({name}).",
-    ),
-    _rule(
         (
-            "unrecognized",
-            "unknown",
-            "no such",
-            "unexpected argument",
-            "invalid",
-            "not defined",
-            "bad option",
-            "illegal option",
-        ),
-        r"(?i)(?:unrecognized|unknown|no such|unexpected|invalid|bad|illegal) (?:compiler |command[- ]line )?"
-        rf"(?:arguments?|options?|(?:sub)?command|flag|switch|choice|value):? (?:-- )?{_WORD}|flag provided but not defined: {_WORD}"
-        r"|^go (?P<name>\S++): unknown command",
-        "Correct the check: its tool does not know `{name}`.",
-        review=lambda name, scene: (
-            _refused_by_a_tool(name, scene)
-            and _refused_by_a_tool(f"--{name}", scene)
-            and _refused_by_a_tool(f"-{name}", scene)
+            "Wrong expression passed to '-k'",
+            "Wrong expression passed to '-m'",
+            "did not receive required positional arguments",
+            "Flag <> needed value",
+            "Missing target module",
         ),
     ),
     _rule(
-        (
-            "no such file",
-            "can't open",
-            "cannot open",
-            "could not find",
-            "not exist",
-            "can't cd",
-            "not found",
-            "main class",
-        ),
-        rf"(?i:can't open (?:file|perl script)|cannot open|could not find(?: or load main class)?|can't cd to|l?stat|file not found:|path) {_WORD}"
-        rf"|No such file or directory -- {_WORD}|(?<!\S){_WORD} (?:No such file or directory|does not exist)",
-        _NO_PATH,
-        review=_named_by_check,
+        "Correct the check's arguments ({name}).",
+        (": error: argument <rest>", ": error: the following arguments are required: <rest>"),
+        review=_refused_by_a_tool,
     ),
     _rule(
-        (
-            "no test",
-            "ran 0 tests",
-            "no sessions",
-            "no specs",
-            "no go files",
-            "matched no packages",
-            "no .py",
-            "notests",
-            "any test",
-        ),
-        r"(?i)pytest ran no tests|no tests? (?:files? |suites? )?(?:were )?(?:found|executed|matching)|^Ran 0 tests|No sessions selected"
-        r"|No specs found|no Go files in|matched no packages|There are no \.py\[i\] files|Result: NOTESTS|find any test files",
         "Correct the check's paths or filters: it selects no tests.",
+        (
+            "pytest ran no tests",
+            "no tests found",
+            "no test files found",
+            "no test suite found",
+            "no tests were",
+            "no tests executed",
+            "<^>Ran 0 tests",
+            "no sessions <>selected",
+            "No specs found",
+            "no Go files in",
+            "matched no packages",
+            "There are no .py[i] files",
+            "Result: NOTESTS",
+            "find any test files",
+        ),
     ),
     _rule(
-        ("syntaxerror", "indentationerror", "nameerror"),
-        r"^(?P<name>(?:Syntax|Indentation|Name)Error: .*)",
-        "Repair the file that defines the check ({name}).",
-        review=_task_file,
+        "Correct the check: its tool does not know `{name}`.",
+        (
+            *(f"{words}{gap}<name>" for words in _UNKNOWN for gap in (" ", ": ", " -- ")),
+            "<^>go <name>: unknown command",
+        ),
+        review=_refused_by_a_tool,
     ),
+    BROKEN_TASK_FILE,
 )

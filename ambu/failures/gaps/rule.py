@@ -1,13 +1,29 @@
-"""What a rule of diagnosis is."""
+"""What a rule of diagnosis is: phrases that tools print, and what to do about them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import islice
 from typing import NamedTuple
+
+import regex
 
 from ambu.failures.model import Gap, Problem
 from ambu.failures.project import Project
 from ambu.failures.text import clip, pattern
 
-QUOTE = "['\"`‘’]"
+QUOTES = "'\"`\u2018\u2019"
+_QUOTE = f"[{QUOTES}]"
+_MOST_MATCHES = 20
+_SLOTS = {
+    "<name>": rf"{_QUOTE}?(?P<name>[^\s{QUOTES},]+?){_QUOTE}?",
+    "<VARIABLE>": rf"{_QUOTE}?\$?(?P<name>(?-i:[A-Z][A-Z0-9_]{{2,}}+)){_QUOTE}?",
+    "<rest>": r"(?P<name>.++)",
+    "<line>": r"^(?=(?P<name>.++)).*?",
+    "<outage>": r"(?:429|50[234]|529)\b",
+    "<n>": r"\d++",
+    "<>": r".{0,200}?",
+    "<^>": "^",
+}
 
 
 class Diagnosis(NamedTuple):
@@ -20,44 +36,73 @@ class Scene(NamedTuple):
     command: str
     project: Project
     context: str
-    """The problem's whole account, or all the output that no reader took."""
+    """The problem's whole account or, without a problem, `rest`."""
     problem: Problem | None
     in_test: bool
+    rest: str
+    """The output that no reader took."""
 
 
 Verdict = tuple[Gap, str]
 THE_CODE: Verdict = ("execution", "")
+NO_MATCH: Verdict = ("execution", "no match")
+"""Unlike THE_CODE, leaves the question to later rules."""
 
 
 class Rule(NamedTuple):
     gap: Gap
-    signs: tuple[str, ...]
-    """Lowercase substrings of which one must be present before the pattern is compiled."""
-    source: str
-    """Its group `name` is the missing thing."""
     next_step: str
+    """May hold `{name}` and `{address}`."""
+    phrases: tuple[str, ...]
+    """Plain text with the slots of _SLOTS. A phrase without capitals matches in any case."""
     review: Callable[[str, Scene], Verdict | None] | None = None
-    """May overrule the gap and the next step, given the name."""
+    """Given the name, may overrule the gap and the next step."""
 
     def apply(self, text: str, lowered: str, scene: Scene) -> Diagnosis | None:
-        if not any(sign in lowered for sign in self.signs):
-            return None
         found = None
-        for match in pattern(self.source).finditer(text):
-            name = match.groupdict().get("name") or ""
-            gap, next_step = (self.review and self.review(name, scene)) or (self.gap, self.next_step)
+        for match in islice(self._matches(text, lowered), _MOST_MATCHES):
+            name = match.groupdict().get("name") or match[0]
+            verdict = self.review(name, scene) if self.review else None
+            if verdict is NO_MATCH:
+                continue
+            gap, next_step = verdict or (self.gap, self.next_step)
             line = text[text.rfind("\n", 0, match.start()) + 1 :].partition("\n")[0]
-            diagnosis = Diagnosis(gap, line, next_step.format(name=clip(name, 120), address=_address(text)))
             if gap == "execution":
-                return diagnosis
-            found = found or diagnosis
+                return Diagnosis(gap, line)
+            if "{address}" in next_step:
+                next_step = next_step.replace("{address}", _address(text))
+            found = found or Diagnosis(gap, line, next_step.replace("{name}", clip(name, 120)))
         return found
+
+    def _matches(self, text: str, lowered: str) -> Iterator[regex.Match[str]]:
+        for phrase in self.phrases:
+            if _longest_words(phrase) in lowered:
+                yield from _compiled(phrase).finditer(text)
+
+
+@cache
+def _longest_words(phrase: str) -> str:
+    """Looked for first, which spares compiling nearly every phrase."""
+    return max(phrase.replace(">", "<").split("<")[::2], key=len).lower()
+
+
+@cache
+def _compiled(phrase: str) -> regex.Pattern[str]:
+    parts = pattern("(<[^<>]*>)").split(phrase)
+    source = "".join(_SLOTS.get(part) or regex.escape(part) for part in parts)
+    if phrase.startswith(("<name>", "<VARIABLE>")):
+        source = rf"(?<![^\s(]){source}"
+    if phrase.startswith("<outage>"):
+        source = rf"\b{source}"
+    if phrase.endswith("<name>"):
+        source += rf"(?=[.:;!)]?(?:[\s,{QUOTES}]|$))"
+    return pattern(source if any(part != part.lower() for part in parts[::2]) else f"(?i){source}")
 
 
 def _address(text: str) -> str:
     """The host that an error speaks of, ready to follow a noun."""
     source = (
-        r"host='([\w.-]++)', port=(\d++)|at \"([\w.-]++)\".{0,30}? port (\d++)|to ([\w.-]++) port (\d++)"
+        r"""host='([\w.-]++)', port=(\d++)|(?:at "|to )([\w.-]++)"?(?: \(\S++)?,? port (\d++)"""
         r"|://(?:[^\s/@]*+@)?([\w.-]++)(?::(\d++))?|\b(localhost|\d++(?:\.\d++){3}):(\d++)"
         r"|(?:ENOTFOUND|host:|lookup) ([\w.-]++)"
     )

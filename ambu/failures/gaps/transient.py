@@ -1,81 +1,44 @@
 """An outage that may pass by itself."""
 
-from ambu.failures.gaps.rule import THE_CODE, Rule, Scene, Verdict
-from ambu.failures.text import pattern
+from ambu.failures.gaps import origin
+from ambu.failures.gaps.rule import Rule
 
 _WAIT = "Wait for the service{address} to recover ({name}), then run the check again."
-_STATUS = r"(?:429|50[234]|529)\b"
-_REASON = r"(?:Too Many Requests|Service (?:Temporarily )?Unavailable|Bad Gateway|Gateway Time-?out)"
-_NETWORK = (
-    r"(?i)https?://|\bHTTP|\b(?:socket|urllib3?|requests|httpx|httpcore|aiohttp|axios|undici|fetch|tcp|grpc)\b"
-    r"|node:(?:internal/|_http|net)|java\.net"
+_BEFORE_A_STATUS = (
+    *("http ", "http/1.1 ", "http/2 ", "http error ", "httperror: ", "status ", "status: ", "status="),
+    *("status code ", "status code: ", "error code: ", "response code ", "response code: ", "code e"),
+    *("returned ", "returned error: ", "responded with ", "too many ", "got "),
+)
+_REFUSALS = (
+    *("<outage> client error", "<outage> server error", "too many requests", "service unavailable"),
+    *("service temporarily unavailable", "bad gateway", "gateway timeout", "gateway time-out"),
+    *(f"{words}<outage>" for words in _BEFORE_A_STATUS),
+    *("rate limit exceeded", "rate limit reached", "overloaded_error"),
+)
+_BROKEN_CONNECTIONS = (
+    *("connection reset", "connection was reset", "ECONNRESET", "socket hang up", "remote end closed"),
+    *("other side closed", "peer closed", "server disconnected", "connection closed before"),
+    *("empty reply from server", "IncompleteRead", "temporary failure in name resolution", "EAI_AGAIN"),
+    "temporary failure resolving",
+)
+_TIMEOUTS = (
+    *("read timed out", "connect timed out", "connection timed out", "operation timed out", "i/o timeout"),
+    *("request timed out", "ReadTimeout", "ConnectTimeout", "SocketTimeout", "HeadersTimeout", "ETIMEDOUT"),
+    *("TLS handshake timeout", "Client.Timeout exceeded", "network timeout", "urlopen error timed out"),
+    *("timeout was reached", "aborted due to timeout"),
 )
 
-
-def _from_the_network(name: str, scene: Scene) -> Verdict | None:
-    """An error that a test's own code made up, with no client or address in sight, is no outage."""
-    problem = scene.problem
-    if not problem or not scene.in_test:
-        return None
-    seen = "\n".join([problem.message, *(path for path, _ in problem.frames)])
-    return None if pattern(_NETWORK).search(seen) or "fetch(" in scene.context else THE_CODE
-
-
-def _from_a_socket(name: str, scene: Scene) -> Verdict | None:
-    frames = scene.problem.frames if scene.problem else ()
-    return None if any(path.endswith(("/socket.py", "/ssl.py")) for path, _ in frames[:3]) else THE_CODE
-
-
 RULES = (
+    Rule("transient", _WAIT, (*_REFUSALS, *_BROKEN_CONNECTIONS, *_TIMEOUTS), origin.if_from_outside),
+    Rule("transient", _WAIT, ("TimeoutError: <>timed out", "timeout: timed out"), origin.if_from_a_socket),
     Rule(
         "transient",
-        ("429", "502", "503", "504", "529", "too many requests", "unavailable", "gateway"),
-        rf"(?i)\b(?P<name>{_STATUS}\W{{1,3}}(?:(?:Client|Server) Error: |message=')?{_REASON}|{_STATUS} (?:Client|Server) Error"
-        rf"|(?:HTTP(?:/[\d.]++)?(?: ?error)?|status(?: code)?|(?:error|response) code|returned error|too many|responded with|got|code E)[:= ]{{0,2}}{_STATUS}"
-        rf"|{_REASON})",
-        _WAIT,
-        _from_the_network,
-    ),
-    Rule(
-        "transient",
-        (
-            "reset",
-            "hang up",
-            "closed",
-            "disconnected",
-            "empty reply",
-            "incomplete",
-            "temporar",
-            "eai_again",
-            "rate limit",
-            "overloaded",
-        ),
-        r"(?i)(?P<name>connection (?:was )?reset|ECONNRESET|socket hang up|(?:remote end|other side|peer) closed|server disconnected"
-        r"|connection closed before|empty reply from server|IncompleteRead|temporary failure (?:in name resolution|resolving)|EAI_AGAIN"
-        r"|(?<!resource )temporarily unavailable|rate limit (?:exceeded|reached)|\boverloaded_error)",
-        _WAIT,
-        _from_the_network,
-    ),
-    Rule(
-        "transient",
-        ("timeout", "timed out", "timedout"),
-        r"(?i)(?P<name>(?:read|connect(?:ion)?|operation|request) timed out|\b(?:Read|Connect|Socket|Headers)Timeout(?:Error|Exception)?\b"
-        r"|\bE(?:SOCKET)?TIMEDOUT|i/o timeout|TLS handshake timeout|Client\.Timeout exceeded|network timeout|urlopen error timed out"
-        r"|timeout was reached)",
-        _WAIT,
-        _from_the_network,
-    ),
-    Rule(
-        "transient",
-        ("timed out",),
-        r"(?P<name>(?:TimeoutError|socket\.timeout): .*timed out)",
-        _WAIT,
-        _from_a_socket,
-    ),
-    Rule(
-        "transient",
-        ("lock", "starting up"),
-        r"(?P<name>Could not get lock|[Tt]imeout waiting (?:for|to) lock|database system is starting up|index\.lock': File exists)",
         "Wait for the other process ({name}), then run the check again.",
+        (
+            "Could not get lock",
+            "timeout waiting to lock",
+            "database system is starting up",
+            "index.lock': File exists",
+        ),
     ),
 )

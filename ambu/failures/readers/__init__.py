@@ -2,6 +2,7 @@
 
 from ambu.failures.model import Reading
 from ambu.failures.readers import crashes, diagnostics, go, javascript, pytest, python, runners, tap
+from ambu.failures.text import pattern
 
 # Test runners come first: they take their reports, with whatever the tests printed, out of the others' way.
 READERS = (
@@ -16,7 +17,10 @@ READERS = (
 
 
 def read(output: str) -> Reading:
-    reading = Reading(output)
+    # nox puts its prompt before the first line of a silent command's output.
+    reading = Reading(
+        pattern(r"failed with exit code -?\d++:\n\Knox > ").sub("", output) if "nox > " in output else output
+    )
     for reader in READERS:
         reader.apply(reading)
     if not reading.problems:

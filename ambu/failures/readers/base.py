@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import regex
 
-from ambu.failures.model import Counts, Problem, Reading, Site
+from ambu.failures.model import UNEXPLAINED, Counts, Problem, Reading, Site
 from ambu.failures.text import pattern
 
 Match = regex.Match[str]
@@ -15,8 +15,10 @@ INDENTED = r"(?:\n++[ \t].*+)*+"
 """The indented lines that follow, across blank ones."""
 PATH = r"(?:file://)?[\w./@+~-]++(?<=\.\w{1,8})"
 
-_FRAME = rf"(?<![\w./@+~:-])((?:node:)?{PATH})(?::| line )(\d{{1,9}})\b"
-_NOT_MESSAGE = r"\s*+(?:at \S|❯ |>? *+\d*+ *+\||[\^~ ]++$|from \S+:\d|# \S+:\d|\.\.\. \d+ more|\d++: \S+$)"
+_FRAME = rf"(?<![\w./@+~:-])((?:node:)?{PATH})(?::|,? line )(\d{{1,9}})\b"
+_NOT_MESSAGE = (
+    r"\s*+(?:at \S|\u276f |>? *+\d*+ *+\||[\^~ ]++$|from \S+:\d|# \S+:\d|\.\.\. \d+ more|\d++: \S+$)"
+)
 _COUNTED = {
     "passed": ("passed", "passing", "pass", "xpassed"),
     "failed": ("failed", "failing", "fail", "failure", "failures", "cancelled", "unexpected successes"),
@@ -52,7 +54,7 @@ def tally(summary: str) -> Counts:
     if summary.lstrip()[:1].isdigit():
         pairs = [(name, number) for number, name in pattern(rf"\b(\d{{1,9}}) {word}").findall(summary)]
     else:
-        pairs = pattern(rf"\b{word}[:= ] *+(\d{{1,9}})").findall(summary)
+        pairs = pattern(rf"\b{word}[:= ][ \]]*+(\d{{1,9}})").findall(summary)
     numbers: Counter[str] = Counter()
     for name, number in pairs:
         if name in _FIELDS:
@@ -71,12 +73,13 @@ def frames_in(text: str) -> tuple[Site, ...]:
 def message_in(body: str) -> str:
     """The body without its stack and source excerpts."""
     skip = pattern(_NOT_MESSAGE).match
-    return "\n".join(line.strip() for line in body.split("\n") if line.strip() and not skip(line))
+    lines = (line.strip().removeprefix("#  ").lstrip() for line in body.split("\n") if not skip(line))
+    return "\n".join(filter(None, lines))
 
 
 def problem_in(name: str, body: str) -> Problem:
     """A test's failure as most runners print it: the message, then the stack from the inside out."""
-    return Problem(" ".join(name.split()), message_in(body) or "failed", frames_in(body), body.strip("\n"))
+    return Problem(" ".join(name.split()), message_in(body) or UNEXPLAINED, frames_in(body), body.strip("\n"))
 
 
 def outline(lines: Iterable[str]) -> Iterator[tuple[list[str], str]]:

@@ -1,6 +1,6 @@
 """Uncaught exceptions, read when no tool reported a problem of its own."""
 
-from ambu.failures.model import Problem, Reading
+from ambu.failures.model import UNEXPLAINED, Problem, Reading
 from ambu.failures.readers.base import Reader, take
 from ambu.failures.readers.tracebacks import EXPLICIT_CAUSE, WHILE_HANDLING, traceback_problem
 
@@ -12,7 +12,12 @@ _CHAINED = (
 
 def _read_python(reading: Reading) -> None:
     for match in take(reading, _CHAINED):
-        reading.problems.append(traceback_problem("", match[0])._replace(kind="crash"))
+        problem = traceback_problem("", match[0])._replace(kind="crash")
+        # A dump of the stack after a fatal signal names no exception; the signal is on a line before it.
+        fatal = reading.rest.partition("Fatal Python error: ")[2].partition("\n")[0]
+        if problem.message == UNEXPLAINED and fatal:
+            problem = problem._replace(message=fatal, frames=problem.frames[::-1])
+        reading.problems.append(problem)
 
 
 _STACK = Reader(
@@ -22,7 +27,8 @@ _STACK = Reader(
     problems=(
         r"^(?:(?P<path>\S+?):(?P<line>\d{1,9})\n.*+\n *+\^++\n++)?"
         r'(?:Exception in thread "[^"\n]*+" | ?Exception during run: )?'
-        r"(?P<body>[\w.$]*?(?:Error|Exception)\b.*+(?:\n(?!\s++at ).*+){0,30}+\n\s++at .*+(?:\n(?:[ \t}]|Caused by).*+)*+)",
+        r"(?P<body>[\w.$]*?(?:Error|Exception)\b.*+(?:\n(?!\s++at ).*+){0,30}+\n\s++at .*+"
+        r"(?:\n(?:[ \t}]|Caused by).*+)*+)",
     ),
 )
 

@@ -56,21 +56,25 @@ READERS = (
         "rustc",
         (".rs:", "error: linking with"),
         rf"^error(?:\[(?P<code>E\d++)\])?: (?P<body>.*+){_ARROW}(?<=\.rs[:\d]++)"
-        r"(?:\n *+\|[ |_-]*+\^++ (?P<body>.++)|\n(?: *+\d*+ *+[|+~-]|\.\.\.$| ++= |help: |note: | *+(?:-->|:::) ).*+)*+",
-        r'^error: (?P<body>linking with .*+)(?:\n *+(?:\|$|= note: ++(?:"|LC_ALL|some arg).*+)|\n ++(?P<body>.++))*+',
+        r"(?:\n *+\|[ |_-]*+\^++ (?P<body>.++)|\n"
+        r"(?: *+\d*+ *+[|+~-]|\.\.\.$| ++= |help: |note: | *+(?:-->|:::) ).*+)*+",
+        r"^error: (?P<body>linking with .*+)"
+        r'(?:\n *+(?:\|$|= note: ++(?:"|LC_ALL|some arg).*+)|\n ++(?P<body>.++))*+',
         stopped="could not compile",
         chatter=r"^error: could not compile.*",
     ),
     _reader(
         "ruff",
         ("--> ",),
-        rf"^(?P<body>(?:[A-Z]++\d++|invalid-syntax:|unformatted:|error(?:\[[\w-]++\])?:|[a-z]++(?:-[a-z]++)++:) .*+){_ARROW}{_EXCERPT}",
+        r"^(?P<body>(?:[A-Z]++\d++|invalid-syntax:|unformatted:|error(?:\[[\w-]++\])?:|[a-z]++"
+        rf"(?:-[a-z]++)++:) .*+){_ARROW}{_EXCERPT}",
         stopped="^invalid-syntax",
     ),
     _reader(
         "tsc",
         ("error TS",),
-        rf"^(?P<path>[^\s(:][^(:\n]*+)(?:\({_LINE},\d++\):|:{_LINE}:\d++ -) error (?P<body>TS\d++: .*+{_MORE})",
+        rf"^(?P<path>[^\s(:][^(:\n]*+)(?:\({_LINE},\d++\):|:{_LINE}:\d++ -) error "
+        rf"(?P<body>TS\d++: .*+{_MORE})",
         stopped=r"error TS1\d{3}:",
     ),
     Reader("eslint", ("  error  ", "  warning  ", "  ✖  "), "diagnostic", custom=_read_stylish),

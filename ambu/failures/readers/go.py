@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from ambu.failures.model import Counts, Problem, Reading
+from ambu.failures.model import UNEXPLAINED, Counts, Problem, Reading
 from ambu.failures.readers.base import Reader, frames_in, message_in, take, until
 from ambu.failures.text import pattern
 
@@ -36,7 +36,7 @@ def _read(reading: Reading) -> None:
         message = panic[0].partition("\ngoroutine ")[0].partition("\n[signal")[0]
         name = silent.pop() if silent else "panic"
         reading.problems.append(Problem(name, message_in(message), frames_in(panic[0]), panic[0]))
-    reading.problems += (Problem(name, "failed") for name in silent)
+    reading.problems += (Problem(name, UNEXPLAINED) for name in silent)
     # Without -v, go names no passing test: any count of them would be made up.
     if verbose:
         reading.summaries.append(Counts(events["PASS"], events["FAIL"], 0, events["SKIP"]))
@@ -46,7 +46,7 @@ def _read(reading: Reading) -> None:
 def _logged(name: str, body: str) -> Problem:
     """t.Log and t.Error print alike, and the error usually comes last."""
     entries = pattern(r"^ ++[\w.-]++:\d++: ?").split(body)
-    return Problem(name, message_in("\n".join(reversed(entries))) or "failed", frames_in(body)[::-1], body)
+    return Problem(name, message_in("\n".join(reversed(entries))) or UNEXPLAINED, frames_in(body)[::-1], body)
 
 
 GO = Reader(

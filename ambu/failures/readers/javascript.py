@@ -1,30 +1,33 @@
 """jest, vitest, mocha and the spec reporter of node's own runner."""
 
+# ruff: noqa: RUF001 (the marks are the runners' own)
+
 from ambu.failures.model import Reading
 from ambu.failures.readers.base import INDENTED, Reader, outline, problem_in, take, until
 from ambu.failures.readers.crashes import node_crash
 from ambu.failures.text import pattern
 
-_TIMING = r"(?: \([\d.]++ ?m?s\)| [\d.]++m?s)?"
+_TO_END_OF_STACK = until(r" ++at |  \d++\) ") + r"(?:\n {4}.*+)*+"
 
 
 def _untimed(title: str) -> str:
-    return pattern(_TIMING.removesuffix("?") + "$").sub("", title)
+    return pattern(r"(?: \([\d.]++ ?m?s\)| [\d.]++m?s)$").sub("", title)
 
 
 def _read_jest(reading: Reading) -> None:
     take(reading, rf"^Summary of all failing tests{until('Test Suites:')}")
-    for suite in take(reading, rf"^ ?(?:PASS|FAIL) ++(?:\S++ )??(\S+\.[cm]?[jt]sx?)\b.*+((?:\n++  .*+)*+)"):
+    for suite in take(reading, r"^ ?(?:PASS|FAIL) ++(?:\S++ )??(\S+\.[cm]?[jt]sx?)\b.*+((?:\n++  .*+)*+)"):
+        file = suite[1].removeprefix("./")
         listing, *blocks = pattern(r"^  ● (.*)").split(suite[2])
         for titles, line in outline(listing.split("\n")):
             mark, _, title = line.partition(" ")
             if mark in ("✓", "√"):
-                reading.passed.add(" › ".join([suite[1], *titles, _untimed(title)]))
+                reading.passed.add(" › ".join([file, *titles, _untimed(title)]))
             elif mark in ("○", "✎"):
-                reading.skipped.add(" › ".join([suite[1], *titles, title.partition(" ")[2]]))
+                reading.skipped.add(" › ".join([file, *titles, title.partition(" ")[2]]))
         for title, body in zip(blocks[::2], blocks[1::2], strict=True):
             if title != "Console":
-                name = suite[1] if title == "Test suite failed to run" else f"{suite[1]} › {title}"
+                name = file if title == "Test suite failed to run" else f"{file} › {title}"
                 reading.problems.append(problem_in(name, body))
 
 
@@ -47,10 +50,10 @@ def _read_vitest(reading: Reading) -> None:
 
 
 def _read_mocha(reading: Reading) -> None:
-    for report in take(reading, rf"(?<=^  \d++ failing\n){INDENTED}"):
-        for block in pattern(r"^  \d++\) ").split(report[0])[1:]:
-            title, _, body = block.partition(":\n")
-            reading.problems.append(problem_in(title, body))
+    for block in take(
+        reading, rf"(?<=\n\n)  \d++\) ((?:.*+(?<!:)\n(?= {{5}})){{0,20}}+.*):$({_TO_END_OF_STACK})"
+    ):
+        reading.problems.append(problem_in(block[1], block[2]))
     listing = reading.rest.rpartition(" passing (")[0]
     for titles, line in outline(line for line in listing.split("\n") if line.startswith("  ")):
         mark, _, title = line.partition(" ")
@@ -97,6 +100,15 @@ READERS = (
         custom=_read_mocha,
         summary=r"^  (?P<counts>\d++ passing \(.*+(?:\n  \d++ (?:pending|failing))*+)",
         chatter=r"^ ++(?:\d++\)|[✔✓-]) .*",
+    ),
+    Reader(
+        "jasmine",
+        (" specs, ", " spec, "),
+        problems=(
+            r"^\d++\) (?P<id>.++)\n  Message:(?P<body>(?:\n(?!  Stack:) .*+)*+)"
+            r"(?:\n  Stack:(?P<body>(?:\n .*+)*+))?",
+        ),
+        summary=r"^(?P<counts>\d++ specs?, \d++ failures?.*)",
     ),
     Reader(
         "node",

@@ -1,10 +1,11 @@
 """pytest, in every traceback style, with or without xdist."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from ambu.failures.model import Problem, Reading
+from ambu.failures.model import UNEXPLAINED, Counts, Problem, Reading
+from ambu.failures.project import is_library
 from ambu.failures.readers.base import Reader, take, tally, until
 from ambu.failures.readers.tracebacks import chain, traceback_problem
 from ambu.failures.text import pattern
@@ -21,8 +22,17 @@ def _read(reading: Reading) -> None:
         take(reading, rf"^=++ (?:FAILURES|ERRORS) =++({until(_SECTION_END)})") if "= " in reading.rest else []
     )
     blocks = [block for section in sections for block in _blocks(section[1])]
+    beheaded = [] if sections else _beheaded_block(reading)
     listed = _read_listing(reading)
-    for match in take(reading, _SUMMARY):
+    blocks += (block._replace(id=block.id or _title(listed[-1][0])) for block in beheaded if listed)
+    progress = take(reading, r"^(?:\S++ )?([.sxXFE]++) ++\[ *+\d++%\]$")
+    summaries = take(reading, _SUMMARY)
+    if progress and not summaries:  # -qq
+        marks = Counter("".join(match[1] for match in progress))
+        reading.summaries.append(
+            Counts(marks["."] + marks["X"], marks["F"], marks["E"], marks["s"] + marks["x"])
+        )
+    for match in summaries:
         reading.summaries.append(tally(match[1]))
         if not pattern("passed|failed|error|skipped").search(match[1]):
             reading.rest += f"{match[1].removesuffix(' in ')}: pytest ran no tests\n"
@@ -36,15 +46,34 @@ def _read(reading: Reading) -> None:
     reading.problems += _named(blocks, listed)
 
 
+def _beheaded_block(reading: Reading) -> list[Problem]:
+    """invoke shows only the last ten lines of a hidden command: the end of the last failure."""
+    before, summary, after = reading.rest.partition(" short test summary info ")
+    earlier, cut, body = before.rpartition("\nStdout:\n")
+    if not (summary and cut and "\nE " in body):
+        return []
+    reading.rest = earlier + summary + after
+    return [_problem("", body.rstrip("="))]
+
+
+def _title(name: str) -> str:
+    """The heading of a node id's block."""
+    node, bracket, parameters = name.partition("[")
+    return (node.partition("::")[2] or node).replace("::", ".") + bracket + parameters
+
+
 def _read_listing(reading: Reading) -> list[tuple[str, str]]:
     """Notes the outcomes given test by test, and returns the failures of the short summary."""
     listed = []
     if "::" not in reading.rest and "short test summary" not in reading.rest:
         return []
     outcome = "(?P<outcome>PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)"
-    first = rf"(?P<worker>\[gw\d++\] (?:\[.*?\] )?)?{outcome} (?=\S*?(?:::|\.py\b))(?P<id>{_NODE})(?: - (?P<why>.*)| *+$)"
+    first = (
+        rf"(?P<worker>\[gw\d++\] (?:\[.*?\] )?)?{outcome} (?=\S*?(?:::|\.py\b))(?P<id>{_NODE})"
+        r"(?: - (?P<why>.*)| *+$)"
+    )
     last = rf"(?=[^\s:]++::)(?P<id>{_NODE})(?: <- \S++)?(?: {outcome}\b.*|$)"
-    for match in take(reading, f"^(?:{first}|{last})" if "\n" in reading.rest else first):
+    for match in take(reading, f"^(?:{first}|{last})"):
         if match["outcome"] in _GOOD:
             reading.passed.add(match["id"])
         elif match["outcome"] in _IDLE:
@@ -59,9 +88,9 @@ def _blocks(section: str) -> Iterator[Problem]:
     for title, body in zip(parts[::2], parts[1::2], strict=True):
         yield _problem(title, body)
     if untitled.strip():  # --tb=line
-        for said, path, line, error in pattern(r"^((?:E .*+\n|E\n){0,200}+)(\S+?):(\d{1,9}): (.*)").findall(
-            untitled
-        ):
+        for said, path, line, error in pattern(
+            r"^((?:E .*+\n|E\n){0,200}+)(<frozen \S+>|\S+?):(\d{1,9}): (.*)"
+        ).findall(untitled):
             yield Problem("", _marked(said) or error, ((path, int(line)),), f"{said}{path}:{line}: {error}")
 
 
@@ -69,7 +98,7 @@ def _problem(title: str, body: str) -> Problem:
     body, *logs = pattern(r"^-++ (?:Captured|generated|coverage).*").split(body)
     message = "\n".join(filter(None, map(_marked, chain(body))))
     if not message:
-        body = pattern(r"^\[gw\d.*|^\d{3} .*").sub("", body)
+        body = pattern(r"^\[gw\d.*|^\d{3}(?: .*)?$").sub("", body)
         problem = traceback_problem(title, body)
     else:
         problem = Problem(title, message, (), _without_library_source(body))
@@ -90,15 +119,22 @@ def _marked(account: str) -> str:
 
 
 def _without_library_source(body: str) -> str:
-    """The long style prints every function on the stack from its first line; the last few will do."""
+    """The long style prints every function on the stack from its first line. Only the project's matter."""
     kept: list[str] = []
-    source = 0
+    pending: list[str] = []
+    in_library = False
     for line in body.split("\n"):
-        if line.startswith(">") and source > 6:
-            del kept[-source:-6]
-        source = source + 1 if line.startswith("    ") or not line else 0
-        kept.append(line)
-    return "\n".join(kept).strip("\n")
+        if place := pattern(r"(<frozen \S+>|[^\s:]++):\d++:( in |)").match(line):
+            foreign = is_library(place[1])
+            kept += (entry for entry in pending if place[2] or not foreign or entry.startswith("E "))
+            kept += [] if foreign and place[2] else [line]
+            pending, in_library = [], foreign and bool(place[2])
+        elif line.startswith(">"):
+            pending = [*pending[-12:], line]
+        elif not (in_library and line.startswith(" ")):
+            pending.append(line)
+            in_library = False
+    return "\n".join(kept + pending).strip("\n")
 
 
 def _named(blocks: list[Problem], listed: list[tuple[str, str]]) -> Iterator[Problem]:
@@ -106,16 +142,17 @@ def _named(blocks: list[Problem], listed: list[tuple[str, str]]) -> Iterator[Pro
     if blocks and not any(block.id for block in blocks):
         for block, entry in zip_longest(blocks, listed):
             name, why = entry or ("", "")
-            yield block._replace(id=name or block.frames[0][0]) if block else Problem(name, why or "failed")
+            yield (
+                block._replace(id=name or block.frames[0][0]) if block else Problem(name, why or UNEXPLAINED)
+            )
         return
     waiting: dict[str, deque[tuple[str, str]]] = defaultdict(deque)
     for name, why in listed:
-        node, bracket, parameters = name.partition("[")
-        waiting[(node.partition("::")[2] or node).replace("::", ".") + bracket + parameters].append(
-            (name, why)
-        )
+        waiting[_title(name)].append((name, why))
     for block in blocks:
         title = pattern(r"^(?:ERROR (?:collecting|at \w+ of)|\[doctest\]) ").sub("", block.id)
+        if "crashed while running" in block.message:  # xdist titles this block with the file alone.
+            continue
         if waiting[title]:
             yield block._replace(id=waiting[title].popleft()[0])
         elif block.frames and not title.endswith(".py"):
@@ -124,7 +161,7 @@ def _named(blocks: list[Problem], listed: list[tuple[str, str]]) -> Iterator[Pro
         else:
             yield block._replace(id=title)
     for entries in waiting.values():
-        yield from (Problem(name, why or "failed") for name, why in entries)
+        yield from (Problem(name, why or UNEXPLAINED) for name, why in entries)
 
 
 PYTEST = Reader(
@@ -146,9 +183,12 @@ PYTEST = Reader(
             " xpassed in ",
             "loading conftest",
         ),
-        *(" warning in ", " warnings in ", " error in ", " errors in ", " rerun in "),
+        *(" warning in ", " warnings in ", " error in ", " errors in ", " rerun in ", "[100%]"),
     ),
     custom=_read,
-    chatter=r"^(?:(?:SKIPPED|XFAIL|FAILED|ERROR) ++\[|\S++ [.sxXFE]++(?: ++\[|$)|collect(?:ed|ing) |rootdir: |plugins: ).*",
-    stopped=r"^!!!|^ImportError while loading conftest|^_++ ERROR collecting|^INTERNALERROR",
+    chatter=(
+        r"^(?:(?:SKIPPED|XFAIL|FAILED|ERROR) ++\[|\S++ [.sxXFE]++(?: ++\[|$)|collect(?:ed|ing) "
+        r"|rootdir: |plugins: ).*"
+    ),
+    stopped=r"^!!!!|^ImportError while loading conftest|^_++ ERROR collecting|^INTERNALERROR",
 )

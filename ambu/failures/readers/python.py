@@ -45,7 +45,10 @@ def _read_unittest(reading: Reading) -> None:
 
 
 def _read_doctest(reading: Reading) -> None:
-    example = rf'^File "(.+)", line (\d{{1,9}}|\?), in (.+)\nFailed example:({INDENTED})((?:\n(?:Exp|Got|Exc|Diff).*+{INDENTED})++)'
+    example = (
+        rf'^File "(.+)", line (\d{{1,9}}|\?), in (.+)\nFailed example:({INDENTED})('
+        rf"(?:\n(?:Exp|Got|Exc|Diff).*+{INDENTED})++)"
+    )
     for match in take(reading, example):
         path, line, name, source, result = match.groups()
         raised = traceback_problem(name, pattern(r"^    ").sub("", result))

@@ -13,19 +13,29 @@ READERS = (
         ("test result: ",),
         problems=(
             rf"^---- (?P<id>.+?)(?: \(line \d++\))? stdout ----(?:(?:\n(?!thread '|{_CARGO_END}).*+)*+"
-            rf"\nthread '.* panicked at (?P<path>[^:\n]++):(?P<line>\d{{1,9}}).*+)?(?P<body>{until(_CARGO_END)})",
+            rf"\nthread '.* panicked at (?P<path>[^:\n]++):(?P<line>\d{{1,9}}).*+)?"
+            rf"(?P<body>{until(_CARGO_END)})",
         ),
         summary=r"^test result: \w++\. (?P<counts>.*)",
         passed=r"^test (?P<id>.+?)(?: \(line \d++\))?(?: - should panic)? \.\.\. ok$",
         skipped=r"^test (?P<id>.+?)(?: \(line \d++\))? \.\.\. ignored.*",
-        chatter=rf"^(?:.* (?:\.\.\.|---) FAILED$|(?:failures|stack backtrace):{INDENTED}|error: (?:doc)?test failed.*)",
+        chatter=(
+            rf"^(?:.* (?:\.\.\.|---) FAILED$|(?:failures|stack backtrace):{INDENTED}|error: "
+            r"(?:doc)?test failed.*)"
+        ),
+    ),
+    Reader(
+        "junit",
+        ("JUnit version",),
+        problems=(r"^\d++\) (?P<id>\S++)(?P<body>(?:\n(?!\d++\) ).++)*+)",),
+        summary=r"^(?:OK \(|(?=Tests run: ))(?P<counts>.*)",
     ),
     Reader(
         "surefire",
         ("Tests run: ",),
         problems=(
-            rf"^(?:\[ERROR\] )?(?!Tests run)(?P<id>\S++)(?: --|) ++Time elapsed.*<<< \w++!(?P<body>{until(_SUREFIRE_END)})",
-            r"^\d++\) (?P<id>\w++\([\w.$]++\))(?P<body>(?:\n(?!\d++\) ).++)*+)",
+            r"^(?:\[ERROR\] )?(?!Tests run)(?P<id>\S++)(?: --|) ++Time elapsed.*<<< \w++!"
+            rf"(?P<body>{until(_SUREFIRE_END)})",
         ),
         summary=r"^(?:\[\w++\] )?(?P<counts>Tests run: \d++,(?: ++\w++: \d++,?)++)$",
         chatter=r"^\[ERROR\](?: Tests run|   | Please refer| See |$).*",
@@ -41,7 +51,8 @@ READERS = (
         "minitest",
         (" assertions, ",),
         problems=(
-            r"^(?: ++\d++\) )?(?:Failure|Error):\n(?P<id>[^\[\n]+?)(?: \[(?P<path>[^:\n]++):(?P<line>\d{1,9})\])?:"
+            r"^(?: ++\d++\) )?(?:Failure|Error):\n(?P<id>[^\[\n]+?)"
+            r"(?: \[(?P<path>[^:\n]++):(?P<line>\d{1,9})\])?:"
             r"(?P<body>(?:\n.++)++)",
         ),
         summary=r"^(?P<counts>\d++ (?:runs|tests), \d++ assertions, .*)",
@@ -50,15 +61,29 @@ READERS = (
         "prove",
         ("#   Failed test", "Files="),
         problems=(
-            rf"^#   Failed test(?: '(?P<id>.*)'\n#  )? at (?P<path>\S++) line (?P<line>\d{{1,9}})\.(?P<body>{until(_PROVE_END)})",
+            rf"^#   Failed test(?: '(?P<id>.*)'\n#  )? at (?P<path>\S++) line (?P<line>\d{{1,9}})\."
+            rf"(?P<body>{until(_PROVE_END)})",
         ),
         summary=r"^Files=\d++, (?P<counts>Tests=\d++).*+(?=\nResult: PASS)",
         chatter=r"^Files=\d.*",
     ),
     Reader(
+        "phpunit",
+        ("PHPUnit ",),
+        problems=(
+            r"^\d++\) (?P<id>[\w\\]++::.++)(?P<body>(?:\n++(?!\d++\) |--$|[A-Z]++!$|OK|There w).++)*+)",
+        ),
+        summary=r"^(?:OK \(|(?=Tests: \d++, Assert))(?P<counts>.*)",
+    ),
+    Reader(
         "googletest",
         ("[ RUN      ]",),
-        problems=(rf"^\[ RUN      \] (?P<id>\S++)(?P<body>{until(_GTEST_END)})\n\[  FAILED  \].*",),
+        problems=(
+            rf"^\[ RUN      \] (?P<id>\S++)(?:\n(?P<path>\S+):(?P<line>\d{{1,9}}): Failure$)?"
+            rf"(?P<body>{until(_GTEST_END)})\n\[  FAILED  \].*",
+        ),
+        summary=r"^\[  (?P<counts>(?:PASSED|FAILED|SKIPPED) ++\] \d++) tests?\b.*",
         passed=r"^\[       OK \] (?P<id>\S++).*",
+        chatter=r"^\[(?: RUN  |[-=]{10}).*",
     ),
 )

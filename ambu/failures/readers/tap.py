@@ -1,6 +1,6 @@
 """The Test Anything Protocol: node's runner on a pipe, tape, bats, Perl's Test::More."""
 
-from ambu.failures.model import Counts, Problem, Reading
+from ambu.failures.model import UNEXPLAINED, Counts, Problem, Reading
 from ambu.failures.readers.base import Reader, frames_in, message_in, take, tally
 from ambu.failures.readers.crashes import node_crash
 from ambu.failures.text import pattern
@@ -53,7 +53,7 @@ def _read(reading: Reading) -> None:
 def _problem(title: str, details: str, notes: str) -> Problem:
     if not details:
         notes = pattern(r"^ *+# ?").sub("", notes)
-        return Problem(title, message_in(notes) or "failed", frames_in(notes), notes.strip("\n"))
+        return Problem(title, message_in(notes) or UNEXPLAINED, frames_in(notes), notes.strip("\n"))
     indent = " " * (len(details.lstrip("\n")) - len(details.lstrip()))
     parts = pattern(rf"^{indent}(\w++): *+(?:\|-?$)?").split(details)
     fields = dict(zip(parts[1::2], parts[2::2], strict=True))
@@ -63,7 +63,7 @@ def _problem(title: str, details: str, notes: str) -> Problem:
     values = [f"{key}: {message_in(value)}" for key, value in fields.items() if key not in _BOOKKEEPING]
     places = " ".join(fields.get(key, "") for key in ("stack", "at", "location"))
     message = f"{error}\n" + "\n".join(values) if error else ", ".join(values)
-    return Problem(title, message.strip() or "failed", frames_in(places), details.strip("\n"))
+    return Problem(title, message.strip() or UNEXPLAINED, frames_in(places), details.strip("\n"))
 
 
 TAP = Reader("tap", ("ok 1",), custom=_read, stopped=r"^Bail out!")

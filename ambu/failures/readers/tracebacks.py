@@ -1,6 +1,6 @@
 """Python tracebacks, as the interpreter prints them."""
 
-from ambu.failures.model import Problem
+from ambu.failures.model import UNEXPLAINED, Problem
 from ambu.failures.text import pattern
 
 EXPLICIT_CAUSE = "The above exception was the direct cause of the following exception:"
@@ -8,7 +8,7 @@ WHILE_HANDLING = "During handling of the above exception, another exception occu
 
 
 def chain(text: str) -> list[str]:
-    """The last exception's account, then those of its stated causes. One that was merely handled is no cause."""
+    """The last exception's account, then those of its stated causes. A handled one is no cause."""
     return text.rpartition(WHILE_HANDLING)[2].split(EXPLICIT_CAUSE)[::-1]
 
 
@@ -18,7 +18,7 @@ def traceback_problem(name: str, body: str) -> Problem:
     frames = pattern(r'^ *+File "([^"\n]++)", line (\d{1,9})').findall(body)
     return Problem(
         name,
-        "\n".join(filter(None, map(_exception, chain(body)))) or "failed",
+        "\n".join(filter(None, map(_exception, chain(body)))) or UNEXPLAINED,
         tuple((path, int(line)) for path, line in reversed(frames)),
         body.strip("\n"),
     )
