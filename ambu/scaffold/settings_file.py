@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import regex
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
@@ -21,7 +22,7 @@ def settle_check(root: Path, wanted: Sequence[str]) -> tuple[list[str], Plan]:
     load_settings({"workspace": root})  # A broken file gets its usual error, and no edit.
     file = _settings_file(root)
     before = read(file)
-    document = tomlkit.parse(before.removeprefix(_BOM))
+    document = _parse(before)
     table: Any = document.get("tool", {}).get("ambu", document)
     value = table.get("check", [])
     current = [str(each) for each in ([value] if isinstance(value, str) else value)]
@@ -39,6 +40,10 @@ def _settings_file(root: Path) -> Path:
     """pyproject.toml if the settings are there, since a new ambu.toml would hide them."""
     own, shared = root / "ambu.toml", root / "pyproject.toml"
     with suppress(TOMLKitError):
-        if not own.exists() and "ambu" in tomlkit.parse(read(shared).removeprefix(_BOM)).get("tool", {}):
+        if not own.exists() and "ambu" in _parse(read(shared)).get("tool", {}):
             return shared
     return own
+
+
+def _parse(text: str) -> tomlkit.TOMLDocument:
+    return tomlkit.parse(regex.sub(r"\r(?!\n)", "\n", text.removeprefix(_BOM)))

@@ -81,8 +81,9 @@ def test_settings_in_pyproject_stay_there(tmp_path):
     assert initialize(tmp_path) == []
 
 
-def test_the_check_lands_outside_a_station_table(tmp_path):
-    write(tmp_path, {"ambu.toml": '[stations.fixer]\nmodel = "a/b"'})
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_the_check_lands_outside_a_station_table(tmp_path, line_end):
+    write(tmp_path, {"ambu.toml": f'[stations.fixer]{line_end}model = "a/b"'})
     initialize(tmp_path, check=["make"])
     assert tomllib.loads((tmp_path / "ambu.toml").read_text())["check"] == "make"
 
