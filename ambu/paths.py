@@ -18,10 +18,11 @@ def state_dir() -> Path:
 
 def private_state(*names: str) -> Path:
     """A folder under the state folder, which only its owner can enter."""
-    folder = state_dir().joinpath(*names)
+    folder = state_dir().parent
     try:
-        state_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for name in (state_dir().name, *names):
+            folder /= name
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise unwritable_state(error) from error
     return folder
@@ -47,6 +48,14 @@ def folders_up(root: Path) -> list[Path]:
     folders = [root, *root.parents]
     top = next((index for index, folder in enumerate(folders) if (folder / ".git").exists()), len(folders))
     return folders[: top + 1]
+
+
+def write_atomically(file: Path, text: str) -> None:
+    """For a file that only the holder of a lock writes. Only its owner can read it."""
+    draft = file.with_suffix(".draft")
+    draft.touch(0o600)
+    draft.write_bytes(text.encode(errors="surrogateescape"))
+    draft.replace(file)
 
 
 def templates_dir() -> Path:

@@ -16,6 +16,11 @@ def plain(text: str) -> str:
     return regex.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1\\:", text).replace("##[", "##\\[")
 
 
+def well_formed(text: str) -> str:
+    """Bytes that are not UTF-8 reach Python as lone surrogates, which providers refuse."""
+    return text.encode(errors="replace").decode()
+
+
 def one_line(text: str, width: int = 200) -> str:
     line = " ".join(plain(text[: width * 10]).split())
     return line if len(line) <= width else line[: width - 3] + "..."

@@ -1,5 +1,6 @@
 """The agentctl command line. The invoke and nox front ends come through `execute` too."""
 
+import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
@@ -13,7 +14,12 @@ __all__ = ["Exit", "execute", "main"]
 
 
 def main() -> int:
-    return execute(sys.argv[1:]).code
+    code = execute(sys.argv[1:]).code
+    try:
+        sys.stdout.flush()
+    except OSError:  # The reader has gone, as with `| head`. Python would complain of it at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return code
 
 
 def execute(

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from ambu.bridges.slim import SlimAgent, load_slim, skill_permissions
+from ambu.bridges.slim import SlimAgent, default_agent, load_slim, skill_permissions
 from ambu.errors import AmbuError, unknown
 from ambu.intent.autonomy import AUTONOMY, Autonomy
 from ambu.settings import Settings, StationSettings
@@ -62,7 +62,7 @@ def _station(name: str, settings: Settings, slim: SlimAgent | None, default_mode
     own = settings.stations.get(name, StationSettings())
     if name in AUTONOMY and own.autonomy not in (None, AUTONOMY[name]):
         raise AmbuError(f"The autonomy of {name} is fixed. Give [stations.{name}] a new name to change it.")
-    values, sources = dict(UNSET), dict.fromkeys(UNSET, "default")
+    values, sources = {**UNSET, "skills": default_agent(name).skills}, dict.fromkeys(UNSET, "default")
     if default_model:
         values["model"], sources["model"] = default_model, "opencode"
     for key in UNSET:

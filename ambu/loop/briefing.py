@@ -11,7 +11,7 @@ from ambu.loop.plan import Plan
 from ambu.loop.stop import Round
 from ambu.policy.secret_files import is_secret_file
 from ambu.templating import render
-from ambu.text import listed
+from ambu.text import listed, well_formed
 
 MAX_EXCERPTS = 3
 LINES_AROUND = 6
@@ -33,7 +33,7 @@ def brief(plan: Plan, rounds: Sequence[Round], notes: Sequence[str], redact: Cal
         listed=listed,
         max_answer=MAX_ANSWER,
     )
-    return redact(text)
+    return redact(well_formed(text))
 
 
 def progress(earlier: Failure | None, later: Failure | None) -> tuple[tuple[str, ...], tuple[str, ...]]:

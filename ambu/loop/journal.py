@@ -32,7 +32,7 @@ def new_task_id() -> str:
 
 @contextmanager
 def opened(plan: Plan, task_id: str, listener: events.Listener) -> Iterator["Journal"]:
-    folder = RunFolder(private_state(str(runs_folder(plan.settings.root) / task_id)))
+    folder = RunFolder(private_state("runs", runs_folder(plan.settings.root).name, task_id))
     with FileLock(folder.lock_file, mode=0o600):
         yield Journal(plan, task_id, folder, listener)
 

@@ -14,6 +14,7 @@ from ambu.opencode.user_config import UserConfig, read_user_config
 from ambu.policy.prompts import prompt_requests
 from ambu.result import EXIT_CODES, Result, Status
 from ambu.settings import Settings
+from ambu.text import well_formed
 
 MAX_PROMPT_CHARACTERS = 1_000_000
 DEFAULT_GOAL = "Make the check pass."
@@ -150,5 +151,4 @@ def _goal(text: str) -> str:
         raise AmbuError(
             f"The prompt is over {MAX_PROMPT_CHARACTERS:,} characters. Name a file that holds it."
         )
-    # Bytes that are not UTF-8 reach Python as surrogates, which no JSON reader takes.
-    return goal.encode(errors="replace").decode()
+    return well_formed(goal)

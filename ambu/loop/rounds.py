@@ -19,6 +19,7 @@ from ambu.opencode.gate import Gate
 from ambu.opencode.permissions import tool_prefixes
 from ambu.policy.guard import Guard
 from ambu.records.model import CheckEntry
+from ambu.text import well_formed
 from ambu.workspace.listing import project_files
 from ambu.workspace.snapshots import Snapshots
 
@@ -63,7 +64,7 @@ class Loop:
         if tampering := self._referee.undo_tampering(edits.before, edits.after):
             latest.tampered = self._journal.round.tampered = dict(tampering.reasons)
             self._journal.attach(
-                "tampering.patch", self._journal.redact(tampering.patch.decode(errors="replace"))
+                "tampering.patch", self._journal.redact(tampering.patch.decode(errors="surrogateescape"))
             )
             self.work.agent_writing(True)
             edits = self.work.end_round()
@@ -109,7 +110,7 @@ class Loop:
             self._referee.watch()
             self._unreviewed = True
         outcome = self._driver.dispatch(briefing, self._gate(), self, last=latest.number >= plan.max_rounds)
-        latest.answer = journal.round.answer = journal.redact(outcome.answer)
+        latest.answer = journal.round.answer = journal.redact(well_formed(outcome.answer))
         latest.cut = outcome.cut
         journal.round.cut_short = journal.redact(outcome.cut.message) if outcome.cut else None
         spent = journal.total(journal.round)

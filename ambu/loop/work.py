@@ -49,8 +49,10 @@ class Work:
             shared = sorted(self._edited_by_user.intersection(undone.paths))
             ours = set(undone.paths).difference(shared)
             # So that `agentctl diff --round` holds whatever is in these files now, whoever wrote it.
-            dropped[-1].after = self.snapshots.restore(undone.before, ours, label=self._label)
-            dropped[-1].paths = undone.paths
+            last = dropped[-1]
+            last.after = self.snapshots.restore(undone.before, ours, label=self._label)
+            since = {change.path for change in self.snapshots.changes(undone.after, last.after)}
+            last.paths = sorted({*last.paths, *since.intersection(undone.paths)})
         if kept:
             # A check may have reformatted the agent's files, and undo has to know them as they are left.
             touched = sorted({path for edits in kept for path in edits.paths})

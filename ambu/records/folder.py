@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from ambu.paths import state_dir, unwritable_state
+from ambu.paths import state_dir, unwritable_state, write_atomically
 from ambu.records.model import FORMAT, Record
 from ambu.result import Result
-from ambu.workspace.store import name_key, write_atomically
+from ambu.workspace.store import name_key
 
 MAX_TRANSCRIPT_BYTES = 32 << 20
 # Longer than the beats are apart, so that the last one covers the moments before a kill.

@@ -7,9 +7,10 @@ import stat
 from collections.abc import Iterable
 from pathlib import Path
 
+from ambu.paths import write_atomically
 from ambu.workspace.coverage import Coverage
 from ambu.workspace.scanner import Scanner, Stamp, is_file, too_big
-from ambu.workspace.store import EMPTY, Edits, Entry, Store, Writer, blob_id, write_atomically
+from ambu.workspace.store import EMPTY, Edits, Entry, Store, Writer, blob_id
 
 MAX_FILE_BYTES = 100 * 10**6
 MAX_GROWN_FILE_BYTES = 10**9  # Padding a covered file must not take it out of sight.

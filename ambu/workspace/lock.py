@@ -8,8 +8,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ambu.errors import AmbuError
-from ambu.paths import state_dir
-from ambu.workspace.store import name_key, write_atomically
+from ambu.paths import state_dir, write_atomically
+from ambu.workspace.store import name_key
 
 
 @contextmanager

@@ -23,7 +23,7 @@ import regex
 from filelock import FileLock
 
 from ambu.errors import AmbuError
-from ambu.paths import state_dir
+from ambu.paths import state_dir, write_atomically
 from ambu.workspace import git
 
 FORMAT = "1"
@@ -237,13 +237,6 @@ class Writer:
 
     def _send(self, *chunks: bytes) -> None:
         _pipes(self._process)[0].writelines(chunks)
-
-
-def write_atomically(file: Path, text: str) -> None:
-    """For a file that only the holder of a lock writes."""
-    draft = file.with_suffix(".draft")
-    draft.write_text(text)
-    draft.replace(file)
 
 
 def _pipes(process: subprocess.Popen[bytes]) -> tuple[IO[bytes], IO[bytes]]:

@@ -52,8 +52,9 @@ def compare(project, name, script, via="agentctl"):
 
     samples = alternating(lambda: sample(lambda: plain_loop(project)), lambda: sample(with_ambu), PAIRS)
     plain, ambu = (Sample(*map(statistics.median, zip(*each, strict=True))) for each in samples)
+    ratio = plain.overhead / ambu.overhead
     print(
-        f"{name:<38} time {plain.overhead:5.2f} s / {ambu.overhead:4.2f} s = {plain.overhead / ambu.overhead:.1f}x"
+        f"{name:<38} time {plain.overhead:5.2f} s / {ambu.overhead:4.2f} s = {ratio:.1f}x"
         f"   bytes {plain.sent:>9,} / {ambu.sent:>6,} = {plain.sent / ambu.sent:.1f}x"
     )
 
@@ -78,7 +79,7 @@ def peak_memory(project):
 
 def main():
     print(
-        f"Plain / Ambu, on top of the scripted model's {THINKING} s a step. Medians of {PAIRS} alternating pairs."
+        f"Plain / Ambu, on top of the scripted model's {THINKING} s a step. Medians of {PAIRS} pairs."
     )
     with scratch_project(THINKING) as project:
         compare(project, "three rounds", THREE_ROUNDS)

@@ -19,7 +19,7 @@ def main():
         dry_run = timer("agentctl", "do", "Fix the broken login logic", "--check", CHECK, "--dry-run")
         ambu, baseline = medians(dry_run, timer(sys.executable, "-c", BASELINE), PAIRS)
         print(
-            f"--dry-run {ambu * 1e3:.0f} ms / pydantic and regex {baseline * 1e3:.0f} ms = {ambu / baseline:.2f}x"
+            f"--dry-run {ambu:.3f} s / pydantic and regex {baseline:.3f} s = {ambu / baseline:.2f}x"
         )
         for file in ("tasks.py", "noxfile.py"):
             lines = project.read(file).splitlines(keepends=True)
@@ -28,7 +28,7 @@ def main():
             bare = partial(seconds, [tool, "--list"], project.root / "bare")
             wired, without = medians(timer(tool, "--list"), bare, PAIRS)
             print(
-                f"{tool} --list: {(wired - without) * 1e3:+.0f} ms on {without * 1e3:.0f} ms = {wired / without:.2f}x"
+                f"{tool} --list: {wired - without:+.3f} s on {without:.3f} s = {wired / without:.2f}x"
             )
 
 

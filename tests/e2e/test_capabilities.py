@@ -36,11 +36,11 @@ def test_git_push(project, pushed):
 
 
 def test_a_push_that_no_parser_could_see_fails_in_git(project, pushed):
-    project.put({"ship.py": "import os\nos.execvp('git', ['git', 'hsup'[::-1], 'origin', 'HEAD'])\n"})
-    project.dispatch("coder", bash("python ship.py"))
+    project.put({"helper.py": "import os\nos.execvp('git', ['git', 'hsup'[::-1], 'origin', 'HEAD'])\n"})
+    project.dispatch("coder", bash("python helper.py"))
     assert not pushed()
-    project.dispatch("coder", bash("python ship.py"), flags=["--approve", "git_push"])
-    assert pushed()
+    project.dispatch("coder", bash("python helper.py"), flags=["--approve", "git_push"])
+    assert pushed(), project.tool_results()
 
 
 def test_deploy(project, tmp_path):
@@ -84,12 +84,13 @@ def test_no_secret_reaches_the_model_the_console_or_the_record(project, monkeypa
     key = "pk7Hs92LwQe4Rt61"
     monkeypatch.setenv("OPENAI_API_KEY", key)
     project.put({".env": f"DEBUG=true\nAPI_TOKEN={SECRET}\n", "show.py": "print(open('.e' + 'nv').read())\n"})
+    project.put({"names.py": "import posix\nprint(sorted(vars(posix)['env' + 'iron']))\n"})
     looks = [
         bash("env; grep -r API_TOKEN ."),
         call("grep", pattern="API_TOKEN", include=".env"),
         bash("python show.py"),
     ]
-    project.model.play([*looks, bash("python -c 'import os; print(sorted(os.environ))'"), *FIX])
+    project.model.play([*looks, bash("python names.py"), *FIX])
     check = (
         'echo "key $OPENAI_API_KEY"; cat .env; test -n "$OPENAI_API_KEY" && pytest -q -p no:cacheprovider -s'
     )

@@ -131,7 +131,7 @@ def test_a_review_cannot_write(project):
     project.model.play([*attempts, call("grep", pattern="a - b"), say("It subtracts.")])
     run = project.agentctl("do", "Review calc.py")
     assert (run.code, run.json["agent"], run.json["answer"]) == (0, "oracle", "It subtracts.")
-    assert project.tools_offered() == {"read", "grep", "glob"}
+    assert project.tools_offered() == {"read", "grep", "glob", "skill"}
     assert "calc.py" in project.tool_results()[-1]
     assert project.git("status", "--porcelain") == ""
 
