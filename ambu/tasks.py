@@ -15,6 +15,7 @@ from invoke.exceptions import Exit
 from invoke.parser.argument import Argument
 from invoke.tasks import Task
 
+from ambu.cli.commands import COMMANDS
 from ambu.settings import FLAGS, Flag
 
 __all__ = ["collection"]
@@ -22,12 +23,11 @@ __all__ = ["collection"]
 _ROOT_NAMES = ("ns", "namespace")
 _GOAL = Flag("goal", "TEXT", "What to repair (default: make the check pass)", repeatable=False)
 _PROMPT = Flag("prompt", "PROMPT", "What to do", repeatable=False)
-_VIEW_FLAGS = tuple(flag for flag in FLAGS if flag.name in ("json", "workspace"))
 _COMMANDS = {
     "repair": ("Have an OpenCode agent repair the project until its check passes.", (_GOAL, *FLAGS)),
     "do": ("Route a prompt to a station, and loop if there is a check.", (_PROMPT, *FLAGS)),
-    "doctor": ("Check that Ambu can run here, and say how to cure what cannot.", _VIEW_FLAGS),
-    "status": ("List Ambu's runs.", _VIEW_FLAGS),
+    "doctor": (COMMANDS["doctor"].summary, COMMANDS["doctor"].flags),
+    "status": (COMMANDS["status"].summary, COMMANDS["status"].flags),
 }
 
 

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import stat
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -13,6 +12,7 @@ import ambu
 from ambu.checks.host import home_of, host_file
 from ambu.checks.output import Job, Output
 from ambu.checks.targets import Tool
+from ambu.paths import folders_up
 
 _FILES = {"nox": ("noxfile.py",), "inv": ("tasks.py", "tasks/__init__.py")}
 _INVOKE_SIGNS = (b"from invo", b"import invoke", b"from fabric", b"import *", b"ambu.tasks", b"from ambu")
@@ -23,16 +23,6 @@ _UNUSABLE = (
     "pyenv: nox: command not found",
     "error: unrecognized arguments: --re",
 )
-
-
-def folders_up(root: Path) -> list[Path]:
-    """The workspace and its parents, up to the top of its repository and short of a folder like /tmp."""
-    folders = [root]
-    for parent in root.parents:
-        if (folders[-1] / ".git").exists() or parent.stat().st_mode & stat.S_ISVTX:
-            break
-        folders.append(parent)
-    return folders
 
 
 def project_file(tool: Tool, root: Path) -> Path | None:

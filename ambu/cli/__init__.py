@@ -7,7 +7,6 @@ from importlib import import_module
 from pathlib import Path
 
 from ambu.cli.commands import COMMANDS, Call, Exit
-from ambu.cli.parser import parse
 from ambu.errors import AmbuError
 
 __all__ = ["Exit", "execute", "main"]
@@ -32,6 +31,8 @@ def execute(
     try:
         if sys.platform == "win32":
             raise AmbuError("Ambu runs on Linux and macOS. On Windows, use it inside WSL.")
+        from ambu.cli.parser import parse
+
         name, arguments = parse(argv)
         module, _, function = COMMANDS[name].handler.partition(":")
         handler: Callable[[Call], Exit] = getattr(import_module(f"ambu.cli.{module}"), function)

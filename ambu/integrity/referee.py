@@ -9,6 +9,7 @@ from posixpath import normpath
 import regex
 
 from ambu.checks.runner import Checker, CheckRun
+from ambu.checks.staleness import PROJECT_FILES
 from ambu.integrity import installed, unrecorded
 from ambu.integrity.anatomy import Anatomy, dissect
 from ambu.integrity.protection import TEST_DATA, Globs, Protection, Undo
@@ -96,6 +97,9 @@ class Referee:
         unseen = {path: edit for path, edit in self._ignored.look().items() if path not in kinds}
         by_hand = installed.made_by_hand(self._root, self._runner.look())
         self._needs_fresh |= self._nox_state != self._nox_signature()
+        # A reused environment keeps a package that the project no longer asks for.
+        repackaged = any(path.endswith(PROJECT_FILES) or "requirements" in path for path in kinds)
+        self._needs_fresh |= repackaged and self._checker.reuses_environments
         self._changed.update(kinds, unseen)
 
         now = self._now(deleted={path for path, kind in kinds.items() if kind == "deleted"})

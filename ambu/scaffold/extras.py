@@ -6,9 +6,9 @@ from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ambu.checks.launcher import folders_up
 from ambu.errors import AmbuError
 from ambu.opencode.installation import TESTED_VERSION
+from ambu.paths import folders_up
 from ambu.scaffold.edits import Plan
 from ambu.templating import render
 
