@@ -113,7 +113,7 @@ def _without_stumps(line: str, *, explained: bool) -> str:
     if "..." not in line:
         return line
     if explained:
-        line = pattern(r"\{(?=[^{}]*?\.\.\.)[^{}]*+\}").sub("{...}", line)
+        line = pattern(r"\{[^{}]*+\}").sub(lambda items: "{...}" if "..." in items[0] else items[0], line)
     stump = r"[\w:./-]" if explained else r"[\da-fx:-]"
     return pattern(rf"(?:(?<!{stump}){stump}{{1,40}}?)?\.\.\.{stump}*+").sub("...", line)
 

@@ -63,7 +63,9 @@ def _of_problem(problem: Problem, scene: Scene) -> Diagnosis:
 def _is_assertion(problem: Problem) -> bool:
     """A comparison that went wrong, whatever its values mention, or an error raised by a mock."""
     raised_in = problem.frames[0][0] if problem.frames else ""
-    if problem.error.startswith(("assert ", "AssertionError")) or raised_in.endswith("/mock.py"):
+    if problem.error.startswith(("assert", "Assertion", "expect(", "Error: expect(")) or raised_in.endswith(
+        "/mock.py"
+    ):
         return True
     return not is_library(raised_in) and bool(pattern(_ASSERTS).search(problem.error))
 

@@ -67,6 +67,7 @@ RULES = (
             "linker <name> not found",
             "Executable <name> not found",
             "failed with [Errno 2] No such file or directory: <name>",
+            "running subprocess [Errno 2] No such file or directory: <name>",
         ),
         review=names.program,
     ),
@@ -90,6 +91,7 @@ RULES = (
     _rule(
         "Give the check a disk that it can write to ({name}).",
         ("no space left on device", "disk quota exceeded", "read-only file system"),
+        review=origin.unless_raised_here,
     ),
     _rule(
         "Correct the permissions on `{name}`.",

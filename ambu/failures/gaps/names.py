@@ -136,8 +136,13 @@ def own_source(name: str, scene: Scene) -> Verdict | None:
 
 
 def header(name: str, scene: Scene) -> Verdict | None:
+    folder = name.rpartition("/")[0]
     quoted = f'"{name}"' in scene.context
-    return THE_CODE if scene.project.has(name) or (quoted and "/" not in name) else None
+    return (
+        THE_CODE
+        if scene.project.has(name) or (quoted and (not folder or scene.project.has_folder(folder)))
+        else None
+    )
 
 
 def program(name: str, scene: Scene) -> Verdict | None:

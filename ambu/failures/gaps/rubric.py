@@ -95,7 +95,7 @@ _UNKNOWN = (
         "bad option",
         "illegal option",
     ),
-    "flag provided but not defined",
+    *("flag provided but not defined", "unknown rule selector"),
 )
 
 MISSING_ARGUMENT = _rule(_NO_PATH, tuple(f"<line>{words}" for words in _ABSENT), review=_missing_argument)
@@ -183,6 +183,7 @@ RULES = (
             "no test files found",
             "no test suite found",
             "no tests were",
+            "no files were found matching",
             "no tests executed",
             "<^>Ran 0 tests",
             "no sessions <>selected",

@@ -25,7 +25,7 @@ _TIMEOUTS = (
     *("read timed out", "connect timed out", "connection timed out", "operation timed out", "i/o timeout"),
     *("request timed out", "ReadTimeout", "ConnectTimeout", "SocketTimeout", "HeadersTimeout", "ETIMEDOUT"),
     *("TLS handshake timeout", "Client.Timeout exceeded", "network timeout", "urlopen error timed out"),
-    *("timeout was reached", "aborted due to timeout"),
+    *("timeout was reached", "aborted due to timeout", "AxiosError: timeout of"),
 )
 
 RULES = (
