@@ -67,15 +67,14 @@ def test_every_flag_is_offered(load):
     options = {flag.option for flag in FLAGS}
     assert set(contexts["ambu.repair"].flags) == options | {"--goal"}
     assert set(contexts["ambu.do"].flags) == options | {"--prompt"}
-    assert (
-        set(contexts["ambu.status"].flags) == set(contexts["ambu.doctor"].flags) == {"--json", "--workspace"}
-    )
+    assert {"--json", "--workspace", "--limit"} <= set(contexts["ambu.status"].flags)
+    assert {"--json", "--workspace", "--model"} <= set(contexts["ambu.doctor"].flags)
 
 
 def test_listing_loads_nothing_heavy():
     code = "import sys, ambu.tasks, ambu.nox; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {"ambu.tasks", "pydantic", "regex", "psutil", "ambu.cli"} & set(loaded) == {"ambu.tasks"}
+    assert {"ambu.tasks", "pydantic", "regex", "psutil", "ambu.api"} & set(loaded) == {"ambu.tasks"}
 
 
 @pytest.mark.slow

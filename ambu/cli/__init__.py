@@ -1,5 +1,6 @@
 """The agentctl command line. The invoke and nox front ends come through `execute` too."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -13,7 +14,10 @@ __all__ = ["Exit", "execute", "main"]
 
 
 def main() -> int:
+    # Nearly all that this process allocates is modules. Searching those for garbage slows start and exit.
+    gc.set_threshold(200_000)
     code = execute(sys.argv[1:]).code
+    gc.freeze()
     try:
         sys.stdout.flush()
     except OSError:  # The reader has gone, as with `| head`. Python would complain of it at exit.

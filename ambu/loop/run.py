@@ -56,7 +56,7 @@ def _run(
         if isinstance(error, AmbuError):
             raise AmbuError(journal.redact(str(error))) from None
         raise
-    driver.discard_waiting()
+    driver.dismiss()
     if ending.reason != "passed_without_changes":
         memory.remember(loop.rounds, worked=ending.status == "completed")
     if memory.problem:

@@ -3,9 +3,11 @@
 import json
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from pydantic_core import from_json
+import regex
 
 from ambu.opencode.user_config import UserConfig
 from ambu.paths import templates_dir, xdg
@@ -20,19 +22,22 @@ def small_catalog(model: str | None, config: UserConfig) -> str | None:
     name, _, model_id = model.partition("/")
     own = config.table("provider").get(name, {})
     defined = model_id in own.get("models", {})
-    try:
-        text = _source().read_bytes()
-        entry = from_json(text)[name] if json.dumps(name).encode() in text else None
-    except KeyError:
-        entry = None
-    except (OSError, TypeError, ValueError):
-        # OpenCode would fall back on the catalog that is compiled into it.
-        if name in (templates_dir() / "opencode" / "providers.txt").read_text().split():
-            return None
-        entry = None
-    if entry is None:
-        return "{}" if defined else None
-    return json.dumps({name: entry}) if defined or model_id in entry.get("models", ()) else None
+    if entry := _cached_entry(name):
+        return json.dumps({name: entry}) if defined or model_id in entry["models"] else None
+    # OpenCode has a catalog compiled into it too, and takes prices and defaults from that.
+    built_in = name in (templates_dir() / "opencode" / "providers.txt").read_text().split()
+    return "{}" if defined and not built_in else None
+
+
+def _cached_entry(provider: str) -> dict[str, Any] | None:
+    """Decodes only that entry: the whole file has several megabytes."""
+    with suppress(OSError, ValueError):
+        data = _source().read_bytes()
+        for key in regex.finditer(regex.escape(json.dumps(provider).encode()) + rb"\s*:\s*(?=\{)", data):
+            entry: dict[str, Any] = json.JSONDecoder().raw_decode(data[key.end() :].decode())[0]
+            if "models" in entry:
+                return entry
+    return None
 
 
 def needs_refresh() -> bool:

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import regex
 
@@ -13,11 +13,13 @@ from ambu.errors import AmbuError
 from ambu.opencode import faults
 from ambu.opencode.child import ENDED, Child, Message
 from ambu.opencode.faults import Cut
-from ambu.opencode.gate import Gate
 from ambu.result import Spend, Tokens
 from ambu.settings import Settings
 
-POLL_SECONDS = 0.1
+if TYPE_CHECKING:
+    from ambu.opencode.gate import Gate
+
+POLL_SECONDS = 0.05
 STEP_REPORT_SECONDS = 1.0
 MAX_REPEATS = 5
 MAX_UNFINISHED_STEPS = 3
@@ -42,7 +44,7 @@ class Outcome:
 
 class Dispatch:
     def __init__(
-        self, child: Child, settings: Settings, gate: Gate, run: Witness, *, patience: float
+        self, child: Child, settings: Settings, gate: "Gate", run: Witness, *, patience: float
     ) -> None:
         self._child, self._settings, self._gate, self._run = child, settings, gate, run
         self._patience = patience
@@ -60,7 +62,7 @@ class Dispatch:
         self._error: Cut | None = None
         self._heard_at = time.monotonic()
 
-    def run(self, model: str, on_answering: Callable[[], None]) -> Outcome:
+    def run(self, model: str, while_thinking: Callable[[], None]) -> Outcome:
         self._model = model
         deadline = time.monotonic() + self._settings.timeout
         cut = None
@@ -71,8 +73,8 @@ class Dispatch:
                     break
                 self._heard_at = time.monotonic()
                 cut = self._handle(message)
-                if message.get("type") == "step_start":
-                    on_answering()
+            elif self._step_open and not self._running:
+                while_thinking()
             self._report_writing()
             cut = cut or self._grant_request() or self._overdue(deadline)
         return Outcome("\n\n".join(self._words) or self._answer, cut)

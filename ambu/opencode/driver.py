@@ -65,6 +65,11 @@ class Driver:
         if not self._waiting:
             self._waiting, self._ready = Child(self.launch(), self._scratch), None
 
+    def dismiss(self) -> None:
+        """No round is left. The waiting OpenCode ends while the run is being closed."""
+        if self._waiting:
+            self._waiting.kill()
+
     def discard_waiting(self) -> None:
         waiting, self._waiting = self._waiting, None
         if waiting:
@@ -105,7 +110,7 @@ class Driver:
             patience = PATIENCE_SECONDS if self._fallbacks else LAST_PATIENCE_SECONDS
             dispatch = Dispatch(child, self._settings, gate, run, patience=patience)
             # Not sooner: two OpenCodes that start at once slow each other down.
-            return dispatch.run(model, on_answering=self.start_ahead if ahead else lambda: None)
+            return dispatch.run(model, while_thinking=self.start_ahead if ahead else lambda: None)
 
     def launch(self) -> Launch:
         root = self._settings.root

@@ -28,6 +28,8 @@ SWITCHES = {
     "OPENCODE_EXPERIMENTAL_CODE_MODE": "0",  # It calls tools where the guard would not see them.
     "OPENCODE_PURE": "0",  # The guard is a plugin.
 }
+# In so short a life, the top optimising compiler and early garbage collection only slow things down.
+ENGINE_TUNING = {"BUN_JSC_useFTLJIT": "0", "BUN_JSC_largeHeapSize": str(256 << 20)}
 
 
 @dataclass(frozen=True)
@@ -62,23 +64,31 @@ class Launch:
 
     def environment(self, scratch: Path, link: dict[str, Any]) -> dict[str, str]:
         """What OpenCode gets on top of the user's environment. The agent's shell gets none of it."""
+        models = self._catalog(scratch)
         # Undone by the plugin as it loads, so that MCP servers and provider packages never see them.
-        start_only = {"XDG_STATE_HOME": str(scratch)}
-        if not self.config.merged.get("plugin"):
-            # With any plugin, OpenCode first waits for an npm package that the guard does not need.
+        start_only = {"XDG_STATE_HOME": str(scratch), **ENGINE_TUNING}
+        lock_folder = None
+        # With any plugin, OpenCode first installs an npm package for it, which the guard does not need.
+        if not self.config.has_plugins:
             start_only["npm_config_offline"] = "true"
+            if "OPENCODE_DISABLE_MODELS_FETCH" in models:
+                # With a file in place of its locks, it gives up 0.15 s sooner. A fetch would need them.
+                lock_folder = scratch / "opencode" / "locks"
+                lock_folder.parent.mkdir()
+                lock_folder.touch()
         plan = {
             **link,
             "agent": self.agent,
             "definition": self._definition(),
             "servers": self.servers,
             "descriptions": tomllib.loads((templates_dir() / "opencode" / "tools.toml").read_text()),
+            "remove": lock_folder and str(lock_folder),
             "restore": {name: os.environ.get(name) for name in start_only},
         }
         return {
             **SWITCHES,
             **start_only,
-            **self._catalog(scratch),
+            **models,
             **({} if self.uses_skills else {"OPENCODE_DISABLE_EXTERNAL_SKILLS": "1"}),
             "OPENCODE_CONFIG_CONTENT": _as_config_text(self._config()),
             "TMPDIR": str(scratch),

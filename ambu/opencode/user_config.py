@@ -16,6 +16,7 @@ from ambu.paths import folders_up, xdg
 HOSTED_PROVIDER = "opencode"
 FILE_NAMES = ("opencode.json", "opencode.jsonc")
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
+PLUGIN_FILES = "plugin*/*.[jt]s"
 MANAGED_FOLDERS = (Path("/etc/opencode"), Path("/Library/Application Support/opencode"))
 SHAPES: dict[str, tuple[type, type]] = {
     "provider": (dict, dict),
@@ -40,6 +41,10 @@ class UserConfig:
 
     def table(self, key: str) -> Config:
         return value if isinstance(value := self.merged.get(key), dict) else {}
+
+    @property
+    def has_plugins(self) -> bool:
+        return bool(self.merged.get("plugin") or any((xdg("CONFIG") / "opencode").glob(PLUGIN_FILES)))
 
     @property
     def hosted_login(self) -> bool:
@@ -82,7 +87,7 @@ def read_user_config(root: Path) -> UserConfig:
     merged = merge(*map(_read, global_files), carried, *_files_in(*MANAGED_FOLDERS), forced)
     discovered = {
         "instructions": list(_instructions(merged.get("instructions", ()), folders)),
-        "plugin": [file.as_uri() for folder in project for file in sorted(folder.glob("plugin*/*.[jt]s"))],
+        "plugin": [file.as_uri() for folder in project for file in sorted(folder.glob(PLUGIN_FILES))],
     }
     if skills := [str(found) for folder in project for found in sorted(folder.glob("skill*/"))]:
         carried = merge(carried, {"skills": {"paths": [*merged.get("skills", {}).get("paths", ()), *skills]}})

@@ -1,5 +1,5 @@
 // Ambu's OpenCode plugin. It holds no rules: it asks Ambu before each model request and each tool call.
-import { writeFile } from "node:fs/promises"
+import { rm, writeFile } from "node:fs/promises"
 import { connect } from "node:net"
 import { createInterface } from "node:readline"
 
@@ -46,6 +46,7 @@ export const AmbuGuard = async () => {
   return {
     config: async (config) => {
       assign(process.env, plan.restore)
+      if (plan.remove) await rm(plan.remove, { force: true })
       // The agent has no tools until this line, and no prompt until the last one.
       config.agent[plan.agent] = plan.definition
       config.default_agent = plan.agent

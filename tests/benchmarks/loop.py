@@ -4,8 +4,12 @@ import json
 import statistics
 import sys
 import time
+from pathlib import Path
 from typing import NamedTuple
 
+import regex
+
+from ambu.opencode import installation
 from ambu.scripted import call
 from tests.benchmarks.bench import alternating, scratch_project
 from tests.e2e.project import BUGGY, CHECK, FIX, FRONT_ENDS, TEST, returning
@@ -19,7 +23,6 @@ THREE_ROUNDS = [[READ, *returning("a * b")], [READ, *returning("a")], [READ, *FI
 NOISY_TEST = TEST.replace(
     "    assert", "    for n in range(6000):\n        print(f'row {n}', 'x' * 40)\n    assert"
 )
-# OpenCode picks a built-in provider's address and prices from its catalog. This is one entry of that.
 BUILT_IN = "deepseek"
 
 
@@ -66,6 +69,16 @@ def use_built_in_provider(project):
     project.configure_opencode().write_text(json.dumps(config | {"model": model}))
 
 
+def cache_the_catalog(project):
+    """Online, OpenCode caches its catalog. Offline, the copy compiled into it has the same data."""
+    program = installation.find("opencode").read_bytes()
+    start = regex.search(rb'typeof(?=\{"?[\w-]+"?:\{id:"[\w-]+",env:\[)', program).end()
+    literal = program[start : program.index(b'}>"u"', start) + 1].decode()
+    cache = Path.home() / ".cache/opencode/models.json"
+    cache.parent.mkdir(parents=True, exist_ok=True)
+    cache.write_text(project.run("node", stdin=f"console.log(JSON.stringify({literal}))").stdout)
+
+
 def peak_memory(project):
     project.put({"calc.py": BUGGY})
     project.model.play(*THREE_ROUNDS)
@@ -78,9 +91,7 @@ def peak_memory(project):
 
 
 def main():
-    print(
-        f"Plain / Ambu, on top of the scripted model's {THINKING} s a step. Medians of {PAIRS} pairs."
-    )
+    print(f"Plain / Ambu, on top of the scripted model's {THINKING} s a step. Medians of {PAIRS} pairs.")
     with scratch_project(THINKING) as project:
         compare(project, "three rounds", THREE_ROUNDS)
         for via in FRONT_ENDS:
@@ -90,6 +101,8 @@ def main():
         peak_memory(project)
         project.put({"test_calc.py": TEST})
         use_built_in_provider(project)
+        compare(project, "one round, built-in, no cached catalog", ONE_ROUND)
+        cache_the_catalog(project)
         compare(project, "three rounds, built-in provider", THREE_ROUNDS)
         compare(project, "one round, built-in provider", ONE_ROUND)
 

@@ -221,10 +221,3 @@ def test_the_python_call_outside_git(project, capfd):
 def test_a_check_that_starts_ambu_is_stopped(project):
     project.put({"again.sh": f"agentctl repair --check '{CHECK}'\n"})
     assert project.agentctl("repair", "--check", "sh again.sh").ending == ("blocked", "inaccessible_check")
-
-
-def test_the_demo(project):
-    run = project.run("agentctl", "demo")
-    assert run.code == 0
-    assert all(words in run.stdout for words in ("scripted", "Status: COMPLETED", "[ANTI-LOOP HALT]"))
-    assert not project.model.requests

@@ -1,0 +1,39 @@
+"""The README's snippets work as printed."""
+
+import shlex
+from pathlib import Path
+
+import regex
+
+from tests.e2e.project import BUGGY, FIX, FIXED
+
+ROOT = Path(__file__).parents[2]
+README = (ROOT / "README.md").read_text()
+
+
+def snippets(language):
+    return regex.findall(rf"(?s)```{language}\n(.*?)```", README)
+
+
+def test_the_lines_for_tasks_py_and_noxfile_py_and_the_commands(project):
+    for snippet in snippets("python"):
+        name = snippet.splitlines()[0].removeprefix("# ")
+        own = [line for line in project.read(name).splitlines(keepends=True) if "ambu" not in line]
+        project.put({name: "".join(own) + snippet})
+    *repairs, diff, undo = (shlex.split(line, comments=True) for line in snippets("sh")[1].splitlines())
+    for command in repairs:
+        project.put({"calc.py": BUGGY})
+        project.model.play(FIX)
+        assert (project.run(*command).code, project.read("calc.py")) == (0, FIXED)
+    assert "+    return a + b" in project.run(*diff).stdout
+    assert (project.run(*undo).code, project.read("calc.py")) == (0, BUGGY)
+
+
+def test_the_demo_prints_the_halt_that_the_readme_shows(project):
+    run = project.run("sh", "-c", "agentctl demo 2>&1")
+    assert run.code == 0
+    assert "The model is scripted" in run.stdout and "Status: COMPLETED" in run.stdout
+    unstamped = (regex.sub(r"sha256:\w+", "", text) for text in (snippets("text")[0], run.stdout))
+    shown, printed = map(str.splitlines, unstamped)
+    assert set(shown) <= set(printed)
+    assert not project.model.requests
