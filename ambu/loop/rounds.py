@@ -69,7 +69,8 @@ class Loop:
             self.work.agent_writing(True)
             edits = self.work.end_round()
             self.emit(events.TamperingUndone(latest.number, latest.tampered))
-        latest.changed, self._unreviewed = edits.paths, False
+        latest.changed, latest.differs_from_start = edits.paths, self.work.differs_from_start()
+        self._unreviewed = False
 
     def _begin(self) -> None:
         plan, settings, root = self._plan, self._plan.settings, self._plan.settings.root

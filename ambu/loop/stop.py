@@ -31,6 +31,7 @@ class Round:
     answer: str = ""
     cut: Cut | None = None
     changed: list[str] = field(default_factory=list)
+    differs_from_start: bool = False  # A round may take back what an earlier one did.
     tampered: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -135,7 +136,7 @@ def _without_a_check(rounds: Sequence[Round]) -> Ending:
 
 
 def _after_pass(rounds: Sequence[Round]) -> Ending:
-    changed = any(each.changed for each in rounds)
+    changed = rounds[-1].differs_from_start
     if not rounds[0].passed:
         unexplained = "The check now passes, though no file changed: it is flaky, or the cause lay outside."
         return Ending("completed") if changed else Ending("completed", "passed_without_changes", unexplained)
@@ -170,7 +171,7 @@ def _brought_about(rounds: Sequence[Round]) -> bool:
     """Whether the agent's edits may be the cause, rather than having only uncovered what was there."""
     first, latest = rounds[0].failure, rounds[-1].failure
     assert latest
-    if latest.gap == "transient" or not any(each.changed for each in rounds):
+    if latest.gap == "transient" or not rounds[-1].differs_from_start:
         return False
     there_before = {(test.id, test.error) for test in first.tests} if first else set()
     return not (latest.tests and there_before.issuperset((test.id, test.error) for test in latest.tests))

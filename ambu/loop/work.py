@@ -40,6 +40,10 @@ class Work:
         self._journal.save()
         return edits
 
+    def differs_from_start(self) -> bool:
+        rounds = [each.edits for each in self._record.rounds if each.edits and each.edits.paths]
+        return len(rounds) == 1 or bool(rounds and combined(self.snapshots, rounds, label=self._label).paths)
+
     def keep(self, number: int) -> list[str]:
         """Take back the rounds after `number`. Returns the files left alone as the user edited them too."""
         rounds = [each.edits for each in self._record.rounds if each.edits]

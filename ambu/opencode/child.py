@@ -1,6 +1,7 @@
 """One running OpenCode: its events on a terminal, and its guard plugin on a socket."""
 
 import json
+import os
 import secrets
 import selectors
 import socket
@@ -20,6 +21,16 @@ REDIRECT = 'prompt=$1 log=$2; shift 2; exec "$@" <"$prompt" 2>"$log"'
 ENDED = "ended"
 
 Message = dict[str, Any]
+
+
+def _spawn(argv: list[str], cwd: Path, environment: dict[str, str]) -> Any:
+    ambu = os.getpid()
+    try:
+        return pexpect.spawn(argv[0], argv[1:], cwd=str(cwd), env=environment)
+    finally:
+        # pexpect forks in Python. If the copy fails before it execs, it must not go on as a second Ambu.
+        if os.getpid() != ambu:
+            os._exit(1)
 
 
 class Child:
@@ -44,7 +55,7 @@ class Child:
                 ["/bin/sh", "-c", REDIRECT, "sh", str(prompt), str(self._log), *launch.argv()]
             )
             environment = launch.base_environment() | self.overrides
-            self._terminal: Any = pexpect.spawn(argv[0], argv[1:], cwd=str(launch.root), env=environment)
+            self._terminal = _spawn(argv, launch.root, environment)
             self._resources.callback(self._end)
             self._selector = keep(selectors.DefaultSelector())
             self._selector.register(self._listener, selectors.EVENT_READ)

@@ -120,7 +120,8 @@ def test_a_dead_connection_moves_to_the_fallback(project):
 
 def test_replies_that_never_finish_do_not_loop(project):
     run = project.repair([replace(say("Half a"), finishes=False)])
-    assert (run.json["halt_reason"], len(project.model.requests)) == ("transient", 3)
+    # Older releases of OpenCode stop by themselves.
+    assert (run.json["halt_reason"], len(project.model.requests)) in [("transient", 3), ("agent_error", 1)]
 
 
 def test_edits_before_a_provider_failure_are_checked_and_not_left_unjudged(project):

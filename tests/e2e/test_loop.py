@@ -113,6 +113,11 @@ def test_a_coder_is_dispatched_on_a_green_round_0(project, steps, ending):
     assert project.run("inv", "ambu.do", "Add a constant", "--check", "inv:test", "--json").ending == ending
 
 
+def test_breaking_and_then_restoring_a_green_project_is_no_change(project):
+    project.put({"calc.py": FIXED})
+    assert project.repair(returning("7"), FIX, flags=["--agent", "coder"]).ending == ("failed", "no_changes")
+
+
 def test_a_blank_artifact_is_no_pass(project):
     project.model.play(
         [write("NOTES.md", " \n"), say("Written.")], [write("NOTES.md", "Notes\n"), say("Written.")]

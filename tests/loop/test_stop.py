@@ -16,7 +16,7 @@ def failure(tests, gap="execution", **more):
 
 def history(*failures, **latest):
     rounds = [
-        Round(number, True, each, changed=["a.py"] if number else []) for number, each in enumerate(failures)
+        Round(number, True, each, differs_from_start=number > 0) for number, each in enumerate(failures)
     ]
     vars(rounds[-1]).update(latest)
     return rounds
