@@ -8,7 +8,7 @@ import regex
 
 from ambu.failures.model import Failure
 from ambu.loop.plan import Plan
-from ambu.loop.stop import Round
+from ambu.loop.progress import Round, fixed_and_broken
 from ambu.policy.secret_files import is_secret_file
 from ambu.templating import render
 from ambu.text import listed, well_formed
@@ -26,7 +26,9 @@ def brief(plan: Plan, rounds: Sequence[Round], notes: Sequence[str], redact: Cal
         "prompts/briefing.md",
         plan=plan,
         latest=latest,
-        attempts=[(each, *progress(earlier.failure, each.failure)) for earlier, each in pairwise(rounds)],
+        attempts=[
+            (each, *fixed_and_broken(earlier.failure, each.failure)) for earlier, each in pairwise(rounds)
+        ],
         excerpts=list(islice(_excerpts(plan.settings.root, latest.failure), MAX_EXCERPTS)),
         notes=notes,
         quoted=quoted,
@@ -34,15 +36,6 @@ def brief(plan: Plan, rounds: Sequence[Round], notes: Sequence[str], redact: Cal
         max_answer=MAX_ANSWER,
     )
     return redact(well_formed(text))
-
-
-def progress(earlier: Failure | None, later: Failure | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The tests that were fixed, and those that newly broke. One that did not get to run is neither."""
-    before, after = ([test.id for test in failure.tests] if failure else [] for failure in (earlier, later))
-    all_ran_after = not later or (bool(later.tests) and not later.stopped_early)
-    fixed = sorted(set(before) - set(after)) if all_ran_after else []
-    broke = [] if earlier and earlier.stopped_early else sorted(set(after) - set(before))
-    return tuple(fixed), tuple(broke)
 
 
 def quoted(text: str) -> str:

@@ -4,7 +4,7 @@ import os
 import secrets
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
@@ -16,12 +16,16 @@ from typing import Any
 from filelock import FileLock
 
 from ambu import events
+from ambu.checks.runner import CheckRun
 from ambu.loop.plan import Plan
+from ambu.loop.progress import Round, fixed_and_broken, sightings
 from ambu.paths import private_state
 from ambu.policy.redaction import Redactor
 from ambu.records.folder import RunFolder, runs_folder
-from ambu.records.model import Record, RoundEntry
+from ambu.records.model import CheckEntry, Record, RoundEntry
 from ambu.result import Denial, Result, Spend
+
+MAX_RECORDED_TESTS = 200
 
 
 def new_task_id() -> str:
@@ -72,6 +76,26 @@ class Journal:
             self.model = event.model
         self.folder.append(self.folder.events_file, {**event.as_json(), "time": round(time.time(), 3)})
         self._listener(event)
+
+    def report_dispatch(self, latest: Round) -> None:
+        self.round.answer = latest.answer
+        self.round.cut_short = self.redact(latest.cut.message) if latest.cut else None
+        spent = self.total(self.round)
+        self.emit(events.DispatchFinished(latest.number, spent.tokens, spent.cost, self.round.cut_short))
+
+    def report_check(self, rounds: Sequence[Round], run: CheckRun) -> None:
+        latest, failure = rounds[-1], run.failure
+        entry = CheckEntry(passed=run.passed, seconds=round(run.seconds, 2), failing=latest.failing)
+        if failure:
+            entry.headline, entry.fingerprint, entry.gap = failure.headline, failure.fingerprint, failure.gap
+            entry.digest = failure.digest
+            entry.tests = [test.id for test in failure.tests[:MAX_RECORDED_TESTS]]
+        self.round.check = entry
+        self.attach("check.log", run.log)
+        self.save()
+        fixed, broke = fixed_and_broken(rounds[-2].failure, failure) if latest.number else ((), ())
+        found = entry.headline, entry.fingerprint, entry.gap, sightings(rounds) if failure else 0
+        self.emit(events.CheckFinished(latest.number, run.passed, *found, fixed, broke))
 
     def attach(self, name: str, text: str) -> None:
         """Store text, already redacted, with the current round."""

@@ -11,7 +11,7 @@ from typing import Any
 from ambu.bridges.amb import Lesson, MemoryBridge, find_server
 from ambu.failures.model import Failure
 from ambu.loop.plan import DEFAULT_GOAL, Plan
-from ambu.loop.stop import Round
+from ambu.loop.progress import Round
 from ambu.records.folder import RunFolder, runs_folder
 
 RUNS_SEARCHED = 1000

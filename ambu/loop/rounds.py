@@ -8,23 +8,22 @@ from ambu import events
 from ambu.checks.runner import Checker, CheckRun
 from ambu.integrity.referee import Referee, recover
 from ambu.loop import stop
-from ambu.loop.briefing import brief, progress
+from ambu.loop.briefing import brief
 from ambu.loop.journal import Journal
 from ambu.loop.memory import Memory
 from ambu.loop.plan import Plan
-from ambu.loop.stop import Ending, Round
+from ambu.loop.progress import Round
+from ambu.loop.stop import Ending
 from ambu.loop.work import Work
 from ambu.opencode.driver import Driver
 from ambu.opencode.gate import Gate
 from ambu.opencode.permissions import tool_prefixes
 from ambu.policy.guard import Guard
-from ambu.records.model import CheckEntry
 from ambu.text import well_formed
 from ambu.workspace.listing import project_files
 from ambu.workspace.snapshots import Snapshots
 
 BACKOFF_SECONDS = (1, 2, 4)
-MAX_RECORDED_TESTS = 200
 
 
 class Loop:
@@ -111,11 +110,8 @@ class Loop:
             self._referee.watch()
             self._unreviewed = True
         outcome = self._driver.dispatch(briefing, self._gate(), self, last=latest.number >= plan.max_rounds)
-        latest.answer = journal.round.answer = journal.redact(well_formed(outcome.answer))
-        latest.cut = outcome.cut
-        journal.round.cut_short = journal.redact(outcome.cut.message) if outcome.cut else None
-        spent = journal.total(journal.round)
-        self.emit(events.DispatchFinished(latest.number, spent.tokens, spent.cost, journal.round.cut_short))
+        latest.answer, latest.cut = journal.redact(well_formed(outcome.answer)), outcome.cut
+        journal.report_dispatch(latest)
         self.review_edits()
         return latest
 
@@ -144,26 +140,5 @@ class Loop:
                 run = judge()
         latest.checked, latest.failure = True, run.failure
         latest.doubted = bool(self._referee and self._referee.doubted)
-        self._report_check(run)
+        self._journal.report_check(self.rounds, run)
         return run
-
-    def _report_check(self, run: CheckRun) -> None:
-        latest, journal = self.rounds[-1], self._journal
-        entry = journal.round.check = CheckEntry(
-            passed=run.passed, seconds=round(run.seconds, 2), failing=latest.failing
-        )
-        if failure := run.failure:
-            entry.headline, entry.fingerprint, entry.gap = failure.headline, failure.fingerprint, failure.gap
-            entry.digest, entry.tests = (
-                failure.digest,
-                [test.id for test in failure.tests[:MAX_RECORDED_TESTS]],
-            )
-        journal.attach("check.log", run.log)
-        journal.save()
-        fixed, broke = progress(self.rounds[-2].failure, failure) if latest.number else ((), ())
-        seen = stop.sightings(self.rounds) if failure else 0
-        self.emit(
-            events.CheckFinished(
-                latest.number, run.passed, entry.headline, entry.fingerprint, entry.gap, seen, fixed, broke
-            )
-        )

@@ -1,12 +1,10 @@
-"""When a run ends and why, and which round was best. Pure decisions over the rounds so far."""
+"""When a run ends, and why. Pure decisions over the rounds so far."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-
-import regex
+from dataclasses import dataclass
 
 from ambu.failures.model import Failure
-from ambu.opencode.faults import Cut
+from ambu.loop.progress import Round, sightings
 from ambu.result import Status
 from ambu.text import listed, short
 
@@ -20,36 +18,6 @@ BLOCKING = {
 }
 # Halts that only say the agent got nowhere. When it also cheated, that is the news.
 FRUITLESS = {"repeated_identical_failure", "no_progress", "no_changes", "max_rounds", "agent_gave_up"}
-
-
-@dataclass
-class Round:
-    number: int
-    checked: bool = False
-    failure: Failure | None = None
-    doubted: bool = False  # The check exited 0, but without evidence.
-    answer: str = ""
-    cut: Cut | None = None
-    changed: list[str] = field(default_factory=list)
-    differs_from_start: bool = False  # A round may take back what an earlier one did.
-    tampered: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def passed(self) -> bool:
-        return self.checked and self.failure is None
-
-    @property
-    def failing(self) -> int:
-        if not self.failure:
-            return 0
-        counts = self.failure.counts
-        return max(counts.failed + counts.errors if counts else 0, len(self.failure.tests), 1)
-
-    @property
-    def reason_for_giving_up(self) -> str | None:
-        last_line = self.answer.strip().rpartition("\n")[2]
-        found = regex.match(r"[\s*_`>#-]*BLOCKED[*_`]*:(.*)", last_line)
-        return (found[1].strip(" *_`") or "no reason given") if found else None
 
 
 @dataclass(frozen=True)
@@ -71,12 +39,6 @@ def _halt(reason: str, detail: str) -> Ending:
     return Ending("blocked" if reason in BLOCKING else "failed", reason, detail)
 
 
-def sightings(rounds: Sequence[Round], key: str = "fingerprint") -> int:
-    """How often the latest failure has been seen."""
-    seen = [getattr(each.failure, key) for each in rounds if each.failure]
-    return seen.count(seen[-1]) if seen else 0
-
-
 def before_dispatching(first: Round, rules: Rules) -> Ending | None:
     if first.passed and rules.repairs:
         return Ending("completed", "already_passing", "The check already passes, so nothing was dispatched.")
@@ -96,23 +58,6 @@ def after_round(rounds: Sequence[Round], rules: Rules, exhausted_budget: str | N
         )
         return _halt("check_tampered", f"The agent {cheat}. {ending.detail}")
     return ending
-
-
-def best_round(rounds: Sequence[Round]) -> int:
-    """Fewest failures, and the earliest of equals. A run that stopped early hides how many it has."""
-
-    def badness(each: Round) -> tuple[bool, int, int]:
-        if each.failure and each.failure.stopped_early:
-            return True, -(each.failure.counts.passed if each.failure.counts else 0), each.failing
-        return False, 0, each.failing
-
-    def hides_failures(each: Round) -> bool:
-        """The tests no longer report at all, as after a crash or a hang."""
-        return bool(each.failure and first and first.counts and not each.failure.counts)
-
-    first = rounds[0].failure
-    judged = [each for each in rounds if each.checked and not each.doubted and not hides_failures(each)]
-    return min(judged, key=badness).number if judged else 0
 
 
 def _interruption(latest: Round) -> Ending | None:

@@ -6,6 +6,7 @@ from ambu import events
 from ambu.loop import stop
 from ambu.loop.journal import Journal
 from ambu.loop.plan import Plan
+from ambu.loop.progress import best_round, sightings
 from ambu.loop.rounds import Loop
 from ambu.loop.stop import Ending
 from ambu.result import EXIT_CODES, Result
@@ -50,7 +51,7 @@ def conclude(
         final_check_passed=judged.passed if judged else None,
         gap_classification=failure.gap if failure else "none" if judged else None,
         blocker_fingerprint=failure.fingerprint if failure else None,
-        rounds_with_same_blocker=stop.sightings(loop.rounds) if failure else 0,
+        rounds_with_same_blocker=sightings(loop.rounds) if failure else 0,
         changed_files=changed,
         kept_round=kept,
         next_step=_next_step(ending, loop, bool(changed), journal.record.task_id),
@@ -67,7 +68,7 @@ def _leave_workspace(plan: Plan, loop: Loop, journal: Journal, ending: Ending) -
         return None
     # With no check, there is nothing to call one round better than another by.
     choose = ending.status != "completed" and plan.settings.keep == "best" and plan.checked
-    kept = stop.best_round(loop.rounds) if choose else loop.rounds[-1].number
+    kept = best_round(loop.rounds) if choose else loop.rounds[-1].number
     if shared := loop.work.keep(kept):
         journal.emit(
             events.Notice(f"Not put back, because you edited them during the run: {', '.join(shared)}")

@@ -1,5 +1,7 @@
 """Follow what the agent changes, apart from what the check and the user change meanwhile."""
 
+import os
+
 from ambu.loop.journal import Journal
 from ambu.records.edits import combined
 from ambu.records.model import Edits
@@ -12,10 +14,11 @@ class Work:
     def __init__(self, snapshots: Snapshots, journal: Journal, artifacts: tuple[str, ...]) -> None:
         self.snapshots, self._journal = snapshots, journal
         self._record, self._label = journal.record, journal.record.task_id
-        self._artifacts = set(artifacts)
+        self._artifacts = {os.path.relpath(snapshots.root / path, snapshots.root) for path in artifacts}
         self._made_by_check: set[str] = set()
         self._edited_by_user: set[str] = set()
-        self.start = self._latest = snapshots.take(self._label)
+        # An artifact is the agent's work even where git ignores it.
+        self.start = self._latest = snapshots.take(self._label, including=self._artifacts)
 
     def files(self) -> list[str]:
         return self.snapshots.files(self._latest)

@@ -147,7 +147,7 @@ def _parse(text: str, folder: Path, origin: str) -> Config:
             text = regex.sub(
                 r"(?m)^[ \t]*//.*|\{env:(?<variable>[^}]+)\}|\{file:(?<file>[^}]+)\}", expand, text
             )
-        config = jsonc.loads(text)
+        config: Config = jsonc.loads(text)
     except (OSError, ValueError) as error:
         raise AmbuError(f"Cannot read OpenCode's config in {origin}: {error}. Correct it.") from error
     if misshapen := _misshapen(config):

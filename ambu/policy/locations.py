@@ -103,8 +103,8 @@ class Locations:
 
     def to_overwrite(self, path: str) -> set[str]:
         is_precious = self.is_secret(path) or compiled(_DATABASE).search(path)
-        is_lost = is_precious and self.exists(path) and is_within(self.resolve(path), self.root)
-        is_lost = is_lost and self.to_delete(path, recursive=False)
+        is_ours = is_precious and self.exists(path) and is_within(self.resolve(path), self.root)
+        is_lost = is_ours and self.to_delete(path, recursive=False)
         return self.to_write(path) | ({"destructive_delete"} if is_lost else set())
 
     def to_delete(self, path: str, *, recursive: bool, scripted: bool = False) -> set[str]:

@@ -231,8 +231,9 @@ class _Walker:
         if function is None and inner is None:
             self.trace.calls.append(call)
             apply_builtin(call, scope)
-            for further in (*side_commands(call), *self._follow(call)):
-                self._enter(further, call, scope)
+            further: list[Invocation | Script] = [*side_commands(call), *self._follow(call)]
+            for each in further:
+                self._enter(each, call, scope)
             return output_of(call, self._root)
         self.trace.calls.append(replace(call, argv=()))  # The wrapper goes; its redirects and variables stay.
         if function is None:

@@ -109,7 +109,8 @@ def side_commands(call: Invocation) -> list[Invocation]:
 def _inside(call: Invocation, name: tuple[str, ...]) -> list[Invocation | Script]:
     wrapper = WRAPPERS[name]
     valued = f"{wrapper.valued} {wrapper.chdir} {wrapper.code}"
-    rest, options = call.args, []
+    rest = call.args
+    options: list[tuple[str, str]] = []
     for expected in (*name[1:], *[None] * wrapper.skip):
         given = split_arguments(rest, valued, leading=True)
         if expected and given.operands[:1] != (expected,):

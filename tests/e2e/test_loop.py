@@ -118,7 +118,9 @@ def test_breaking_and_then_restoring_a_green_project_is_no_change(project):
     assert project.repair(returning("7"), FIX, flags=["--agent", "coder"]).ending == ("failed", "no_changes")
 
 
-def test_a_blank_artifact_is_no_pass(project):
+@pytest.mark.parametrize("ignored", ["", "NOTES.md"])
+def test_a_blank_artifact_is_no_pass(project, ignored):
+    project.put({".gitignore": ignored})
     project.model.play(
         [write("NOTES.md", " \n"), say("Written.")], [write("NOTES.md", "Notes\n"), say("Written.")]
     )

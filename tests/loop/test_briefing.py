@@ -5,7 +5,7 @@ import ambu
 from ambu.configuration import load_settings
 from ambu.loop.briefing import brief, quoted
 from ambu.loop.plan import make_plan
-from ambu.loop.stop import Round
+from ambu.loop.progress import Round
 
 
 def test_quoted_text_cannot_close_its_fence():

@@ -1,7 +1,8 @@
 import pytest
 
 from ambu.failures.model import Counts, FailedTest, Failure
-from ambu.loop.stop import Round, Rules, after_round, best_round
+from ambu.loop.progress import Round, best_round
+from ambu.loop.stop import Rules, after_round
 from ambu.opencode.faults import Cut
 
 RULES = Rules(max_rounds=5, max_same_failure=2, repairs=True, force=False)
