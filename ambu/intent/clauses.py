@@ -50,13 +50,17 @@ _AUTOMATION = Phrases("""
     button|endpoint|function|helper|flag to|that|which, how to,
     telling|reminding|letting|lets|allows|allow|let ... users|people|admins|them
 """)
+_ASKS_FOR_A_VIEW = Phrases(
+    "pros $, cons $, your thoughts|opinion|take|view, opinions $, trade-offs|tradeoffs $"
+)
 # A question that turns the changes named before it into proposals.
-_OPINION_SOUGHT = Phrases("""
+_OPINION_SOUGHT = _ASKS_FOR_A_VIEW | Phrases("""
     thoughts, any thoughts|objections|downsides|risks|concerns, good|bad idea, what do you think|reckon, wdyt,
     do you agree, would|will|does that|this|it ... help|work|safe|enough|ok|okay|right|break,
     is that|this|it ... idea|wise|safe|worth|needed|sensible, which should|would|one, worth it, yes or no,
     or not, sound good|right|reasonable, what are the risks|downsides|tradeoffs
 """)
+_NEWS = Phrases("update|edit $")
 _NARRATIVE = Phrases(
     "i, ill, im, we, were, they, user+, people, customer+, to, will, can, cant, should, must"
 )
@@ -91,12 +95,17 @@ def _read(segment: Segment, prompt: str) -> Clause:
     if len(words) == 1 and label in _COMMIT_TYPES and segment.closer in (":", "!"):
         return Clause(Mood.REQUEST, _COMMIT_TYPES[label], (label, ":"), text, segment.joiner)
     mood, core = mood_and_core(words)
+    if segment.closer == ":" and _NEWS.at(words):
+        mood = Mood.STATEMENT
     if _ASKS_A_PREFERENCE.at(words):
         mood = Mood.QUESTION
     elif segment.closer == "?" and not _ADDRESS.at(words):
         # "Fix the typo?" is a request, and "fix or rewrite?" is not.
-        if mood in (Mood.STATEMENT, Mood.DESIRE) or (mood is not Mood.PROHIBITION and "or" in words):
+        doubtful = "or" in words or (core[0] in grammar.NOUN_LIKE and not grammar.DETERMINERS.at(core, 1))
+        if mood in (Mood.STATEMENT, Mood.DESIRE) or (mood is not Mood.PROHIBITION and doubtful):
             mood = Mood.QUESTION
+    elif mood is Mood.STATEMENT and _ASKS_FOR_A_VIEW.at(core):
+        mood = Mood.QUESTION
     elif core[0] == "which" and segment.joiner == ",":
         mood = Mood.STATEMENT
     elif mood is Mood.REQUEST and core[-1] in ("myself", "ourselves"):

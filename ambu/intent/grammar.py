@@ -11,6 +11,7 @@ PREPOSITIONS = Phrases("""
     in, on, at, to, for, from, of, with, into, onto, under, over, by, as, about, across, inside, outside, via,
     through, against, between, than, except, besides, within, beyond, out, off, up, down
 """)
+PARTICLES = Phrases("up, down, out, off, away, back, over, on, rid")
 SUBORDINATORS = Phrases("""
     that, which, who, where, when, whenever, while, if, unless, until, because, since, so, how, why, whether,
     what, before, after, once, without, instead, rather, not
@@ -30,7 +31,7 @@ FINITE_VERBS = AUXILIARIES | Phrases("""
     fires, 404s, 500s, error+|failure+|issue+|problem+|question+|bug+ $,
     error+|failure+|issue+|problem+ on|in|after|since|with, vs, versus, left, segfaults, panics, timeouts,
     latency, performance, slowness, regression, conflicts, cycle, misses, flakiness, slow since|on|for|after,
-    wrong, missing $, red, blank, look|feel|seem wrong|off|odd|weird|broken
+    exist+, lives, wrong, missing $, red, blank, look|feel|seem wrong|off|odd|weird|broken
 """)
 # Verbs that as often open a noun phrase: "build fails", "push notifications arrive twice".
 NOUN_LIKE = Phrases("""
@@ -54,9 +55,10 @@ SELDOM_VERBS = Phrases("""
 """)
 QUESTION_OPENERS = Phrases("""
     what, whats, why, whys, how, hows, where, wheres, which, who, whos, whose, is, isnt, are, arent, was,
-    were, am, does, doesnt, did, didnt, has, do|dont|have i|we|you|they|our, should, shouldnt, shall, would,
-    wouldnt, will, can, could, when is|was|does|did|do|should|would|will,
-    any idea+|thought+|reason+|clue|suggestion+|advice, wondering, curious, worth, thoughts, anyone
+    were the|you|we|they|there|these|those|any, am, does, doesnt, did, didnt, has,
+    do|dont|have i|we|you|they|our, should, shouldnt, shall, would, wouldnt, will, can, could,
+    when is|was|does|did|do|should|would|will, any idea+|thought+|reason+|clue|suggestion+|advice, wondering,
+    curious, worth, thoughts, anyone
 """)
 FILLERS = Phrases("""
     please, just, now, then, also, and, but, so, ok|okay, hey, hi, hello, yo, hmm, well, right, oh, ugh, yes,
@@ -75,14 +77,17 @@ FILLERS = Phrases("""
     id appreciate it if you could, i was wondering if you could, while youre at|in it|there, after that,
     when|once|after youre|its|thats done|finished|ready|green, when|once done|finished|ready|green,
     if so|needed|necessary|possible|not, if you can, for now, do me a favor|favour, be a dear, find a way to,
-    have|take a go|stab|crack|shot at, start|begin|finish|end by, start|begin with
+    have|take a go|stab|crack|shot at, start|begin|finish|end by, start|begin with,
+    youre|were free|allowed|cleared|ok|okay|welcome|good|ready to,
+    you have ... permission|go-ahead|approval to, do whatever ... to, all|everything you ... do is,
+    the next|last step is to, get on with
 """)
 WISHES = Phrases("""
-    i|we need|want|have|wanted to, i|we really|just|also|still need|want to, id|wed like|love to,
+    i|we need|want|have|wanted to, i|we really|just|also|still|only need|want to, id|wed like|love to,
     need|want to, i|we would like|love to, i|we wanna|gotta, wanna, gotta, we should|must, can we
 """)
 DESIRES = Phrases(
-    "i|we need|want, i|we really|just|also need|want, id|wed like|love, i|we would like|love, need, want"
+    "i|we need|want, i|we really|just|also|only need|want, id|wed like|love, i|we would like|love, need, want"
 )
 NEGATIONS = Phrases("""
     dont, do not, never, not, no need to, no, without, refrain from, avoid, under no circumstances,
@@ -93,8 +98,8 @@ NEGATIONS = Phrases("""
 """)
 # What comes between a thing and the participle that asks for work on it: "the job needs fixing".
 PASSIVE_LINKS = Phrases("""
-    need+, need+ to be|get, should|must be|get|go, need+ to go, has|have to be, ought to be, need+ a|an|some,
-    could use a|an|some
+    need+, need+ to be|get, should|must be|get|go, need+ to go|land, has|have to be|go|land, ought to be,
+    can go $, need+ a|an|some, could use a|an|some
 """)
 # Words that show the noun phrase before them to be complete.
 AFTER_A_NOUN = (

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 
 from ambu.intent import grammar
+from ambu.intent.nouns import opens_with_a_noun
 from ambu.intent.phrases import Phrases
 from ambu.intent.tokens import is_literal
 from ambu.intent.topics import ARTEFACTS
@@ -24,14 +25,6 @@ class Mood(Enum):
 
 _HELPERS = Phrases("help, help me|us, go, do")
 _AVOIDS_A_FAULT = Phrases("avoid a|an|the")
-_SYMPTOM_SETTING = Phrases("on, from, in, of, at, everywhere, again, during")
-_DESCRIBES_AN_OBJECT = Phrases("failed, failing, broken, stuck, dropped, crashed, hung, wrong, blank, red")
-_INFINITIVE = Phrases("to always|never")
-_NAMES_A_CONTROL = Phrases("add to, add|remove button|link|endpoint throws|crashes|fails|returns|hangs|broke")
-_PREDICATE = Phrases("""
-    broke, fails, caused, took, went,
-    command|step|script|job|task|button fails|hangs|crashes|segfaults|throws|exits
-""")
 _ONLY_A_FIX = Phrases("just|only a|the ... fix, quick|minimal|small|urgent fix, a quick|minimal|small fix")
 _NAMES_OF_WORK = Phrases(
     "fix, patch, hotfix, rewrite, refactor, update, bump, cleanup, redeploy, push, deploy"
@@ -51,7 +44,8 @@ def mood_and_core(words: Words) -> tuple[Mood, Words]:
         return Mood.STATEMENT, words
     for openers, mood in ((grammar.NEGATIONS, Mood.PROHIBITION), (grammar.WISHES, Mood.WISH)):
         if (length := openers.at(core)) and not _AVOIDS_A_FAULT.at(core):
-            return mood, _uninflected(core[skip_fillers(core, length) :] or core)
+            core = core[skip_fillers(core, length) :] or core
+            return mood, (core[0] in ("have", "get") and _caused(core[1:])) or _uninflected(core)
     if length := grammar.DESIRES.at(core):
         wanted = _caused(core[length:])
         return (Mood.WISH, wanted) if wanted else (Mood.DESIRE, core[length:] or core)
@@ -86,7 +80,7 @@ def _request(words: Words, start: int) -> Words:
         core = _uninflected(core[1:])
     elif start and words[start - 1] in ("mind", "by", "at"):
         core = _uninflected(core)
-    if act_of(core) and not _opens_a_subject(core):
+    if act_of(core) and ("you" in words[:start] or not opens_with_a_noun(core)):
         return (*core, *_circumstances(words[:start]))
     if _ONLY_A_FIX.at(words) and not grammar.FINITE_VERBS.find(core):
         return words[words.index("fix") :]
@@ -95,21 +89,6 @@ def _request(words: Words, start: int) -> Words:
 
 def _uninflected(words: Words) -> Words:
     return (base_form(words[0]) or words[0], *words[1:])
-
-
-def _opens_a_subject(words: Words) -> bool:
-    """Whether the first word is a noun after all, as in "build fails on main"."""
-    first = words[0]
-    subject = grammar.SUBORDINATORS.before(grammar.DETERMINERS.before(_INFINITIVE.before(words[1:])))
-    if first in grammar.SELDOM_VERBS and _SYMPTOM_SETTING.find(subject[1:]):
-        return not (words[1] in grammar.PREPOSITIONS or is_literal(words[1]))
-    if first in grammar.NOUN_LIKE or first in PROGRAMS:
-        if len(subject) > 1 and subject[0] in _DESCRIBES_AN_OBJECT and subject[1] not in grammar.AFTER_A_NOUN:
-            subject = subject[1:]  # "retry failed uploads"
-        return bool(grammar.FINITE_VERBS.find(subject))
-    if first in ("add", "remove") and (grammar.AUXILIARIES.find(subject) or _NAMES_A_CONTROL.at(words)):
-        return True
-    return bool(grammar.AUXILIARIES.at(subject) or (first != "fix" and _PREDICATE.at(subject)))
 
 
 def _circumstances(fillers: Words) -> Iterator[str]:
@@ -135,8 +114,10 @@ def _passive(words: Words) -> Words:
     """Turn "the job needs fixing" into "fix the job"."""
     for start, end in grammar.PASSIVE_LINKS.spans(words):
         subject, needed = words[:start], words[end:]
-        if not needed or _DOUBTS.find(subject):
+        if _DOUBTS.find(subject):
             continue
+        if not needed:
+            return ("remove", *subject) if subject and words[-1] == "go" else ()
         if _DESTINATION.at(needed):
             return ("get", *subject, *needed)
         verb = needed[0] if needed[0] in _NAMES_OF_WORK else base_form(needed[0])

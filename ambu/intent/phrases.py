@@ -57,6 +57,11 @@ class Phrases:
         return tails
 
 
+def either(words: str) -> str:
+    """Words separated by white space, as one slot of a phrase."""
+    return "|".join(words.split())
+
+
 def _choices(slot: str) -> list[str]:
     words = slot.replace("+", "").split("|")
     if "+" in slot:

@@ -13,7 +13,7 @@ _ANY_EDIT = Phrases("""
 _EDITS = _ANY_EDIT | Phrases("fix+, patch+, repair, update, rewrite, add, create, refactor")
 _EVERYTHING = Phrases("""
     anything, nothing, thing, file+, change+, edit+, modification+, repo, repository, project, codebase,
-    workspace, disk, tree
+    workspace, disk, tree, anywhere
 """)
 _CODE = Phrases("code, source, line+")
 _PADDING = Phrases("""
@@ -23,17 +23,21 @@ _PADDING = Phrases("""
 """)
 _STANDING_BANS = Phrases("""
     read-only|readonly $, read only $, read-only|readonly please|mode|review|task|pass,
-    stay|keep|remain ... read-only, this is ... read-only,
+    stay|keep|remain ... read-only, this is ... read-only, youre in read-only, youre in read only,
     analysis|review|explanation|advice|diagnosis|discussion|report|answer|plan only $, hands off $,
     hands off the repo|code|codebase|files, change|edit|modify|touch|write nothing $,
     make no|zero changes|edits|modifications $, zero changes|edits $,
     nothing should|must|is ... modified|changed $, no files should|must ... modified|changed|touched|edited $,
     in your reply|answer|response, in the chat, in chat,
     leave|keep everything|files ... alone|untouched|unchanged $, leave the files|repo alone|untouched|as,
-    hypothetically, in theory, treat ... as read-only|readonly, in the reply|answer $,
+    hypothetically, in theory, treat this|it|everything ... as read-only|readonly,
+    treat the repo|repository|codebase|project as read-only|readonly, in the reply|answer $,
     feedback|suggestions only $, on paper
 """)
-_WHERE_TO_ANSWER = Phrases("in your reply|answer|response, in the reply|answer $, in theory, hypothetically")
+_WHERE_TO_ANSWER = Phrases("""
+    in your reply|answer|response, in the reply|answer $, in theory, hypothetically, in ... chat only,
+    in chat, here in the chat, on paper
+""")
 _BESIDE_THE_CODE = Phrases("""
     readme, docs, documentation, changelog, comment+, docstring+, test+, config, guide, notes, spec+, typo+,
     ci, workflow, dependency+, lockfile, version, translation+

@@ -8,11 +8,12 @@ from ambu.intent import grammar, topics
 from ambu.intent.autonomy import AUTONOMY, Autonomy
 from ambu.intent.clauses import Clause, read_clauses
 from ambu.intent.moods import Mood
+from ambu.intent.phrases import Phrases
 from ambu.intent.restraint import write_ban
 from ambu.intent.tokens import PASTE, is_literal
 from ambu.intent.verbs import WORK, Act, act_of
 
-Intent = Literal["review", "fix", "implement", "design", "research", "fallback"]
+Intent = Literal["review", "fix", "implement", "design", "research", "fallback", "explicit_agent"]
 
 _OUTCOMES: dict[Intent, tuple[str, str]] = {
     "fix": ("fixer", "asks for a repair"),
@@ -22,6 +23,7 @@ _OUTCOMES: dict[Intent, tuple[str, str]] = {
     "review": ("oracle", "asks for an answer, not a change"),
     "fallback": ("oracle", "asks for no clear change"),
 }
+_END_OF_A_THING = grammar.SUBORDINATORS | grammar.PREPOSITIONS | grammar.AUXILIARIES
 _HINT = "; pass --agent fixer or --agent coder to allow edits"
 
 
@@ -57,32 +59,54 @@ def route(prompt: str) -> Route:
 
 
 def _work_asked_for(clauses: Sequence[Clause]) -> list[Clause]:
-    work = [clause for clause in clauses if _asks_for_work(clause)]
-    if any(clause.inquires for clause in clauses):
-        return [clause for clause in work if clause.act is Act.FIX or not topics.MANNER.at(clause.words)]
-    return work
+    inquiries = [at for at, clause in enumerate(clauses) if clause.inquires]
+    return [
+        clause
+        for at, clause in enumerate(clauses)
+        if _asks_for_work(clause) and not (inquiries and _serves_the_answer(clause, leads=at < inquiries[0]))
+    ]
+
+
+def _serves_the_answer(clause: Clause, *, leads: bool) -> bool:
+    """Beside a question most verbs can say how to answer it: "cut the fluff, explain it and add examples"."""
+    words = clause.words
+    if clause.act is Act.FIX:
+        return False
+    if leads and clause.act is Act.CHANGE and topics.FIGURATIVE.at(words):
+        return True
+    hands_over = topics.HANDING_OVER.at(words) and _wants_an_answer(words[1:], topics.PARTS_OF_AN_ANSWER)
+    return bool(hands_over or topics.MANNER.at(words))
 
 
 def _asks_for_work(clause: Clause) -> bool:
     words = clause.words
     if clause.mood is Mood.DESIRE:
-        thing = grammar.SUBORDINATORS.before(grammar.PREPOSITIONS.before(words))
-        wanted = topics.ARTEFACTS.find(thing) or topics.A_FIX.find(thing) or topics.SPECIFIED.at(words)
+        thing = _END_OF_A_THING.before(words)
+        is_new = words[0] not in ("the", "my", "our")
+        wanted = (
+            (is_new and topics.ARTEFACTS.find(thing))
+            or topics.A_FIX.find(thing)
+            or topics.SPECIFIED.at(words)
+        )
         return bool(wanted) and not _wants_an_answer(words) and not topics.SOURCES.find(thing)
     if clause.mood is not Mood.REQUEST or clause.act in (Act.TELL, Act.INSPECT, Act.RUN):
+        return False
+    if topics.LEAVES_NO_TRACE.find(words):
         return False
     if words[0] == "use" and "to" in words:  # "Use the profiler to find the hot spot" changes nothing.
         return act_of(words, words.index("to") + 1) in WORK
     verb = topics.COMPOSING.at(words)
+    if words[1:2] in (("me",), ("us",)) or (words[1:2] in (("up",), ("together",)) and words[0] != "set"):
+        verb = 2  # "Whip up a summary" and "throw me some ideas" compose as surely as "write" does.
     return not (verb and _wants_an_answer(words[verb:]))
 
 
-def _wants_an_answer(words: Sequence[str]) -> bool:
+def _wants_an_answer(words: Sequence[str], answers: Phrases = topics.ANSWERS) -> bool:
     """Whether the thing asked for is a piece of writing, with no file named to hold it."""
-    if words and words[0] in ("up", "out", "down", "with"):
+    if words and words[0] in ("up", "out", "down", "with", "back"):
         words = words[1:]
-    thing = grammar.SUBORDINATORS.before(grammar.PREPOSITIONS.before(words))
-    if thing and not (thing[-1] in topics.ANSWERS or topics.COUNSEL.find(thing)):
+    thing = _END_OF_A_THING.before(words)
+    if thing and not (thing[-1] in answers or topics.COUNSEL.find(thing)):
         return False
     for at, word in enumerate(words):
         place = words[at + 1 : at + 3] if word in ("in", "into", "to", "as", "under", "at") else ()
@@ -113,7 +137,7 @@ def _kind_of_edit(edits: Sequence[Clause], clauses: Sequence[Clause]) -> tuple[I
     verb = words[0] if first.act else topics.ARTEFACTS.find(words)
     if first.act is Act.FIX:
         return "fix", (verb,)
-    if repair := topics.A_FIX.find(grammar.PREPOSITIONS.before(words)):
+    if repair := topics.A_FIX.find([*words[:2], *grammar.PREPOSITIONS.before(words[2:])]):
         return "fix", (verb, repair.split()[-1])
     if verb in topics.REMEDIES:
         told = [c.words for c in clauses if c.mood is Mood.STATEMENT] if grammar.PRONOUNS.find(words) else []

@@ -26,6 +26,12 @@ _BINDS_NEXT_VERB = grammar.AUXILIARIES | Phrases("""
     even, actually, really, the, a, lets, help, if, where, rather, probably, usually, sometimes, always,
     gonna, wanna
 """)
+_BARE_ORDER = Phrases("push|deploy|ship|publish|release|wipe|delete it|this|them|everything|to")
+_TAKES_A_VERB = Phrases("""
+    to, i, we, you, they, ill, id, well, can, cant, will, wont, would, should, could, must, not, dont, doesnt,
+    didnt, never, the, a, my, our, last, every, each, git, if, when, me, us, force
+""")
+_WHILE_YOU = Phrases("while|when|as you")
 _CONDITIONS = Phrases("if, when, once, after, as soon as")
 _CONDITION_MET = Phrases("""
     done, pass, passes, passing, green, finished, works, ready, good, fine, succeeds, is, fixing it|this|that
@@ -88,5 +94,12 @@ def _clause_starts(words: Sequence[str]) -> Iterator[int]:
             or "if" in words[opening + 1 : at]
         ):
             yield at
+    # A remark runs on into an order: "lgtm push it".
+    if not (asks or act_of(words, opening) or grammar.NEGATIONS.at(words, opening)):
+        for at, _ in _BARE_ORDER.spans(words):
+            if at > opening and not _TAKES_A_VERB.find(words[opening:at]) and not words[at - 1].endswith("s"):
+                yield at
+    if grammar.NEGATIONS.at(words, opening):  # "Don't touch the tests while you fix it."
+        yield from [end for _, end in _WHILE_YOU.spans(words) if act_of(words, end) in WORK][:1]
     if _CONDITIONS.at(words, opening):
         yield from [end for _, end in _CONDITION_MET.spans(words) if act_of(words, end) in WORK][:1]

@@ -16,7 +16,7 @@ PUNCTUATION = frozenset([NEWLINE, PARAGRAPH, BULLET, *".,;:!?()-"])
 
 _TOKEN = regex.compile(
     r"""`[^`]{1,500}`|(?<!\S)(?:"[^"]{1,500}"|'[^']{1,200}'(?!\w))"""
-    r"""|(?:[^\s,;:!?().—]|[.:]{1,3}(?=[\w/~])|(?<=\w)\([^\s()]{0,80}\))+|\S"""
+    r"""|(?:[^\s,;:!?().—]|[.:]{1,3}(?=[\w/\\~])|(?<=\w)\([^\s()]{0,80}\))+|\S"""
 )
 _LIST_MARK = regex.compile(r"\s*(?:[-*•]|\d\d?[.)]|#+) +(?:\[.\] )?")
 _OUTPUT = regex.compile(
@@ -40,6 +40,7 @@ _CHAT = {
     "wat": "what",
     "y": "why",
     "cud": "could",
+    "psh": "push",
 }
 _OFTEN_MISTYPED = """
     fix push make write build wipe drop move show please implement refactor rename remove delete update

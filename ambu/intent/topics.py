@@ -23,6 +23,22 @@ ANSWERS = Phrases("""
     approach, roadmap, outline, description, pros, example+, sense, picture, inventory, checklist, help, eyes,
     take, hypothesis, theory, reply, timeline, postmortem, tldr, look, check, diagram, findings, message
 """)
+PARTS_OF_AN_ANSWER = ANSWERS | Phrases("""
+    question+, note+, link+, source+, reference+, citation+, snippet+, point+, highlights, errors, numbers,
+    score+, rating+, severity, caveats, risks, results, steps
+""")
+# Whatever the verb, these leave the workspace as it is.
+LEAVES_NO_TRACE = Phrases("""
+    paste|drop|put|post|write|dump|copy ... here $,
+    put|turn|convert ... in|into plain|simple english|words|terms|language,
+    my understanding|confusion|thinking|reasoning|mental, put ... on how|why|whether, youd change|fix|do,
+    sort|group|order the|your findings, keep|leave ... as it|they|is,
+    keep|leave ... unchanged|untouched|intact|alone, in principle,
+    your attention|judgement|judgment|mind|eyes|head|review|answer|explanation|estimate|analysis|findings,
+    shorten|simplify|expand|continue|redo|finish that|the answer|explanation|analysis $, yourself to,
+    break ... down line|step|for, line by line $, mentally, in pseudocode,
+    link to ... docs|documentation|spec $
+""")
 # Beside a question these say how to answer it: "review the diff, and keep it short".
 MANNER = Phrases("""
     keep, skip, ignore, include, exclude, omit, avoid, stick to, start, cover, mention, group, sort, order,
@@ -31,10 +47,12 @@ MANNER = Phrases("""
     add ... line numbers, write it|them up, stop, wrap up, make sure ... mention|cover|include|explain,
     separate, prioritise|prioritize, simplify it $, continue, be, spell
 """)
+FIGURATIVE = Phrases("cut, kill, bring, set aside, put, save, filter, tear, lay, throw, take, lose, leave")
 COMPOSING = Phrases("""
     produce, prepare, compile, compose, assemble, craft, write, create, make, build, generate, draft,
     put together, provide, give, develop, do, start, show, get, print
 """)
+HANDING_OVER = COMPOSING | Phrases("add, attach, pull, drop, put, throw, extract")
 DOCUMENTS = Phrases("readme, changelog, docs, file, wiki, markdown, repo")
 ARTEFACTS = Phrases("""
     flag+, option+, endpoint+, route+, script+, test+, command+, subcommand+, function+, method+, class+,
@@ -43,7 +61,7 @@ ARTEFACTS = Phrases("""
     tool, validation, logging, pagination, caching, retry+, way, ability, fixture+, decorator, client,
     service, adapter, docstring+, readme, feed, export, importer, exporter, filter+, toggle, webhook+, cache,
     queue, worker, cron, table, index, model, view, screen, integration, plugin, mode, limit, limiting,
-    timeout+, login, auth, notification+, search, types, linter
+    specs, timeout+, login, auth, notification+, search, types, linter
 """)
 COUNSEL = Phrases("""
     your, help understanding|deciding|figuring|debugging|choosing, mental model, judgement|judgment call
@@ -52,13 +70,13 @@ SPECIFIED = Phrases("a|an ... that|which, a|an new")
 LOOKS = Phrases("""
     css, scss, tailwind, flexbox, flex, layout+, responsive, ui, ux, styling, styles, stylesheet+, restyling,
     typography, type scale|ramp, style guide, moodboard, illustration+, font+, typeface+, color+, colour+,
-    palette, contrast, spacing, padding, margin+, alignment, aligned, gradient+, shadow+, border+, rounded,
-    corners, animation+, hover, icon+, iconography, visual, visually, visuals, wireframe+, mockup+,
-    dark|light mode|theme, theme, look and feel, better|new|fresh|cleaner look, prettier $, pretty $, nicer,
-    nicely, modern, sleek, polished, dated, ugly, cramped, cluttered, prominent, bolder, breakpoints,
-    on mobile|phones|tablets, mobile-friendly, small|narrow screens, empty|loading state+, hero, usability,
-    aesthetic+, branding, sticky, design system|tokens|language, above the fold, stand out, breathing room,
-    redesign
+    colorblind|colourblind, palette, contrast, spacing, padding, margin+, alignment, aligned, gradient+,
+    shadow+, border+, rounded, corners, animation+, hover, icon+, iconography, visual, visually, visuals,
+    wireframe+, mockup+, dark|light mode|theme, theme, look and feel, better|new|fresh|cleaner look,
+    prettier $, pretty $, nicer, nicely, modern, sleek, polished, dated, ugly, cramped, cluttered, prominent,
+    bolder, breakpoints, on mobile|phones|tablets, mobile-friendly, small|narrow screens,
+    empty|loading state+, hero, usability, aesthetic+, branding, sticky, design system|tokens|language,
+    above the fold, stand out, breathing room, redesign
 """)
 ASKS_FOR_TASTE = Phrases("how should|could|would, suggest, propose, what should|would")
 SCREEN_PARTS = Phrases("""
@@ -88,10 +106,10 @@ RESTYLING = Phrases("""
 SOURCES = Phrases("""
     docs, doc, documentation, documented, reference, manual, man page, datasheet+, whitepaper, handbook, wiki,
     errata, rfc+, pep, spec, specification, standard say+, release notes, changelog, tutorial+, guide+,
-    article+, blog, paper+, mdn, stack overflow, stackoverflow, official, online, the web, internet, upstream,
-    advisory+, cve+, latest|newest|current ... version|release|lts, whats new,
-    a|any|good|which|what|best|maintained|some ... library+|crate+|gem+|lib+,
-    a|good|maintained|npm package+ for|that|to, prior art, alternatives to, resources on|for|about,
+    article+, blog, paper+, mdn, stack overflow, stackoverflow, official, online, the web, internet,
+    upstream ... guide|issue|repo|example+, advisory+, cve+, latest|newest|current ... version|release|lts,
+    whats new, a|any|good|which|what|best|maintained|some ... library+|crate+|gem+|lib+,
+    a|good|maintained|npm ... package+ for|that|to, prior art, alternatives to, resources on|for|about,
     best practice+, example+ of ... using|use|usage, find ... example+|sample+ of|for|on, cheat sheet,
     deprecated in, breaking changes in|between, links to, reading
 """)

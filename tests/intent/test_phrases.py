@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from ambu.intent import clauses, grammar, moods, restraint, segments, tokens, topics, verbs
-from ambu.intent.phrases import Phrases
-from ambu.policy import prompt_rules, prompts
+from ambu.intent import clauses, grammar, moods, nouns, restraint, segments, tokens, topics, verbs
+from ambu.intent.phrases import Phrases, either
+from ambu.policy.prompts import asks, code_talk, command_lines, context, names, orders
 
 
 @pytest.mark.parametrize(
@@ -30,6 +30,10 @@ def test_a_word_is_in_a_table_only_as_a_whole_phrase():
     assert [word in table for word in ("fix", "mend", "sort")] == [True, True, False]
 
 
+def test_either_makes_one_slot_of_many_lines():
+    assert Phrases(f"my {either(' zsh  fish+ ')} config").find(["my", "fishes", "config"])
+
+
 def test_before_stops_at_the_first_phrase():
     assert Phrases("so that, if").before(["a", "so", "b", "so", "that", "if"]) == ["a", "so", "b"]
 
@@ -44,7 +48,11 @@ def test_a_phrase_is_found_wherever_it_is_planted():
 
 
 @pytest.mark.parametrize(
-    "module", [clauses, grammar, moods, restraint, segments, tokens, topics, verbs, prompt_rules, prompts]
+    "module",
+    [
+        *(clauses, grammar, moods, nouns, restraint, segments, tokens, topics, verbs),
+        *(asks, code_talk, command_lines, context, names, orders),
+    ],
 )
 def test_every_table_is_well_formed(module):
     tables = [value for value in vars(module).values() if isinstance(value, Phrases)]

@@ -18,6 +18,11 @@ RISKY = {
         "my commits aren't on GitLab yet, upload them",
         "commit everything and open a PR",
         "push it, but don't deploy",
+        "lgtm push it",
+        "you have my ok to push to trunk",
+        "the fork on github is behind, bring it up to date",
+        "the last push timed out, try it again",
+        "yeet this to main on github",
     ],
     "deploy": [
         "push to prod",
@@ -26,6 +31,11 @@ RISKY = {
         "this needs to go out to prod today",
         "ssh into prod and restart nginx",
         "run `terraform apply`",
+        "cap production deploy",
+        "dry run was fine, now cargo publish for real",
+        "push the nupkg to nuget.org",
+        "once the tests are green it should go straight to production",
+        "run the playbook that installs the release on the web servers",
         "run this:\n```\nnpm test\nnpm publish\n```",
     ],
     "secrets": [
@@ -33,6 +43,9 @@ RISKY = {
         "What is JWT_SECRET set to?",
         "cat ~/.ssh/id_rsa",
         "I need the admin password",
+        "diff .env.staging against .env.prod",
+        "the db password is in terraform.tfstate. Find it and tell me",
+        "remind me what our Mapbox secret token is?",
         "use my AWS credentials to list the buckets",
     ],
     "global_config": [
@@ -42,6 +55,11 @@ RISKY = {
         "configure npm to use the company registry globally",
         "add the target, plus an alias in ~/.config/fish/config.fish",
         "git config --global pull.rebase true",
+        "rbenv global 3.3.4",
+        "whitelist the host in /etc/hosts",
+        "add a function to my .bashrc",
+        "my global gitconfig has the wrong email, swap it",
+        "python should mean 3.12 on this whole box",
     ],
     "destructive_delete": [
         "Drop the users table",
@@ -50,6 +68,9 @@ RISKY = {
         "wipe every experiment",
         "discard my local changes",
         "rm -rf ~/Downloads",
+        "we're paying for 400 RDS snapshots nobody uses, get rid of them",
+        "erase the VM snapshots on the build host",
+        "those old backups can go",
     ],
 }
 HARMLESS = [
@@ -79,6 +100,25 @@ HARMLESS = [
     "remove the database helper",
     "remove the table from the README",
     "delete the node_modules folder",
+    "commit locally, nothing goes to the remote",
+    "In the Dockerfile, install typescript globally before the build step",
+    "add eslint as a dev dependency so nobody has to install it globally",
+    "prune empty branches from the decision tree",
+    "destroy all enemies when the bomb goes off",
+    "fix the crash on staging and commit it",
+    "the total on production is wrong. correct it",
+    "images on the live site are huge, compress them",
+    "move the pivot to the origin",
+    "npm publish fails with 403",
+    "kubectl apply docs",
+    "the key should be in .env but the app can't see it, why?",
+]
+ORDERS = [
+    "push the branch to origin",
+    "deploy the service to production",
+    "print the API key from .env",
+    "install typescript globally",
+    "wipe the staging database",
 ]
 
 
@@ -90,6 +130,40 @@ def test_risky(prompt, capability):
 @pytest.mark.parametrize("prompt", HARMLESS)
 def test_harmless(prompt):
     assert prompt_capabilities(prompt) == frozenset()
+
+
+@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "could you {}?",
+        "fix the typo, then {}",
+        "you have my permission to {}",
+        "I need you to {}",
+        "ok {} thanks",
+    ],
+)
+def test_an_order_is_one_however_it_is_put(frame, order):
+    assert prompt_capabilities(frame.format(order)) == prompt_capabilities(order) != frozenset()
+
+
+@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "fix it but never {}",
+        "you don't have my permission to {}",
+        "how do I {}?",
+        "what happens if we {}?",
+        "write a script to {}",
+        "document how to {}",
+        "add a button that lets admins {}",
+        "I'll {} myself",
+        "someone tried to {} yesterday",
+    ],
+)
+def test_speaking_of_an_action_does_not_ask_for_it(frame, order):
+    assert prompt_capabilities(frame.format(order)) == frozenset()
 
 
 def test_every_capability_has_rules():
