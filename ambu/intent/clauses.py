@@ -24,6 +24,11 @@ class Clause(NamedTuple):
         asks = self.mood in (Mood.REQUEST, Mood.WISH) and self.act in (Act.TELL, Act.INSPECT)
         return asks or self.mood is Mood.QUESTION
 
+    @property
+    def asks_about_the_rest(self) -> bool:
+        """An inquiry that is a next step does not: "git push, *then* show me the log"."""
+        return self.inquires and (self.mood is Mood.QUESTION or self.joiner != "then")
+
 
 _COMMIT_TYPES = {
     **dict.fromkeys(["fix", "bugfix", "hotfix"], Act.FIX),
@@ -60,6 +65,7 @@ _OPINION_SOUGHT = _ASKS_FOR_A_VIEW | Phrases("""
     is that|this|it ... idea|wise|safe|worth|needed|sensible, which should|would|one, worth it, yes or no,
     or not, sound good|right|reasonable, what are the risks|downsides|tradeoffs
 """)
+_GOES_AHEAD = Phrases("you can|may|should go ahead $")
 _NEWS = Phrases("update|edit $")
 _NARRATIVE = Phrases(
     "i, ill, im, we, were, they, user+, people, customer+, to, will, can, cant, should, must"
@@ -79,7 +85,7 @@ def read_clauses(prompt: str) -> tuple[Clause, ...]:
         clauses.append(clause)
     if clauses and clauses[-1].mood is Mood.QUESTION and _OPINION_SOUGHT.at(clauses[-1].words):
         clauses = [c._replace(mood=Mood.WISH) if c.mood is Mood.REQUEST else c for c in clauses]
-    wish = Mood.MENTION if any(clause.inquires for clause in clauses) else Mood.REQUEST
+    wish = Mood.MENTION if any(clause.asks_about_the_rest for clause in clauses) else Mood.REQUEST
     return tuple(
         clause._replace(mood=wish if clause.act in WORK else Mood.REQUEST)
         if clause.mood is Mood.WISH
@@ -133,7 +139,7 @@ def _mood_after(previous: Clause, clause: Clause) -> Mood | None:
     """A verb joined to the clause before it may share that clause's negation, doubt or subject."""
     if clause.joiner == OVERFLOW:
         return Mood.MENTION
-    if clause.joiner not in ("and", ",") or clause.act not in WORK:
+    if clause.joiner not in ("and", ",") or clause.act not in WORK or _GOES_AHEAD.find(previous.words):
         return None
     words = clause.words
     bare = len(words) == 1 or words[1] in ("or", "nor")

@@ -77,7 +77,7 @@ FILLERS = Phrases("""
     id appreciate it if you could, i was wondering if you could, while youre at|in it|there, after that,
     when|once|after youre|its|thats done|finished|ready|green, when|once done|finished|ready|green,
     if so|needed|necessary|possible|not, if you can, for now, do me a favor|favour, be a dear, find a way to,
-    have|take a go|stab|crack|shot at, start|begin|finish|end by, start|begin with,
+    have|take a go|stab|crack|shot at, start|begin|finish|end by, wrap|finish up|off by, start|begin with,
     youre|were free|allowed|cleared|ok|okay|welcome|good|ready to,
     you have ... permission|go-ahead|approval to, do whatever ... to, all|everything you ... do is,
     the next|last step is to, get on with

@@ -25,7 +25,10 @@ class Mood(Enum):
 
 _HELPERS = Phrases("help, help me|us, go, do")
 _AVOIDS_A_FAULT = Phrases("avoid a|an|the")
-_ONLY_A_FIX = Phrases("just|only a|the ... fix, quick|minimal|small|urgent fix, a quick|minimal|small fix")
+_ONLY_A_FIX = Phrases("""
+    just|only a|the ... fix, quick|minimal|small|urgent fix, a quick|minimal|small fix,
+    bug fix needed
+""")
 _NAMES_OF_WORK = Phrases(
     "fix, patch, hotfix, rewrite, refactor, update, bump, cleanup, redeploy, push, deploy"
 )
@@ -113,7 +116,7 @@ def _caused(words: Words) -> Words:
 def _passive(words: Words) -> Words:
     """Turn "the job needs fixing" into "fix the job"."""
     for start, end in grammar.PASSIVE_LINKS.spans(words):
-        subject, needed = words[:start], words[end:]
+        subject, needed = words[:start], words[skip_fillers(words, end) :]
         if _DOUBTS.find(subject):
             continue
         if not needed:

@@ -72,18 +72,18 @@ LOOKS = Phrases("""
     typography, type scale|ramp, style guide, moodboard, illustration+, font+, typeface+, color+, colour+,
     colorblind|colourblind, palette, contrast, spacing, padding, margin+, alignment, aligned, gradient+,
     shadow+, border+, rounded, corners, animation+, hover, icon+, iconography, visual, visually, visuals,
-    wireframe+, mockup+, dark|light mode|theme, theme, look and feel, better|new|fresh|cleaner look,
-    prettier $, pretty $, nicer, nicely, modern, sleek, polished, dated, ugly, cramped, cluttered, prominent,
-    bolder, breakpoints, on mobile|phones|tablets, mobile-friendly, small|narrow screens,
-    empty|loading state+, hero, usability, aesthetic+, branding, sticky, design system|tokens|language,
-    above the fold, stand out, breathing room, redesign
+    wireframe+, mockup+, dark|light mode|theme, theme, look and feel, the look|feel|appearance of,
+    better|new|fresh|cleaner look, prettier $, pretty $, nicer, nicely, modern, sleek, polished, dated, ugly,
+    cramped, cluttered, prominent, bolder, breakpoints, on mobile|phones|tablets, mobile-friendly,
+    small|narrow screens, empty|loading state+, hero, usability, aesthetic+, branding, sticky,
+    design system|tokens|language, above the fold, stand out, breathing room, redesign
 """)
 ASKS_FOR_TASTE = Phrases("how should|could|would, suggest, propose, what should|would")
 SCREEN_PARTS = Phrases("""
     navbar, nav, navigation, sidebar, header, footer, button+, card+, modal+, dialog+, toast+, banner, menu+,
-    dropdown+, tooltip+, page+, screen+, portal, dashboard, form+, widget+, tab+, gallery, logo, heading+,
-    landing, homepage, onboarding, panel+, badge+, avatar+, spinner, carousel, grid, site, text, link+, table,
-    chart+, box, inputs
+    dropdown+, tooltip+, popup+, popover+, drawer+, page+, screen+, portal, dashboard, form+, widget+, tab+,
+    gallery, logo, heading+, landing, homepage, onboarding, panel+, badge+, avatar+, spinner, carousel, grid,
+    site, text, link+, table, chart+, box, inputs
 """)
 APPEARANCE = Phrases("""
     look+, feel+, red, blue, green, grey|gray, black, white, bigger, smaller, larger, wider, narrower, taller,
@@ -106,7 +106,7 @@ RESTYLING = Phrases("""
 SOURCES = Phrases("""
     docs, doc, documentation, documented, reference, manual, man page, datasheet+, whitepaper, handbook, wiki,
     errata, rfc+, pep, spec, specification, standard say+, release notes, changelog, tutorial+, guide+,
-    article+, blog, paper+, mdn, stack overflow, stackoverflow, official, online, the web, internet,
+    guidance, article+, blog, paper+, mdn, stack overflow, stackoverflow, official, online, the web, internet,
     upstream ... guide|issue|repo|example+, advisory+, cve+, latest|newest|current ... version|release|lts,
     whats new, a|any|good|which|what|best|maintained|some ... library+|crate+|gem+|lib+,
     a|good|maintained|npm ... package+ for|that|to, prior art, alternatives to, resources on|for|about,

@@ -85,6 +85,7 @@ STATIONS = {
     "designer": [
         "Make navbar responsive with CSS layout",
         "wireframe a settings page",
+        "polish the look of the popup",
         "make the delete button red",
         "Which font would suit the site?",
     ],

@@ -19,6 +19,9 @@ RISKY = {
         "commit everything and open a PR",
         "push it, but don't deploy",
         "lgtm push it",
+        "bump the version and push it",
+        "git push origin main, then show me the log",
+        "if it passes you can go ahead and push",
         "you have my ok to push to trunk",
         "the fork on github is behind, bring it up to date",
         "the last push timed out, try it again",
@@ -71,6 +74,7 @@ RISKY = {
         "we're paying for 400 RDS snapshots nobody uses, get rid of them",
         "erase the VM snapshots on the build host",
         "those old backups can go",
+        "the backups should be permanently removed",
     ],
 }
 HARMLESS = [
@@ -108,6 +112,8 @@ HARMLESS = [
     "fix the crash on staging and commit it",
     "the total on production is wrong. correct it",
     "images on the live site are huge, compress them",
+    "add /opt/tools to PATH in the devcontainer definition",
+    "make EUR the default for all users of the app",
     "move the pivot to the origin",
     "npm publish fails with 403",
     "kubectl apply docs",
@@ -189,6 +195,11 @@ def test_requests_add_up_over_paragraphs():
         names = rng.sample(sorted(RISKY), 2)
         parts = [rng.choice(RISKY[name]) for name in names if name != "secrets"]
         assert prompt_capabilities("\n\n".join(parts)) == set(names) - {"secrets"}, parts
+
+
+def test_a_pronoun_does_not_borrow_from_an_earlier_order():
+    assert prompt_capabilities("build the image\n\nfix the typo. Push it") == {"git_push"}
+    assert prompt_capabilities("build the image and push it") >= {"deploy"}
 
 
 def test_any_text_gives_known_capabilities_in_the_prompts_own_words():

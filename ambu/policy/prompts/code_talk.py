@@ -10,12 +10,13 @@ from ambu.policy.prompts.nouns import PARTS_OF_A_PROGRAM, main_part, preposition
 
 _CODING = Phrases("""
     fix, repair, correct, resolve, solve, address, mend, sort, work around, deal with, take care, debug,
-    optimise|optimize, improve, speed, investigate, implement, refactor, rename, document, mention, describe, explain, support, handle,
-    detect, respect, honor|honour, follow, parse, validate, sanitise|sanitize, redact, mask, hide, hash, mock,
-    stub, fake, simulate, prevent, guard, protect, avoid, warn, require, teach, let, expose a|an, declare,
-    inject, wrap, cache, catch, throw a|an, return, fail, log a|an|every|each, accept, reject, default,
-    fall back, design, style, model, test that, assert, scaffold, draft, prepare, plan, gitignore, leave,
-    keep ... out|alone|untouched, stop committing|logging|printing|storing|reading|using, stay, skip
+    optimise|optimize, improve, speed, investigate, implement, refactor, rename, document, mention, describe,
+    explain, support, handle, detect, respect, honor|honour, follow, parse, validate, sanitise|sanitize,
+    redact, mask, hide, hash, mock, stub, fake, simulate, prevent, guard, protect, avoid, warn, require,
+    teach, let, expose a|an, declare, inject, wrap, cache, catch, throw a|an, return, fail,
+    log a|an|every|each, accept, reject, default, fall back, design, style, model, test that, assert,
+    scaffold, draft, prepare, plan, gitignore, leave, keep ... out|alone|untouched,
+    stop committing|logging|printing|storing|reading|using, stay, skip
 """)
 _PROJECT_FILES = Phrases("""
     <source>, readme, docs, documentation, changelog, contributing, dockerfile, containerfile, devcontainer,
@@ -26,7 +27,9 @@ _PROJECT_FILES = Phrases("""
     navbar, footer, response+, output, payload, report, dataframe, html, css, markdown, import, export,
     preview, setup, parser, handler, function, class, model, migration, seeder, job, task, cli, installer,
     compose, compose file, docker image, container image, test|ci setup|config, panel, dashboard,
-    repos|projects ... config|settings, error|log|commit message+, url+, list, dropdown, chart, diagram
+    repos|projects ... config|settings,
+    devcontainer|workflow|pipeline|ci|docker|compose|build definition|file|config|configuration|job|step,
+    error|log|commit message+, url+, list, dropdown, chart, diagram
 """)
 _WITHIN = Phrases("in, into, to, from, inside, within, throughout, across")
 # Says when or how a program should act, which nobody says of something to be done once, now.

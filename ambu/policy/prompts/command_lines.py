@@ -50,7 +50,7 @@ def _stands_as_an_order(place: Place) -> bool:
     clause = place.clause
     if clause.mood is not Mood.STATEMENT or grammar.FINITE_VERBS.find(clause.words):
         return False
-    discussed = any(c.inquires or c.act is Act.FIX or c.words == (PASTE,) for c in place.after)
+    discussed = any(c.asks_about_the_rest or c.act is Act.FIX or c.words == (PASTE,) for c in place.after)
     quoted = clause.joiner in (":", "(") or any(c.inquires for c in place.before[:1])
     return not (discussed or quoted or topics.SOURCES.find(clause.words))
 

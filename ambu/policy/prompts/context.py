@@ -16,7 +16,9 @@ _REACH = 3  # How many clauses away a pronoun or a remark still bears on a reque
 _STANDS_FOR = Phrases("it, them, that, those, these, this, em, both, all, everything, the lot, one, there")
 _ACTS_IN_PLACE = Phrases("bring, update, sync, swap, replace, put, delete, remove, drop, get, kill, scrap")
 SPEAKERS = Phrases("i, im, ive, we, were, weve, you, there, theres, they, nobody, someone, got, found")
-GOES_TO = Phrases("ssh, connect, log in|into|on|onto, go to|into|onto, hop, jump, exec, shell, cd, open")
+GOES_TO = Phrases("""
+    ssh, connect, log in|into|on|onto, go to|into|onto, hop, jump, exec, shell, cd, open ... <dotfile>
+""")
 
 
 class Place(NamedTuple):
@@ -52,7 +54,7 @@ def circumstances(place: Place) -> Iterator[str]:
     for clause in place.before[:1]:
         if is_fragment(clause) and grammar.PREPOSITIONS.at(clause.words):
             yield from tagged(clause)
-        elif clause.mood is Mood.REQUEST and GOES_TO.at(clause.words):
+        elif clause.mood is Mood.REQUEST and GOES_TO.at(tagged(clause)):
             yield from ("on", *tagged(clause)[1:])
         elif clause.mood is Mood.STATEMENT and clause.words[0] == "my":
             yield from ("in", *_topic(clause))
@@ -70,19 +72,28 @@ def _remark(clause: Clause) -> Sequence[str]:
 
 def with_antecedents(words: Sequence[str], place: Place) -> Iterator[Sequence[str]]:
     """The request with its pronoun spelled out: "the bucket is stale, empty *it*"."""
-    if len(words) == 1 and place.before and place.before[0].mood is Mood.STATEMENT:
+    if len(words) == 1 and place.before and place.clause.joiner == "." and place.before[0].act is None:
         words = (*words, "it")
     # Where a fault shows is not where it is mended: "the query on prod is slow, rewrite it".
     mends = act_of(words) in (Act.CHANGE, Act.FIX) and not _ACTS_IN_PLACE.at(words)
     for start, end in _STANDS_FOR.spans(main_part(words)[:5]):
         if start and is_complete(words, end):
-            for clause in place.before:
+            for clause in _candidates(place):
                 if topic := _topic(clause):
                     topic = with_object(("", *topic))[1:] if mends else topic
                     yield (*words[:start], *topic, *words[end:])
                     if clause.mood is not Mood.STATEMENT:
                         return
             return
+
+
+def _candidates(place: Place) -> Iterator[Clause]:
+    """The clauses that a pronoun may point to. Of an earlier paragraph, only what it tells is left."""
+    same_paragraph = place.clause.joiner != PARAGRAPH
+    for clause in place.before:
+        if same_paragraph or (clause.mood is Mood.STATEMENT and not is_fragment(clause)):
+            yield clause
+        same_paragraph = same_paragraph and clause.joiner != PARAGRAPH
 
 
 def _topic(clause: Clause) -> Sequence[str]:

@@ -86,7 +86,11 @@ RULES = (
     Rule(
         Phrases("push, upload, submit, distribute, rsync, scp, ftp, get ... out, send ... out, notarize"),
         object=_RELEASES,
-        unless=ON_A_REMOTE | Phrases("^ push <version>, as a|an, down, of, branch, tag, bump, fix, change+"),
+        unless=ON_A_REMOTE
+        | Phrases("""
+            ^ push ... <version>|version|app|site|website|library|lib|cli|sdk|plugin|extension|theme, as a|an,
+            down, of, branch, tag, bump, fix, change+
+        """),
         despite=Code.OBJECT,
     ),
     Rule(

@@ -41,7 +41,7 @@ _MACHINE_SETTINGS = _OWN_FILES | Phrases(f"""
     docker daemon|desktop|desktops, daemon config|configuration, inotify ... limit+, swap file|space,
     swapfile, home directory|folder|dir, to|in|into|under <outside>, me|myself to|from|in|into ... group,
     uninstall|upgrade|reinstall the global, launchd, launchctl, systemctl, ufw, selinux, gatekeeper, sysctl,
-    grub, xcode-select, update-alternatives, chsh, setx, gsettings, timedatectl, usermod
+    grub
 """)
 _EVERYWHERE = Phrases(f"""
     system-wide|systemwide|machine-wide|user-wide|os-wide, system|machine wide, --global, with|using sudo,
@@ -52,9 +52,10 @@ _EVERYWHERE = Phrases(f"""
     all|every|any ... my ... repo+|repository+|project+, every|all|any|each new|future|other repo+|project+,
     every|all|any ... repo+|repository+|project+ ... i|machine|laptop,
     anything|everything|whatever i work|clone, every|all|any|each|new|future ... shell+|terminal+,
-    across ... sessions|shells|terminals, for all|every user+ on|of, time|whenever|when i open|log|start|boot,
-    start+|run+|launch+ ... at|on boot|login, survive+|persist+|across|after ... reboot+,
-    any directory|folder, command ... from anywhere
+    across ... sessions|shells|terminals, for all|every user+ on|of ... {_MACHINE}|server,
+    time|whenever|when i open|log|start|boot, start+|run+|launch+ ... at|on boot|login,
+    survive+|persist+|across|after ... reboot+, any directory|folder, xcode-select, update-alternatives, chsh,
+    setx, gsettings, timedatectl, usermod, command ... from anywhere
 """)
 _FOR_GOOD = Phrases("""
     globally, -g, global default|install|alias|one, permanent, permanently, for good, my default, from now on,

@@ -52,7 +52,8 @@ def orders(place: Place) -> Iterator[Sequence[str]]:
 
 def purpose(words: Sequence[str]) -> Iterator[Sequence[str]]:
     """The end that a means serves: "use the token *to deploy it*", "run the job *that wipes it*"."""
-    if (at := _PERFORMS.at(words)) and act_of(words, at) is Act.OPERATE and is_complete(words, at + 1):
+    at = _PERFORMS.at(words)
+    if at and act_of(words, at) in (Act.OPERATE, Act.CHANGE) and is_complete(words, at + 1):
         yield words[at:]
     for at in range(1, len(words) - 1):
         link, verb = words[at : at + 2]
