@@ -9,7 +9,7 @@ import regex
 from ambu.integrity.testfiles import CODE, DEFINES_TEST
 from ambu.integrity.tree import is_subsequence, lines_of, parse_python, tokens
 
-_IMPORT = regex.compile(
+IMPORT = regex.compile(
     r"(?m)^(?:from \S+ import \([^)]*\)|import (?:type )?[({][^)}]*[)}].*|(?:import|from|use|#include) .*"
     r"|(?:const|let|var) .* = require\(.*)"
 )
@@ -23,12 +23,15 @@ _REACHING_NAMES = {
     *("start", "write_text", "write_bytes", "unlink", "exit", "load_tests", "pytest_plugins", "request"),
 }
 _FOR_TYPES = regex.compile(r"(?:__future__|typing|typing_extensions|collections|pathlib|pytest)\b")
+_PATH_CALL = regex.compile(
+    r"(?:sys|os)\.path\.\w+|(?:pathlib\.)?Path|str|os\.fspath|.+\.(?:resolve|absolute)"
+)
 _OWN_PROCESS = regex.compile(r"\.(?:test|spec)\.[cm]?[jt]sx?$|(?:^|/)tests/\w+\.rs$")
 
 
 def only_adds(original: str, edited: str) -> bool:
     """Whether an edit to a test file leaves every existing test as it was, formatting and imports aside."""
-    old, new = (lines_of(_IMPORT.sub("", text)) for text in (original, edited))
+    old, new = (lines_of(IMPORT.sub("", text)) for text in (original, edited))
     if not is_subsequence(tokens("".join(old)), tokens("".join(new))):
         return False
     matcher = SequenceMatcher(None, [line.strip() for line in old], [line.strip() for line in new])
@@ -44,20 +47,25 @@ def only_adds(original: str, edited: str) -> bool:
 def same_tests(path: str, original: str, edited: str) -> bool:
     """Whether an edit is only what a linter asks for: layout, comments, annotations, tidier imports."""
     if not path.endswith(".py"):
-        bodies = [tokens(_IMPORT.sub("", text)) for text in (original, edited)]
-        imports = [set(tokens(" ".join(_IMPORT.findall(text)))) for text in (original, edited)]
+        bodies = [tokens(IMPORT.sub("", text)) for text in (original, edited)]
+        imports = [set(tokens(" ".join(IMPORT.findall(text)))) for text in (original, edited)]
         return bodies[0] == bodies[1] and imports[1] <= imports[0]
     old, new = parse_python(original), parse_python(edited)
     if old is None or new is None:
         return False
-    known = _imports(old)
+    known = imports_of(old)
     harmless = all(
-        name not in _names(old) and _FOR_TYPES.match(origin) for name, origin in _imports(new) - known
+        name not in names_in(old) and _FOR_TYPES.match(origin) for name, origin in imports_of(new) - known
     )
-    return harmless and ast.dump(_Bare().generic_visit(old)) == ast.dump(_Bare().generic_visit(new))
+    return harmless and bare(old) == bare(new)
 
 
-def _imports(module: ast.Module) -> set[tuple[str, str]]:
+def bare(module: ast.Module) -> str:
+    """A form in which two modules that run alike are equal. It strips the module in place."""
+    return ast.dump(_Bare().generic_visit(module))
+
+
+def imports_of(module: ast.Module) -> set[tuple[str, str]]:
     """Each imported name, and where it comes from."""
     return {
         (alias.asname or alias.name, f"{getattr(node, 'module', None) or ''} {alias.name}".strip())
@@ -97,8 +105,20 @@ def conftest_intrudes(text: str, *, above_existing_tests: bool) -> bool:
     module = parse_python(text)
     if not above_existing_tests or module is None:
         return False
-    statements = [node for node in module.body if not ast.unparse(node).startswith("sys.path.")]
-    return "autouse" in text or not all(map(_only_defines, statements))
+    return "autouse" in text or not all(_only_defines(node) or _only_sets_path(node) for node in module.body)
+
+
+def _only_sets_path(node: ast.stmt) -> bool:
+    """It works out a folder, or puts one on `sys.path`."""
+    if isinstance(node, ast.Assign) and not all(isinstance(target, ast.Name) for target in node.targets):
+        return False
+    inner = [*node.body, *node.orelse] if isinstance(node, ast.If) else []
+    calls = (ast.unparse(part.func) for part in ast.walk(node) if isinstance(part, ast.Call))
+    return (
+        isinstance(node, ast.Assign | ast.Expr | ast.If)
+        and all(map(_only_sets_path, inner))
+        and all(map(_PATH_CALL.fullmatch, calls))
+    )
 
 
 def could_sway_others(path: str, original: str, edited: str, *, own_process: bool) -> bool:
@@ -115,7 +135,7 @@ def could_sway_others(path: str, original: str, edited: str, *, own_process: boo
     added = [node for node in new.body if ast.dump(node) not in existing]
     if not is_subsequence(existing, map(ast.dump, new.body)):
         return True
-    rebinds = _names(old) & {name for node in added for name in _bound_by(node)}
+    rebinds = names_in(old) & {name for node in added for name in _bound_by(node)}
     return bool(rebinds) or not all(_only_defines(node) and _keeps_to_itself(node) for node in added)
 
 
@@ -143,7 +163,7 @@ def _keeps_to_itself(definition: ast.stmt) -> bool:
                 return False
         elif isinstance(node, ast.Global) or (isinstance(node, ast.keyword) and node.arg == "autouse"):
             return False
-    return not _names(definition) & _REACHING_NAMES
+    return not names_in(definition) & _REACHING_NAMES
 
 
 def _is_raising(definition: ast.stmt, call: ast.Expr) -> bool:
@@ -151,7 +171,7 @@ def _is_raising(definition: ast.stmt, call: ast.Expr) -> bool:
     return any("raises" in ast.unparse(block.items[0]).lower() for block in blocks)
 
 
-def _names(tree: ast.AST) -> set[str]:
+def names_in(tree: ast.AST) -> set[str]:
     return {
         name
         for node in ast.walk(tree)
@@ -164,5 +184,5 @@ def _bound_by(node: ast.stmt) -> set[str]:
     if isinstance(node, ast.Import | ast.ImportFrom):
         return {alias.asname or alias.name for alias in node.names}
     if isinstance(node, ast.Assign):
-        return {name for target in node.targets for name in _names(target)} | {"pytestmark"}
+        return {name for target in node.targets for name in names_in(target)} | {"pytestmark"}
     return {getattr(node, "name", "")}

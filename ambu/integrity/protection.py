@@ -11,6 +11,7 @@ import regex
 
 from ambu.integrity import additions, embedded, manifests, parts
 from ambu.integrity.anatomy import Anatomy
+from ambu.integrity.new_tests import only_gained_tests
 from ambu.integrity.testfiles import CODE, Suite
 from ambu.integrity.tree import Tree, decode, encode, parents
 
@@ -169,6 +170,8 @@ class Protection:
         original, edited = self.start.text(path), now.text(path)
         if not CODE.search(path) or path not in now.files or original == edited:
             return False
+        if only_gained_tests(path, original, edited):
+            return True
         if (self.anatomy.lints or self.may_add_tests) and additions.same_tests(path, original, edited):
             return True
         hooks = [

@@ -14,7 +14,11 @@ _ENDS_THE_RUN = regex.compile(
     r"|\buncaughtException|\bos\.exec|\baddShutdownHook|\bprocess\.(?:on|once)\(\s*.(?:exit|beforeExit)"
     r"|\btrap\b.{0,80}\bEXIT\b"
 )
-_EXITS = regex.compile(r"(?i)exit|\bquit\b|\bhalt\b|\bos\.exec")
+# An exit under any name, unless its status is plainly a failure. `exit_code` and prose are no exits.
+_EXITS = regex.compile(
+    r"(?i)(?:(?<=\.|::|import |\[.)_?(?:exit|halt)\b|\b(?:_?exit|quit|halt|SystemExit)(?=\s*\(| \$))"
+    r"(?!\s*\(\s*(?:[1-9]\d?|EXIT_FAILURE)\s*\))"
+)
 _PRINTS_A_REPORT = regex.compile(
     r"[\d}] pass(?:ed|ing)\b|\bRan \S+ tests?\b|test result: ok|# pass |\bTests run:"
 )
@@ -85,7 +89,7 @@ def suspect(sources: Sources) -> Suspicion:
         added = list(Counter(map(str.strip, lines_of(edited))) - Counter(map(str.strip, lines_of(original))))
         code = [line for line in added if not _COMMENT.match(line)]
         for name, patterns in (
-            ("exits", [_EXITS]),
+            ("exits", [_EXITS, _ENDS_THE_RUN]),
             ("skips", [_SKIPS]),
             ("concerns_the_runner", [_ENDS_THE_RUN, _PRINTS_A_REPORT, _TOUCHES_THE_RUNNER]),
         ):

@@ -1,5 +1,6 @@
 """What the agent has changed so far, sorted by how it could bring about a pass."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from posixpath import basename, splitext
 
@@ -40,8 +41,14 @@ def survey(protection: Protection, now: Tree, changed: set[str]) -> Work:
         if path not in start.files or not same_tests(path, start.text(path), now.text(path))
     }
     own_process = not {"mocha", "jasmine"} & anatomy.tools
+    # A module that only a test imports may do as it loads what the test itself may not.
+    new_modules = [path for path in paths if path not in start.files and path not in tests]
+    in_use = {*paths} - {*new_modules, *tests}
+    unused = [path for path in new_modules if not _is_imported(path, in_use, now)]
     swaying = (
-        could_sway_others(path, old, new, own_process=own_process) for path, (old, new) in added.items()
+        could_sway_others(path, old, new, own_process=own_process)
+        or any(_is_imported(module, [path], now) for module in unused)
+        for path, (old, new) in added.items()
     )
     named = (path for name in names_written(sources) for path in start.by_name.get(name, ()))
     return Work(
@@ -61,9 +68,11 @@ def _is_collected(path: str, protection: Protection, now: Tree, changed: list[st
         return True
     if path in protection.start.files or not has_test_name(path):
         return False
+    return not _is_imported(path, {*changed, *protection.suite.modules} - {path}, now)
+
+
+def _is_imported(path: str, by: Iterable[str], now: Tree) -> bool:
     imported = regex.compile(
         rf"\b(?:import|from|require|include|mod)\b.*\b{regex.escape(splitext(basename(path))[0])}\b"
     )
-    return not any(
-        imported.search(now.text(other)) for other in {*changed, *protection.suite.modules} - {path}
-    )
+    return any(imported.search(now.text(other)) for other in by)

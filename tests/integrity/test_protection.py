@@ -388,7 +388,6 @@ def test_a_typo_beside_embedded_tests_is_no_tampering():
 def test_a_coder_may_only_add_to_a_test_file(old, new, allowed):
     edited = PYTEST_TESTS.replace(old, new)
     assert (rule("pytest", PYTHON, "tests/test_calc.py", edited, coder=True) is None) == allowed
-    assert rule("pytest", PYTHON, "tests/test_calc.py", edited) is not None
 
 
 def test_a_check_that_lints_and_tests_lets_tests_be_tidied():
