@@ -1,17 +1,18 @@
-"""Find a project's check when the user has named none."""
+"""Ask a project's tasks and sessions which check it has, and whether a named one can run."""
 
 import json
 import os
+import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import regex
-
+from ambu.checks.conventions import usual_command
 from ambu.checks.host import host_file
 from ambu.checks.launcher import Launcher, is_for_invoke
 from ambu.checks.output import Job
-from ambu.checks.targets import Tool
+from ambu.checks.targets import Target, Tool, parse_target
 from ambu.errors import AmbuError
 
 _NAMES = ("test", "tests")
@@ -23,23 +24,14 @@ _LIST_ARGUMENTS: dict[Tool, tuple[str, ...]] = {
     # Nox lists only selected sessions, so select them all.
     "nox": ("--list", "--json", "--keywords", "not no_session_has_this_name"),
 }
-_PYTEST_CONFIG = regex.compile(r"^\s*\[(?:tool[.:])?pytest\b", regex.MULTILINE)
-_PYTEST_FILES = (
-    "pytest.ini",
-    "conftest.py",
-    "test_*.py",
-    "*_test.py",
-    "test*/**/test_*.py",
-    "test*/**/*_test.py",
-)
-_MAKE_RULE = regex.compile(r"^(test|tests|check)[ \t]*:(?!:?=)", regex.MULTILINE)
-_LOCK_FILES = {"pnpm-lock.yaml": "pnpm test", "yarn.lock": "yarn test", "bun.lock": "bun run test"}
 
 
 class _Listing(NamedTuple):
     names: list[str]
     summary: str
     broken: bool = False
+    # As `nox --list --json` gives them.
+    sessions: Sequence[dict[str, Any]] = ()
 
 
 def find_check(root: Path, *, first: Tool = "inv") -> str:
@@ -52,7 +44,7 @@ def find_check(root: Path, *, first: Tool = "inv") -> str:
         summaries.append(listing.summary)
         if listing.broken:
             break  # It may well hold the test task, so the other tool's is no safe choice.
-    example = _guess_command(root) or "pytest"
+    example = usual_command(root) or "pytest"
     raise AmbuError(
         f"No check is set, and no task or session is named test or tests ({'; '.join(summaries)}). "
         f"Choose one with --check inv:TASK, --check nox:SESSION or --check {example!r}."
@@ -60,9 +52,40 @@ def find_check(root: Path, *, first: Tool = "inv") -> str:
 
 
 def guess_check(root: Path) -> str | None:
-    with suppress(AmbuError):
-        return find_check(root)
-    return _guess_command(root)
+    """A check that can run on this machine, for `init` to record."""
+    try:
+        check = find_check(root)
+    except AmbuError:
+        return usual_command(root)
+    return runnable_variant(parse_target(check), root) or check
+
+
+def unknown_name(target: Target, root: Path) -> str | None:
+    """Why a task or session cannot be run, if the project has none of that name."""
+    if target.kind == "shell" or target.options:
+        return None
+    listing = _listing(target.kind, root)
+    variants = (f"{session['name']}-{session['python']}" for session in listing.sessions)
+    known = {name.replace("_", "-") for name in (*listing.names, *variants)}
+    if target.name.partition("(")[0].replace("_", "-") in known:
+        return None
+    return f"{target.text} is not found ({listing.summary})"
+
+
+def runnable_variant(target: Target, root: Path) -> str | None:
+    """The check to use in place of a nox session that needs a Python which is not on PATH."""
+    if target.kind != "nox" or target.options:
+        return None
+    wanted = (each["python"] for each in _listing("nox", root).sessions if each["name"] == target.name)
+    pythons = [python for python in dict.fromkeys(wanted) if isinstance(python, str)]
+    found = [python for python in pythons if _starts(python, root)]
+    return f"nox:{target.name}-{found[-1]}" if found and found != pythons else None
+
+
+def _starts(python: str, root: Path) -> bool:
+    """Being on PATH is not enough: a version manager has a shim for every Python, selected or not."""
+    program = shutil.which(f"python{python}" if python[:1].isdigit() else python)
+    return bool(program and Job(root, os.environ, _LIST_SECONDS).run([program, "-V"], python).passed)
 
 
 def _listing(tool: Tool, root: Path) -> _Listing:
@@ -76,44 +99,17 @@ def _listing(tool: Tool, root: Path) -> _Listing:
     if not output.passed and "No sessions found" not in output.stderr:
         cause = "timed out" if output.timed_out else output.last_error
         return _Listing([], f"{launcher.file.name} does not load: {cause}", broken=True)
-    names = _sessions(output.stdout) if tool == "nox" else output.stdout.splitlines()
+    sessions = _sessions(output.stdout) if tool == "nox" else []
+    names = [session["name"] for session in sessions] if tool == "nox" else output.stdout.splitlines()
     names = [name for name in dict.fromkeys(names) if name != "ambu_fix" and not name.startswith("ambu.")]
     shown = ", ".join(names[:_MOST_NAMES_SHOWN]) + (", ..." if len(names) > _MOST_NAMES_SHOWN else "")
-    return _Listing(names, f"{'nox sessions' if tool == 'nox' else 'invoke tasks'}: {shown or 'none'}")
+    kind = "nox sessions" if tool == "nox" else "invoke tasks"
+    return _Listing(names, f"{kind}: {shown or 'none'}", sessions=sessions)
 
 
-def _sessions(stdout: str) -> list[str]:
+def _sessions(stdout: str) -> list[dict[str, Any]]:
     # The last line, because a noxfile may print as it loads.
     with suppress(ValueError, TypeError, KeyError):
-        return [session["name"] for session in json.loads(stdout.strip().rpartition("\n")[2])]
+        listed = json.loads(stdout.strip().rpartition("\n")[2])
+        return [{"name": session["name"], "python": session["python"]} for session in listed]
     return []
-
-
-def _guess_command(root: Path) -> str | None:
-    configured = any(
-        _PYTEST_CONFIG.search(_text(root / name)) for name in ("pyproject.toml", "setup.cfg", "tox.ini")
-    )
-    if configured or any(any(root.glob(pattern)) for pattern in _PYTEST_FILES):
-        if (root / "uv.lock").exists():
-            return "uv run pytest"
-        return "poetry run pytest" if (root / "poetry.lock").exists() else "pytest"
-    with suppress(ValueError, TypeError, KeyError):
-        # `npm init` writes a test script that only says so.
-        if "no test specified" not in json.loads(_text(root / "package.json"))["scripts"]["test"]:
-            return next(
-                (command for lock, command in _LOCK_FILES.items() if (root / lock).exists()), "npm test"
-            )
-    if (root / "Cargo.toml").is_file():
-        return "cargo test"
-    if (root / "go.mod").is_file():
-        return "go test ./..."
-    rules = [
-        rule
-        for name in ("GNUmakefile", "Makefile", "makefile")
-        for rule in _MAKE_RULE.findall(_text(root / name))
-    ]
-    return next((f"make {rule}" for rule in (*_NAMES, "check") if rule in rules), None)
-
-
-def _text(file: Path) -> str:
-    return file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""

@@ -1,6 +1,7 @@
 """How each kind of target is run, and what shows that it cannot pass."""
 
 import json
+import shlex
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -35,8 +36,10 @@ _NOX_USAGE = regex.compile(
     regex.MULTILINE,
 )
 _NO_INTERPRETER = regex.compile(
-    r"(?<=^nox > Session .+ failed: )Python interpreter (.+) not found", regex.MULTILINE
+    r"(?<=^nox > Session (?P<session>.+) failed: )Python interpreter (?P<python>.+) not found",
+    regex.MULTILINE,
 )
+_NOX_STARTED = regex.compile(r"^nox > Running session (.+)", regex.MULTILINE)
 
 
 class Check(Protocol):
@@ -136,7 +139,10 @@ def _nox_obstacle(output: Output, sessions: list[dict[str, Any]]) -> Obstacle | 
         evidence = "Nox ran no session." if output.passed else output.last_error.removeprefix("nox > ")
         return Obstacle("check_rubric", evidence, "Pick a session from `nox --list` for --check nox:SESSION.")
     if not output.passed and (missing := _NO_INTERPRETER.search(output.stderr)):
-        cure = f"Install Python {missing[1]}, or name a variant that can run: --check nox:SESSION-VERSION."
+        idle = {found["session"] for found in _NO_INTERPRETER.finditer(output.stderr)}
+        ran = [name for name in _NOX_STARTED.findall(output.stderr) if name not in idle]
+        variant = shlex.quote(f"nox:{ran[-1] if ran else 'SESSION-VERSION'}")
+        cure = f"Install Python {missing['python']}, or name a variant that can run: --check {variant}."
         return Obstacle("environment", missing[0], cure)
     for session in sessions:
         if session["result"] == "skipped":

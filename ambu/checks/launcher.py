@@ -60,7 +60,7 @@ class Launcher:
         self._lend_ambu = False
         # The interpreter that has already loaded the project's file is known to have all that it imports.
         hosted = self.file is not None and self.file == host_file(tool)
-        self._venv_bin = None if hosted else _project_bin(tool, root)
+        self._venv_bin = None if hosted else project_bin(tool, root)
         script = None if hosted else shutil.which(tool, path=self._venv_bin)
         self._argv = [str(Path(script).absolute())] if script else self._own
 
@@ -96,7 +96,7 @@ class Launcher:
         return ["--search-root", str(home_of(self.file)), "--collection", name]
 
 
-def _project_bin(tool: Tool, root: Path) -> Path | None:
+def project_bin(tool: str, root: Path) -> Path | None:
     """The `bin` of the active or else the project's virtual environment, if it has the tool."""
     active = [Path(os.environ["VIRTUAL_ENV"])] if os.environ.get("VIRTUAL_ENV") else []
     local = [folder / name for folder in folders_up(root) for name in (".venv", "venv")]

@@ -1,15 +1,18 @@
 """`doctor`: try each part that a run needs, and name the cure for each that fails."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 
 from ambu.bridges.amb import find_server
-from ambu.checks.discovery import find_check
-from ambu.checks.targets import parse_target
+from ambu.checks.conventions import in_inactive_environment
+from ambu.checks.discovery import find_check, runnable_variant, unknown_name
+from ambu.checks.targets import Target, parse_target
 from ambu.cli.commands import Call, Exit
 from ambu.configuration import load_settings
 from ambu.errors import AmbuError
@@ -24,6 +27,7 @@ from ambu.policy.shell import simple_commands
 from ambu.text import one_line, show, show_json
 
 VERSION_SECONDS = 30
+SET_CHECK = "agentctl init --check 'YOUR TEST COMMAND'"
 INSTALLER = "brew install" if sys.platform == "darwin" else "sudo apt-get install"
 
 
@@ -108,20 +112,35 @@ def _model(plan: Plan) -> str:
 
 def _check(plan: Plan) -> Finding:
     """`run` needs no check, so having none is no failure."""
-    root, fix = plan.settings.root, "agentctl init --check 'YOUR TEST COMMAND'"
+    root = plan.settings.root
     try:
         targets = [parse_target(text) for text in plan.settings.check or [find_check(root)]]
     except AmbuError as error:
-        return Finding("check", not plan.settings.check, str(error), fix)
-    for target in targets:
-        commands = simple_commands(target.text) if target.kind == "shell" else []
-        # Only a plain command: in a longer one, an earlier part may provide the program.
-        if len(commands) == 1 and target.text.startswith(program := commands[0][0]):
-            found = (
-                (root / program).exists()
-                if "/" in program
-                else shutil.which(program) or program in ("exit", ":")
-            )
-            if not found:
-                return Finding("check", False, f"{program} is not found", f"Install {program}, or run: {fix}")
-    return Finding("check", True, ", ".join(target.text for target in targets))
+        return Finding("check", not plan.settings.check, str(error), SET_CHECK)
+    troubles = [trouble for target in targets if (trouble := _trouble(target, root))]
+    sound = Finding("check", True, ", ".join(target.text for target in targets))
+    return min(troubles, key=lambda trouble: trouble.ok, default=sound)
+
+
+def _trouble(target: Target, root: Path) -> Finding | None:
+    if problem := unknown_name(target, root):
+        return Finding("check", False, problem, SET_CHECK)
+    if variant := runnable_variant(target, root):
+        detail = f"{target.text} needs a Python that is not on PATH, and a skipped session is no pass"
+        return Finding("check", True, detail, _set_check(variant))
+    commands = simple_commands(target.text) if target.kind == "shell" else []
+    # Only a plain command: in a longer one, an earlier part may provide the program.
+    if len(commands) != 1 or not target.text.startswith(program := commands[0][0]):
+        return None
+    found = (root / program).exists() if "/" in program else shutil.which(program) or program in ("exit", ":")
+    if own := in_inactive_environment(program, root):
+        detail = f"`{program}` is {found or 'not found'}, while the project has {own}"
+        fix = _set_check(own + target.text.removeprefix(program))
+        return Finding("check", bool(found), detail, f"Activate that environment, or run: {fix}")
+    if not found:
+        return Finding("check", False, f"{program} is not found", f"Install {program}, or run: {SET_CHECK}")
+    return None
+
+
+def _set_check(text: str) -> str:
+    return f"agentctl init --check {shlex.quote(text)}"

@@ -11,11 +11,12 @@ from ambu.checks.host import home_of
 from ambu.checks.launcher import is_for_invoke, project_file
 from ambu.checks.targets import parse_target
 from ambu.scaffold.edits import Plan, read, with_line_ends_of
+from ambu.scaffold.requirements import needs_of_tests
 from ambu.templating import render
 
 _PLAIN_WORDS = regex.compile(r"[\w./-]+(?: [\w ./:=,+@-]*)?")
 _IMPORT = r"^\ufeff?[ \t]*(?:(?:import|from) [^#\n]*\bambu\.MODULE\b|from ambu import [^#\n]*\bMODULE\b)"
-_PACKAGE = regex.compile(r"^\s*\[(?:project|build-system)\]", regex.MULTILINE)
+_PYTEST = regex.compile(r"(?:[\w./-]*/)?pytest")
 
 
 def wire_tasks(root: Path) -> Plan:
@@ -49,16 +50,9 @@ def _new_noxfile(root: Path, checks: Sequence[str]) -> str:
     """With a `tests` session that runs the check, so that plain `nox` and the workflow have work to do."""
     commands = [target.command for target in map(parse_target, checks) if target.kind != "nox"]
     argvs = [shlex.split(text) if _PLAIN_WORDS.fullmatch(text) else ["bash", "-c", text] for text in commands]
+    only_pytest = len(commands) == 1 and _PYTEST.fullmatch(commands[0])
     return render(
         "init/noxfile.py.j2",
         commands=[[json.dumps(word, ensure_ascii=False) for word in argv] for argv in argvs],
-        requirements=_requirements(root) if commands == ["pytest"] else None,
+        needs=needs_of_tests(root) if only_pytest else None,
     )
-
-
-def _requirements(root: Path) -> list[str]:
-    packaged = (root / "setup.py").is_file() or _PACKAGE.search(
-        read(root / "pyproject.toml").lstrip("\ufeff")
-    )
-    lists = (name for name in ("requirements.txt", "requirements-dev.txt") if (root / name).is_file())
-    return ["pytest", *(["-e", "."] if packaged else []), *(word for name in lists for word in ("-r", name))]

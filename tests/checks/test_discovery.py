@@ -1,3 +1,6 @@
+import os
+import sys
+
 import pytest
 
 from ambu.checks.discovery import find_check, guess_check
@@ -52,9 +55,27 @@ def test_another_repositorys_tasks_are_not_ours(tmp_path):
         ({"package.json": '{"scripts": {"test": "echo \\"Error: no test specified\\""}}'}, None),
         ({"package.json": "[", "Cargo.toml": ""}, "cargo test"),
         ({"Makefile": "test := 1\ncheck: all\n"}, "make check"),
+        ({"tests/runtests.py": "", "tests/a/test_a.py": ""}, "python tests/runtests.py"),
+        ({"manage.py": "", "uv.lock": ""}, "uv run python manage.py test"),
+        ({"manage.py": "", "pytest.ini": ""}, "pytest"),
         ({"tasks.py": "open('ran', 'w')"}, None),
     ],
 )
 def test_guesses(tmp_path, files, check):
     assert guess_check(write(tmp_path, files)) == check
     assert not (tmp_path / "ran").exists()
+
+
+def test_an_environment_that_is_not_active_is_named(tmp_path, monkeypatch):
+    write(tmp_path, {"test_a.py": "", ".venv/bin/pytest": ""})
+    (tmp_path / ".venv/bin/pytest").chmod(0o755)
+    assert guess_check(tmp_path) == ".venv/bin/pytest"
+    monkeypatch.setenv("PATH", f"{tmp_path}/.venv/bin{os.pathsep}{os.environ['PATH']}")
+    assert guess_check(tmp_path) == "pytest"
+
+
+@pytest.mark.slow
+def test_of_a_matrix_with_missing_pythons_a_variant_that_runs_is_guessed(tmp_path):
+    here = "{}.{}".format(*sys.version_info)
+    write(tmp_path, {"noxfile.py": f"import nox\n@nox.session(python=['{here}', '3.99'])\ndef test(s): pass"})
+    assert guess_check(tmp_path) == f"nox:test-{here}"

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from tests.checks.projects import OFFLINE, PACKAGE, checker, write
@@ -51,6 +53,13 @@ def test_a_session_that_did_not_run_is_no_pass(tmp_path, target, gap, evidence):
     assert (run.passed, run.failure.gap) == (False, gap)
     assert evidence in run.failure.evidence
     assert "--check nox:" in run.failure.next_step
+
+
+def test_the_cure_for_a_missing_python_names_a_variant_that_ran(tmp_path):
+    here = "{}.{}".format(*sys.version_info)
+    session = f"@nox.session(python=['{here}', '3.99'], venv_backend='uv')\ndef tests(s): pass"
+    run = checker(write(tmp_path, {"noxfile.py": f"import nox\n{session}"}), "nox:tests").run()
+    assert run.failure.next_step.endswith(f"--check nox:tests-{here}.")
 
 
 def test_from_a_subfolder_with_arguments_and_inherited_filters(tmp_path, monkeypatch):

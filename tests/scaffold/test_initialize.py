@@ -38,6 +38,14 @@ def test_a_new_project_is_set_up_once(tmp_path):
     assert contents(tmp_path) == before
 
 
+def test_the_new_session_installs_what_the_tests_need(tmp_path):
+    pyproject = "[project.optional-dependencies]\ntesting = []\n[dependency-groups]\ndev = []\ntest = []\n"
+    write(tmp_path, {"pyproject.toml": pyproject, "dev-requirements.txt": ""})
+    noxfile = initialize(tmp_path, check=[".venv/bin/pytest"])[2].diff
+    assert 'session.install("pytest", "-e", ".[testing]", "-r", "dev-requirements.txt")' in noxfile
+    assert 'dependency_groups(pyproject, "test")' in noxfile
+
+
 def test_with_no_check_to_find_the_settings_say_so(tmp_path):
     assert "No check was found" in initialize(tmp_path)[0].diff
     assert paths(initialize(tmp_path, check=["make", "true"])) == ["ambu.toml"]
