@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ambu.failures.model import Problem, Reading
 from ambu.failures.noise import Role, denoise
 from ambu.failures.project import Project, is_library
-from ambu.failures.text import alarm_at, clip, is_alarm, is_aside, is_grave, pattern
+from ambu.failures.text import alarm_at, clip, is_alarm, is_aside, is_grave, pattern, wording
 
 LIMIT = 6000
 _LONGEST_LINE = 500
@@ -15,7 +15,6 @@ _GROUPS_LISTED = 60
 _IDS_LISTED = 10
 _WORTH_GROUPING = 20
 _WORTH_A_DETAIL = 250
-_WORDING = str.maketrans("", "", "0123456789abcdef")
 
 
 def digest(output: str, reading: Reading, project: Project) -> str:
@@ -87,7 +86,7 @@ def _by_interest(lines: list[str], *, errors_only: bool) -> Iterator[int]:
     """Errors, each wording once; their surroundings; then lines unlike the rest, the end and the start."""
     firsts: dict[str, int] = {}
     for index, line in enumerate(lines):
-        firsts.setdefault(line.translate(_WORDING), index)
+        firsts.setdefault(wording(line), index)
     alarms = [index for index in firsts.values() if is_alarm(lines[index])]
     alarms = sorted(_ends_first(alarms)[:400], key=lambda index: not is_grave(lines[index]))
     yield from alarms[:12]
@@ -98,9 +97,8 @@ def _by_interest(lines: list[str], *, errors_only: bool) -> Iterator[int]:
     yield from (index + step for step in (1, -1, 2, 3, -2, 4, -3, 5, 6) for index in alarms[:30])
     if not errors_only:
         rare = _ends_first(list(firsts.values()))
-        yield from [index for index in rare[:2000] if is_aside(lines[index]) or alarm_at(lines[index]) >= 0][
-            :8
-        ]
+        uneasy = [index for index in rare[:2000] if is_aside(lines[index]) or alarm_at(lines[index]) >= 0]
+        yield from uneasy[:8]
         yield from rare[:200]
         yield from range(len(lines) - 1, len(lines) - 8, -1)
 
@@ -125,9 +123,8 @@ def _by_cause(problems: list[Problem]) -> list[list[Problem]]:
         groups = defaultdict(list)
         for problem in problems:
             exact = not blunt and len(problems) < 1000
-            groups[denoise(problem.error, Role.VALUE) if exact else problem.error.translate(_WORDING)].append(
-                problem
-            )
+            cause = denoise(problem.error, Role.VALUE) if exact else wording(problem.error)
+            groups[cause].append(problem)
         if len(groups) <= _GROUPS_LISTED // 2:
             break
     return sorted(groups.values(), key=len) if len(groups) > _GROUPS_LISTED // 2 else list(groups.values())

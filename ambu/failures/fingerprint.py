@@ -1,10 +1,11 @@
 """The identity of a failure: which problems, where, with which errors, in no order."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
 from ambu.failures.model import UNEXPLAINED, Problem, Reading, Site
-from ambu.failures.noise import Role, denoise, spelled_out, without_digits, without_line_numbers
+from ambu.failures.noise import Noise, Role, denoise, spelled_out, without_digits, without_line_numbers
 from ambu.failures.project import Project
 from ambu.failures.text import (
     alarm_at,
@@ -14,6 +15,7 @@ from ambu.failures.text import (
     is_grave,
     pattern,
     without_asides,
+    wording,
 )
 
 _CONTEXT = 8
@@ -73,9 +75,9 @@ def _problem_facts(problems: list[Problem], project: Project) -> Iterator[tuple[
 
 def _cause(problem: Problem) -> str:
     """The problem's message without noise."""
-    first, *more = (line.strip() for line in problem.message[: _BUDGET // 4].split("\n"))
+    first, *more = (line.strip() for line in _without_samples(problem.message[: _BUDGET // 4]).split("\n"))
     statement = _statement(problem)
-    spare = spelled_out(statement)
+    spare = spelled_out(statement) if statement else _expected_kinds(first)
     commented = bool(more) and more[0].startswith("assert ")
     if commented:
         first = first.removeprefix("AssertionError: ")
@@ -89,12 +91,26 @@ def _cause(problem: Problem) -> str:
         elif not line.startswith("? "):
             role = Role.MESSAGE if line[:1].isalpha() and " " in line and "diff" not in line else Role.VALUE
             lines.append(denoise(_without_stumps(line, explained=False), role, spare))
-    message = "\n".join([lines[0], *sorted(lines[1:])])
+    message = "\n".join(sorted(lines))
     if any(word in statement for word in _CLOCKS) and any(
         word in first for word in (" <", " >", "less", "Less")
     ):
         return _without_readings(message)
     return message
+
+
+def _expected_kinds(comparison: str) -> set[Noise]:
+    """Without source, the expected value shows what the test is about, if it is one that people type."""
+    expected = "".join(pattern(r" [=!]==? |, want ").split(comparison, maxsplit=1)[1:])
+    return {noise for noise in spelled_out(expected) if noise.name in ("duration", "pid", "task", "seed")}
+
+
+def _without_samples(message: str) -> str:
+    """Which items of a set pytest shows before it cuts the list short is chance."""
+    if "Full output truncated" not in message:
+        return message
+    before, opened, _ = message.rpartition("\nExtra items in the ")
+    return before if opened else message
 
 
 def _statement(problem: Problem) -> str:
@@ -139,11 +155,14 @@ def _denoised(lines: list[str]) -> Iterator[str]:
 
 
 def _telling_lines(text: str) -> list[str]:
-    """The generic reading: all but chatter; of a long log, the errors, what follows them, and the end."""
+    """The generic reading: all but chatter; of a long log, errors and what follows, odd lines and the end."""
     lines = distinct_lines(text)
     if len(lines) > _MOST_LINES:
         alarms = [index for index, line in enumerate(lines) if is_alarm(line)]
         near = {index + step for index in alarms[-_MOST_LINES:] for step in range(_CONTEXT)}
+        wordings = Counter(map(wording, lines))
+        rare = [index for index, line in enumerate(lines) if wordings[wording(line)] == 1]
+        near.update(rare if len(rare) <= _FLOOD else ())
         lines = [lines[index] for index in sorted(near) if index < len(lines)] + lines[-_CONTEXT:]
     lines = [line for line in lines if not is_chatter(line) and not _is_narration(line)]
     errors = without_asides(lines)

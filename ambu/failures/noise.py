@@ -72,10 +72,12 @@ _NOISES = (
         "id", "request|trace|correlation", rf"(?i)(?:request|trace|correlation)[ _-]?id{_IS}\K[\w-]{{6,}}+"
     ),
     Noise("time", _MINUTES, rf"{_STAMP}[.,](?!0++(?!\d)|9++(?!\d))\d++"),
-    Noise("time", _MINUTES, rf"^\W{{0,2}}\K{_STAMP}\S*+(?= \W*+[A-Za-z])"),
+    Noise("time", _MINUTES, rf"^\W{{0,2}}\K{_STAMP}(?:[.,]\d++)?(?=\S*+ \W*+[A-Za-z])"),
     Noise("time", _MINUTES, rf"(?:[ _'\"]at|At|[ea]ted|stamp|\bts){_IS}\K{_DAY}{_CLOCK}{_NOT_ROUND}"),
     Noise("time", _MINUTES, rf"{_STAMP}{_NOT_ROUND}(?:[.,]\d++)?", Role.MESSAGE),
     Noise("time", _MINUTES, rf"{_STAMP}(?:[.,]\d++)?", Role.LOG),
+    Noise("time", "m=+", r"\bm=\+\K[\d.]++"),
+    Noise("time", "[", r"^\[ ?\K\d++\.\d++(?=\])", Role.LOG),
     Noise("time", "datetime(", r"datetime\(\K\d{4}(?:, \d\d?){5}, (?!999999)\d++"),
     Noise("time", "17|18|19", r"(?<![\w.])1[7-9]\d{8}(?:\.(?!0\b)\d++|(?!000)\d{3}(?:\d{3}){0,2}\b)"),
     Noise("time", "20", r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d[T_-]?\d\d(?:[_-]?\d\d){2}(?:_\d++)?", Role.MESSAGE),
@@ -86,6 +88,7 @@ _NOISES = (
     ),
     Noise("duration", "=setup[", r"\([\d.]++=setup\[.*"),
     Noise("duration", "s", rf"(?<![\w.]){_MEASURED}", Role.MESSAGE),
+    Noise("duration", "ms", r"(?<![\w.])\d++(?<![05]0)ms\b", Role.MESSAGE),
     Noise("duration", "s|min", rf"(?<![\w.]){_DURATION}", Role.LOG),
     Noise(
         "duration",
@@ -106,21 +109,8 @@ _NOISES = (
 )
 
 _COMPARES = (
-    *(
-        "assert",
-        "expect",
-        " == ",
-        " != ",
-        " === ",
-        " !== ",
-        "want",
-        "got",
-        "actual",
-        "received",
-        "left:",
-        "right:",
-        "but was",
-    ),
+    *("assert", "expect", " == ", " != ", " === ", " !== ", "want", "got", "actual", "received", "but was"),
+    *("left:", "right:"),
     *("equal", "should", "must", "invalid", "parse", "match", "keyerror", "unknown", "unsupported"),
 )
 _NO_DIGITS = str.maketrans("", "", "0123456789")

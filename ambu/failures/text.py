@@ -10,11 +10,12 @@ _LONGEST_LINE = 4000
 _ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78M])"
 _CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 127, 0xFEFF])
 
+_HEX_DIGITS = str.maketrans("", "", "0123456789abcdef")
 _ALARMS = (
     *("error", "fail", "fatal", "exception", "panic", "critical", "assert", "traceback", "abort", "err!"),
     *("not ok", "not found", "no such", "cannot", "can't", "could not", "couldn't", "unable to", "denied"),
     *("refused", "invalid", "missing", "mismatch", "differ", "expected", "undefined", "segmentation"),
-    *("timed out", "violation", "would reformat", "wrong", "✗", "✖", "✘", "✕", "❌"),
+    *("timed out", "violat", "would reformat", "wrong", "✗", "✖", "✘", "✕", "❌"),
 )
 _PASSING = (
     r"\s*+(?:ok\b|PASS|[✓✔√]|\[ *(?:OK|PASSED|RUN) *\]|=== [A-Z]+ |--- PASS)|.*(?:\bPASSED|\.\.\. ?ok$)"
@@ -103,6 +104,11 @@ def without_asides(lines: list[str]) -> list[str]:
         if not inside and ": In function " not in line:
             kept.append(line)
     return kept
+
+
+def wording(line: str) -> str:
+    """The line without what could be a number, in decimal or hex."""
+    return line.translate(_HEX_DIGITS)
 
 
 def distinct_lines(text: str) -> list[str]:

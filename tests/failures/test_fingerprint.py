@@ -85,3 +85,9 @@ def test_a_flood_that_times_out_repeats_however_far_it_got():
 def test_hanging_in_a_later_test_is_another_failure():
     early, late = (of_output(f"t.py {dots}", timed_out=True) for dots in ("..", "...."))
     assert early.fingerprint != late.fingerprint
+
+
+def test_an_odd_line_in_a_long_log_counts_even_without_a_word_of_alarm():
+    steps = [f"step {n} done" for n in range(3000)]
+    logs = ("\n".join([*steps[:1500], f"sum is {total}", *steps[1500:]]) for total in (7, 8))
+    assert len({of_output(log).fingerprint for log in logs}) == 2

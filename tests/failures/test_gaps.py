@@ -4,6 +4,14 @@ from tests.failures.captures import CAPTURES, analyzed, of_output, pytest_report
 
 MISSING = {
     "environment": {
+        "env-wrapper": "golangci-lint",
+        "env-add-on": "nextest",
+        "env-plugin-option": "pytest-benchmark",
+        "env-which": "pandoc",
+        "env-getenv": "API_KEY",
+        "env-secret": "GITHUB_TOKEN",
+        "env-version": "3.13",
+        "env-nox-version": "2099",
         "env-wrapped": "lxml",
         "env-cov": "pytest-cov",
         "env-conftest": "sqlalchemy",
@@ -27,6 +35,12 @@ MISSING = {
         "inv-hide-env": "jinja9",
     },
     "check_rubric": {
+        "rubric-named-option": "--silnt",
+        "rubric-usage": "abc",
+        "rubric-jar": "app.jar",
+        "rubric-in-script": "runInBnad",
+        "rubric-cd": "`src`",
+        "rubric-bashism": "source",
         "rubric-cargo": "api",
         "rubric-js0": "lint",
         "rubric-go": "pkg/x",
@@ -41,6 +55,8 @@ MISSING = {
         "rubric-bash-syntax": "syntax",
     },
     "transient": {
+        "transient-status-line": "429",
+        "transient-no-cause": "fetch failed",
         "transient-curl-503": "503",
         "transient-curl-reset": "reset",
         "transient-curl-slow": "timed out",
@@ -88,3 +104,16 @@ def test_a_timeout_is_execution_with_its_partial_output():
     failure = analyzed("transient-curl-503", exit_code=None, timed_out=True)
     assert (failure.gap, failure.headline) == ("execution", "The check timed out.")
     assert "503" in failure.digest
+
+
+@pytest.mark.parametrize(("test", "gap"), [("test_prices", "transient"), ("test_retries", "execution")])
+def test_an_outage_that_a_test_is_about_is_the_codes_to_handle(test, gap):
+    report = pytest_report((test, 1, "HTTPError: 503 Server Error for url: http://127.0.0.1/a"))
+    assert of_output(report).gap == gap
+
+
+def test_a_crash_of_the_projects_own_server_is_no_outage():
+    report = pytest_report(("test_a", 1, "ConnectionResetError: [Errno 104] Connection reset by peer"))
+    crash = '--- Captured stderr call ---\n  File "/p/app.py", line 3, in do_GET\n=== short'
+    assert of_output(report, files=["app.py"]).gap == "transient"
+    assert of_output(report.replace("=== short", crash), files=["app.py"]).gap == "execution"

@@ -113,6 +113,18 @@ def test_pytest_names_its_outcomes(name):
     assert "tests/test_core.py::test_x" in outcomes.skipped
 
 
+@pytest.mark.parametrize(
+    "report",
+    [
+        "✔ a # skip b (1.2ms)\n✔ c # d (1ms) # later\n\u2139 tests 2\n\u2139 pass 1\n",
+        "TAP version 13\nok 1 - a \\# skip b\nok 2 - c \\# d # TODO later\n",
+    ],
+)
+def test_a_hash_in_the_name_of_a_node_test_is_no_directive(report):
+    outcomes = read_outcomes(report, "")
+    assert (outcomes.passed, outcomes.skipped) == ({"a # skip b"}, {"c # d"})
+
+
 def test_summaries_add_up():
     assert read_outcomes("2 passed in 0.1s\n", "1 passed, 1 xfailed in 0.2s\n").counts == Counts(3, skipped=1)
 

@@ -16,25 +16,23 @@ _DATA_ERRORS = ("KeyError", "ValueError", "TypeError", "IndexError", "LookupErro
 _ASSERTS = (
     r"(?i)assert(?:ion\w*+)?\b|\bexpect(?:ed|ing)?\b|\bwant(?:ed)?\b|did not raise|mismatch|\bbut "
     r"(?:got|was)\b(?! not)"
-    r"| !==? |\bgot:|\w\) = "
+    r"| !==? |\bgot:|\bshould be\b|\w\) = "
 )
 _VERDICT = r"^\W*+(?:not ok|FAIL(?:ED)?\b[: ]++\w)|^@@ -\d|[✗✘✕❌] \w"
 # What an outage leaves behind looks like a missing package, and what is missing leaves no tests to run.
-_RULES = (*transient.RULES, rubric.MISSING_ARGUMENT, *dependencies.RULES, *machine.RULES, *rubric.RULES)
+_RULES = (*transient.RULES, *dependencies.RULES, *machine.RULES, *rubric.RULES, transient.LAST_RESORT)
 
 
 def diagnose(command: str, reading: Reading, project: Project) -> Diagnosis:
     """`execution`, unless something else explains every problem."""
-    whole = Scene(command, project, reading.rest, None, in_test=False, rest=reading.rest)
+    whole = Scene(command, project, reading.rest, None, reading.rest)
     if not reading.problems:
         return _of_loose_output(whole)
     problems = {problem.message: problem for problem in reversed(reading.problems)}
     causes = [problem for problem in reversed(problems.values()) if not problem.error.startswith(_KNOCK_ON)]
     found = []
     for problem in causes[:_MOST_CAUSES] or reading.problems[:1]:
-        scene = whole._replace(
-            context=problem.detail[-20_000:], problem=problem, in_test=problem.kind == "test"
-        )
+        scene = whole._replace(context=problem.detail[-20_000:], problem=problem)
         found.append(_of_problem(problem, scene))
         if found[-1].gap == "execution":
             return found[-1]
@@ -47,8 +45,9 @@ def diagnose(command: str, reading: Reading, project: Project) -> Diagnosis:
 
 def _of_problem(problem: Problem, scene: Scene) -> Diagnosis:
     execution = Diagnosis("execution", problem.error)
-    if problem.kind != "diagnostic" and _is_assertion(problem):
-        return execution
+    by_a_tool = problem.kind == "crash" and bool(problem.frames) and not scene.project.frames(problem)
+    if problem.kind != "diagnostic" and not by_a_tool and _is_assertion(problem):
+        return machine.unmet_precondition(problem) or execution
     lines = problem.message.split("\n")[:40]
     if problem.kind == "diagnostic":
         lines[0] = f"{problem.id}: {lines[0]}"
@@ -56,7 +55,7 @@ def _of_problem(problem: Problem, scene: Scene) -> Diagnosis:
         lines += distinct_lines((problem.logs or scene.rest)[-4000:])
     # These quote the data that they choked on, which may say anything.
     is_about_data = problem.error.startswith(_DATA_ERRORS) and "fetch failed" not in problem.error
-    rules = (*machine.VARIABLES, rubric.BROKEN_TASK_FILE) if is_about_data else _RULES
+    rules = (*machine.VARIABLES, rubric.BROKEN_TASK_FILE) if is_about_data and not by_a_tool else _RULES
     return _first_match(lines, scene, rules) or execution
 
 
@@ -82,7 +81,7 @@ def _of_loose_output(scene: Scene) -> Diagnosis:
 
 def _last_lines(text: str) -> list[str]:
     """What was said near the end, less warnings and chatter. pip gives its reason only in a warning."""
-    lines = [line[:1000] for line in distinct_lines(text)[-_MOST_LINES:]]
+    lines = [line[:1000] for line in distinct_lines(rubric.without_help(text))[-_MOST_LINES:]]
     retries = [line for line in lines if "Retrying (" in line]
     return retries + [line for line in without_asides(lines) if not is_chatter(line)]
 
@@ -90,7 +89,9 @@ def _last_lines(text: str) -> list[str]:
 def _wrong_result(lines: list[str], scene: Scene) -> str:
     """A line in which an unknown runner reports a failed test that nothing else explains."""
     for line in lines:
-        if pattern(_ASSERTS).search(line) and not rubric.is_usage(line):
+        if rubric.is_usage(line):
+            continue
+        if pattern(_ASSERTS).search(line):
             return line
         if pattern(_VERDICT).search(line) and not _first_match([line], scene):
             return line

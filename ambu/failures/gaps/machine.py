@@ -3,44 +3,37 @@
 from functools import partial
 
 from ambu.failures.gaps import names, origin
-from ambu.failures.gaps.rule import Rule
+from ambu.failures.gaps.rule import Diagnosis, Rule
+from ambu.failures.model import Problem
+from ambu.failures.text import pattern
 
 _rule = partial(Rule, "environment")
 _INSTALL = "Install `{name}`, or put it on the check's PATH."
 _SET = "Set the environment variable `{name}`."
-_UNSET = ("is not", "not set", "not found", "not defined", "is unset", "is required", "is missing", "must be")
 
 VARIABLES = (
-    _rule(_SET, ("<^>KeyError: <VARIABLE>",), review=names.variable),
     _rule(
         _SET,
         (
+            "<env> <VARIABLE> <unset>",
+            "<VARIABLE> <env> <unset>",
             *(
-                f"{noun} <VARIABLE> {words}"
-                for noun in ("environment variable", "env var")
-                for words in _UNSET
+                f"{verb} <><env>{gap}<VARIABLE>"
+                for verb in ("missing", "set", "define")
+                for gap in (" ", ": ")
             ),
-            *(
-                f"<VARIABLE> {noun} {words}"
-                for noun in ("environment variable", "env var")
-                for words in _UNSET
-            ),
-            *(
-                f"missing <>{noun} <VARIABLE>"
-                for noun in ("variable", "variable:", "variables:", "var", "var:")
-            ),
-            "set the <VARIABLE> env",
-            "set the environment variable <VARIABLE>",
+            *(f"{verb} <VARIABLE> <>env" for verb in ("missing", "set", "set the")),
+            *(f"<VARIABLE> {words}" for words in ("is not set", "not set", "must be set", "is unset")),
+            *(f"{words} <VARIABLE>" for words in ("please set", "please export", "must set")),
+            "*** <VARIABLE> <unset>",
             "<VARIABLE>: unbound variable",
             "<VARIABLE>: parameter <>not set",
-            "<VARIABLE> is not set",
-            "<VARIABLE> must be set",
-            "<VARIABLE> not set",
-            "<VARIABLE> is unset",
             "line <n>: <VARIABLE>: <>set",
             "line <n>: <VARIABLE>: <>required",
         ),
     ),
+    _rule(_SET, ("<^>KeyError: <VARIABLE>",), review=names.variable),
+    _rule(_SET, ("<VARIABLE> <unset>", "set <VARIABLE> ", "key not found: <VARIABLE>"), review=names.setting),
 )
 
 RULES = (
@@ -58,6 +51,7 @@ RULES = (
             "<^>make[<n>]: <name>: No such file",
             "env: <name>: No such file",
             "xargs: <name>: No such file",
+            "failed to run command <name>: No such file",
             "Program <name> not found",
             "spawn <name> ENOENT",
             "spawnSync <name> ENOENT",
@@ -81,6 +75,8 @@ RULES = (
         (
             "<name> is not installed",
             "<name> is required but <>not",
+            "<name> target may not be installed",
+            "please install <name>",
             "<name> executable not found",
             "<name> not found <>PATH",
             "<name> is not on <>PATH",
@@ -108,7 +104,20 @@ RULES = (
         "Give the check the rights that it lacks ({name}).",
         ("Permission denied (os error 13)", "Permission denied (publickey", "Unable to locate credentials"),
     ),
-    _rule("Start the Docker daemon.", ("connect to the Docker daemon",)),
+    _rule(
+        "Install the subcommand `{name}`.",
+        ("no such command: <name>", "<name> is not a <>command"),
+        review=names.add_on,
+    ),
+    _rule(
+        "Install the system data that the check needs ({name}).",
+        ("unsupported locale setting", "No time zone found with key"),
+    ),
+    _rule(
+        "Set up the database that the check connects to ({name}).",
+        ("FATAL: <>does not exist", "password authentication failed", "Access denied for user"),
+    ),
+    _rule("Start the Docker daemon.", ("connect to the Docker", "fetching server API version")),
     _rule("Install the browser at `{name}`.", ("Executable doesn't exist at <name>",)),
     _rule(
         "Give the check a display.", ("cannot open display", "couldn't connect to display", "no display name")
@@ -149,3 +158,13 @@ RULES = (
     ),
     *VARIABLES,
 )
+
+
+def unmet_precondition(problem: Problem) -> Diagnosis | None:
+    """An assertion that looks for a program, or says that a variable is unset, is about the machine."""
+    probe = r"where None = (?:<function |shutil\.|os\.)?(which|getenv|environ\.get)\b.*\('([\w.+-]++)'\)$"
+    found = pattern(probe).search(problem.message[:4000])
+    if not found or not (found[1] == "which" or found[2] in problem.error):
+        return None
+    cure = _INSTALL if found[1] == "which" else _SET
+    return Diagnosis("environment", problem.error, cure.replace("{name}", found[2]))

@@ -6,20 +6,11 @@ import sys
 from collections.abc import Iterable
 from itertools import takewhile
 
+from ambu.failures.gaps.command import PROGRAMS, in_command
 from ambu.failures.gaps.origin import unless_raised_here
 from ambu.failures.gaps.rule import NO_MATCH, THE_CODE, Scene, Verdict
 from ambu.failures.text import pattern
 
-PROGRAMS = frozenset(
-    """agentctl ava bandit bash bats bazel biome black bmake bun bundle cargo clang cmake composer
-    coverage cpython ctest curl cython dash deno docker dotnet echo egrep eslint flake8 g++ gawk gcc git
-    gmake go gofmt gradle grep hatch inv invoke ipython isort jasmine java javac jekyll jest just jython
-    make mawk meson mix mocha mvn mypy ncurl ninja nmake node nose nose2 nox npm npx pdm perl pgrep php
-    phpunit pip pip3 pipenv pipx playwright pnpm pnpx poetry pre-commit prettier prove ptest py.test
-    pylint pypy pyright pytest python python2 python3 pytype qmake rake rspec rtest rubocop ruby ruff
-    rust rustc rustup shellcheck swift tox tsc tsx unittest uv uvx vite vitest yarn yarnpkg
-    zest""".split()
-)
 _PACKAGES = frozenset(
     """aiohttp anyio arrow attr attrs boto3 bs4 celery click cryptography cv2 dateutil django docker
     dotenv fastapi flask freezegun grpc httpx hypothesis jinja2 jsonschema jwt lxml markdown matplotlib
@@ -37,20 +28,21 @@ _DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "yaml": "PyYAML",
 }
+# By fixture, or by the first word of an option.
 _PLUGINS = {
-    "--asyncio-mode": "pytest-asyncio",
-    "--cov": "pytest-cov",
-    "--cov-report": "pytest-cov",
-    "--numprocesses": "pytest-xdist",
+    **{f"--{word}": f"pytest-{word}" for word in "asyncio benchmark cov html randomly timeout".split()},
+    **dict.fromkeys(("-n", "--numprocesses", "--dist"), "pytest-xdist"),
+    **dict.fromkeys(("--ds", "django_db"), "pytest-django"),
     "--reruns": "pytest-rerunfailures",
-    "--timeout": "pytest-timeout",
-    "-n": "pytest-xdist",
     "benchmark": "pytest-benchmark",
     "httpx_mock": "pytest-httpx",
     "mocker": "pytest-mock",
     "requests_mock": "requests-mock",
 }
+_ADD_ONS = frozenset("audit clippy compose deny fmt hack insta lfs llvm-cov miri nextest tarpaulin".split())
+_BASH_ONLY = ("source", "[[", "pushd", "shopt")
 _NAMESPACES = ("google", "azure", "zope", "ruamel", "opentelemetry", "backports", "jaraco")
+NO_SUCH_PATH: Verdict = ("check_rubric", "Correct the check: `{name}` does not exist.")
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".svelte")
 
 
@@ -61,18 +53,10 @@ def slip_of(name: str, known: Iterable[str]) -> str | None:
         ours, theirs = name[same:], right[same:]
         swapped = len(ours) > 1 and ours[1] + ours[0] + ours[2:] == theirs
         edited = ours[1:] == theirs or ours == theirs[1:] or ours[1:] == theirs[1:]
-        if name != right and (swapped or (edited and len(right) > 4 and not ours[:1].isdigit())):
+        is_long = len(right) > 4 or (len(right) == 4 and len(name) == 3)
+        if name != right and (swapped or (edited and is_long and not ours[:1].isdigit())):
             return right
     return None
-
-
-def in_command(name: str, scene: Scene) -> bool:
-    """Whether the check names it. A tool may print it as an absolute path."""
-    words = (
-        word.strip("'\"").removeprefix("./").removesuffix("...").rstrip("/")
-        for word in pattern(r"[\s;&|()=]++").split(scene.command)
-    )
-    return any(word and f"/{name.rstrip('/')}".endswith(f"/{word}") for word in words)
 
 
 def _mistyped(name: str) -> Verdict | None:
@@ -83,9 +67,10 @@ def _mistyped(name: str) -> Verdict | None:
 def python_module(name: str, scene: Scene) -> Verdict | None:
     top = name.partition(".")[0]
     own = scene.project.names(".py", ".pyi", ".pyx")
-    if in_command(name, scene) and not (
-        scene.problem and scene.problem.frames and "_FailedTest" not in scene.context
-    ):
+    by_the_code = scene.problem and scene.project.frames(scene.problem)
+    if not by_the_code and in_command(f"{name}.py", scene):
+        return NO_SUCH_PATH
+    if not by_the_code and in_command(name, scene):
         if top in own or "unittest" in scene.command or "lint" in scene.command:
             return "check_rubric", "Correct the check: it names the module `{name}`, which does not exist."
         return _mistyped(name)
@@ -104,19 +89,22 @@ def python_module(name: str, scene: Scene) -> Verdict | None:
 
 def pytest_plugin(words: str, scene: Scene) -> Verdict | None:
     """An unknown fixture or option is a missing plugin only if a well-known plugin provides it."""
-    known = (word.partition("=")[0].rstrip("0123456789") for word in words.split())
-    if (name := next(filter(_PLUGINS.__contains__, known), None)) and (
-        scene.in_test or "pytest" in scene.rest
-    ):
-        return "environment", f"Install `{_PLUGINS[name]}`, which provides `{name}`."
+    for name in pattern(r"(?<!\S)(?:-++[a-z]++|\w++)").findall(words):
+        if name in _PLUGINS and (scene.in_test or "pytest" in scene.rest):
+            return "environment", f"Install `{_PLUGINS[name]}`, which provides `{name}`."
     return NO_MATCH
+
+
+def add_on(name: str, scene: Scene) -> Verdict | None:
+    """Likewise an unknown subcommand of cargo, git or docker."""
+    return None if name in _ADD_ONS else NO_MATCH
 
 
 def node_module(name: str, scene: Scene) -> Verdict | None:
     if "node_modules/" in name:
         return None
     if name.startswith("/") and in_command(name, scene):
-        return "check_rubric", "Correct the check: `{name}` does not exist."
+        return NO_SUCH_PATH
     is_path = name.startswith((".", "/", "@/", "~", "#", "$", "node:"))
     return THE_CODE if is_path or name.partition("/")[0] in scene.project.names(*_SCRIPTS) else None
 
@@ -129,6 +117,8 @@ def go_package(name: str, scene: Scene) -> Verdict | None:
 
 def own_source(name: str, scene: Scene) -> Verdict | None:
     """For Perl, Ruby and Java, whose module names are paths under another spelling."""
+    if name.endswith(".rb") and in_command(name, scene):
+        return NO_SUCH_PATH
     own = scene.project.names(".pm", ".rb", ".java", ".kt") - {"com", "org", "net", "io", "java", "test"}
     parts = pattern(r"[./]").split(name)
     is_local = name.startswith(("/", ".")) or (name[0].isupper() and len(parts) == 1)
@@ -136,13 +126,11 @@ def own_source(name: str, scene: Scene) -> Verdict | None:
 
 
 def header(name: str, scene: Scene) -> Verdict | None:
+    if in_command(name, scene):
+        return NO_SUCH_PATH
     folder = name.rpartition("/")[0]
-    quoted = f'"{name}"' in scene.context
-    return (
-        THE_CODE
-        if scene.project.has(name) or (quoted and (not folder or scene.project.has_folder(folder)))
-        else None
-    )
+    is_local = f'"{name}"' in scene.context and (not folder or scene.project.has_folder(folder))
+    return THE_CODE if is_local or scene.project.has(name) else None
 
 
 def program(name: str, scene: Scene) -> Verdict | None:
@@ -153,13 +141,11 @@ def program(name: str, scene: Scene) -> Verdict | None:
     if "/" in name:
         if name.startswith("/") or pattern(r"env/|node_modules/|vendor/").search(name):
             return None
-        return (
-            ("check_rubric", "Correct the check: `{name}` does not exist.")
-            if in_command(name, scene)
-            else THE_CODE
-        )
+        return NO_SUCH_PATH if in_command(name, scene) else THE_CODE
     if in_command(name, scene):
-        if scene.project.has(name) or name.endswith((".sh", ".py")):
+        if name in _BASH_ONLY:
+            return "check_rubric", "Correct the check: its shell has no `{name}`, which is bash's own."
+        if scene.project.has(name) or name.endswith((".sh", ".py", ".mk")):
             return "check_rubric", "Correct the check: give `{name}` with its path, such as `./{name}`."
         return _mistyped(name)
     # In a script of the project, a typo or a call of a function not yet written is a bug like any other.
@@ -176,4 +162,13 @@ def spawned_program(name: str, scene: Scene) -> Verdict | None:
 
 
 def variable(name: str, scene: Scene) -> Verdict | None:
-    return None if pattern(r"\benviron\b|<frozen os>|/os\.py").search(scene.context) else THE_CODE
+    """A name in capitals may be any key or constant, unless the environment is in sight."""
+    reads = r"\b(?:environ|[Gg]etenv|process\.env|ENV\[)|<frozen os>|/os\.py"
+    # A test that removes the variable wants the code to do without it.
+    return None if pattern(reads).search(scene.context) and "delenv(" not in scene.context else THE_CODE
+
+
+def setting(name: str, scene: Scene) -> Verdict | None:
+    """In a sentence, a name that ends as secrets and addresses do is enough."""
+    endings = ("_TOKEN", "_KEY", "_SECRET", "_PASSWORD", "_URL", "_URI", "_DSN", "_HOST", "_HOME")
+    return None if name.endswith(endings) or not variable(name, scene) else NO_MATCH

@@ -13,6 +13,7 @@ from ambu.failures.text import clip, pattern
 
 QUOTES = "'\"`\u2018\u2019"
 _QUOTE = f"[{QUOTES}]"
+_CANNOT = r"(?:can(?:not|'t)|could(?: not|n't)|unable to|failed to)"
 _MOST_MATCHES = 20
 _SLOTS = {
     "<name>": rf"{_QUOTE}?(?P<name>[^\s{QUOTES},]+?){_QUOTE}?",
@@ -23,6 +24,22 @@ _SLOTS = {
     "<n>": r"\d++",
     "<>": r".{0,200}?",
     "<^>": "^",
+    # The rest stand for the many ways of saying one thing.
+    "<absent>": (
+        rf"(?:{_CANNOT} (?:find|open|read|access|load|resolve|locate|stat|cd)\b|no (?:such )?(?:file|dir)"
+        r"|not found|(?:does not|doesn't) exist|nonexistent|not a directory|path to resolve)"
+    ),
+    "<refused>": (
+        r"\b(?:unknown|unrecogni[sz]ed|invalid|illegal|malformed|(?:bad|unexpected) (?:option|arg\w++)"
+        r"|not (?:an?|defined|enough|in std|recogni[sz]ed|valid)|no such|must be|does not (?:contain|have)"
+        r"|no (?:\w++ ){1,2}(?:found|match\w*+)"
+        r"|(?:requires|expect\w++|missing) (?:an? |one )?(?:arg\w++|value)"
+        r"|arguments? (?:expected|are required)|value is missing)\b"
+    ),
+    "<unset>": r"(?:(?:is )?(?:not (?:set|defined|found)|unset|undefined|missing|required|empty)|must be)",
+    "<env>": r"env(?:ironment)?[ -]var(?:iable)?(?:s|\(s\))?",
+    "<version>": r"(?:version )?[ >=~^v]{0,4}\d[\d.]*+\+?",
+    "<toolchain>": r"(?:python|node(?:\.?js)?|go|rustc?|java|jdk|ruby|php|perl|cmake|gcc)",
 }
 
 
@@ -38,9 +55,12 @@ class Scene(NamedTuple):
     context: str
     """The problem's whole account or, without a problem, `rest`."""
     problem: Problem | None
-    in_test: bool
     rest: str
     """The output that no reader took."""
+
+    @property
+    def in_test(self) -> bool:
+        return self.problem is not None and self.problem.kind == "test"
 
 
 Verdict = tuple[Gap, str]

@@ -5,31 +5,40 @@ from ambu.failures.gaps.rule import Rule
 
 _WAIT = "Wait for the service{address} to recover ({name}), then run the check again."
 _BEFORE_A_STATUS = (
-    *("http ", "http/1.1 ", "http/2 ", "http error ", "httperror: ", "status ", "status: ", "status="),
-    *("status code ", "status code: ", "error code: ", "response code ", "response code: ", "code e"),
-    *("returned ", "returned error: ", "responded with ", "too many ", "got "),
+    "http",
+    "status",
+    "code",
+    "error",
+    "returned",
+    "responded with",
+    "answered",
+    "responded",
+    "too many",
+    "got",
 )
 _REFUSALS = (
-    *("<outage> client error", "<outage> server error", "too many requests", "service unavailable"),
-    *("service temporarily unavailable", "bad gateway", "gateway timeout", "gateway time-out"),
-    *(f"{words}<outage>" for words in _BEFORE_A_STATUS),
+    *("too many requests", "service unavailable", "temporarily unavailable", "bad gateway", "gateway time"),
+    *("<outage> client error", "<outage> server error", "code e<outage>", "http/<> <outage>"),
+    *(f"{words}{gap}<outage>" for words in _BEFORE_A_STATUS for gap in (" ", ": ", "=")),
     *("rate limit exceeded", "rate limit reached", "overloaded_error"),
 )
 _BROKEN_CONNECTIONS = (
     *("connection reset", "connection was reset", "ECONNRESET", "socket hang up", "remote end closed"),
     *("other side closed", "peer closed", "server disconnected", "connection closed before"),
     *("empty reply from server", "IncompleteRead", "temporary failure in name resolution", "EAI_AGAIN"),
-    "temporary failure resolving",
+    *("temporary failure resolving", "RemoteDisconnected", "ChunkedEncodingError", "spurious network error"),
+    *("remote end hung up", "transfer closed with", '://<>": EOF', "end of file from server"),
 )
 _TIMEOUTS = (
     *("read timed out", "connect timed out", "connection timed out", "operation timed out", "i/o timeout"),
     *("request timed out", "ReadTimeout", "ConnectTimeout", "SocketTimeout", "HeadersTimeout", "ETIMEDOUT"),
     *("TLS handshake timeout", "Client.Timeout exceeded", "network timeout", "urlopen error timed out"),
     *("timeout was reached", "aborted due to timeout", "AxiosError: timeout of"),
+    *("connection-timeout", "ConnectionTimeout", "awaiting headers", "timed out after <>bytes received"),
 )
 
 RULES = (
-    Rule("transient", _WAIT, (*_REFUSALS, *_BROKEN_CONNECTIONS, *_TIMEOUTS), origin.if_from_outside),
+    Rule("transient", _WAIT, (*_REFUSALS, *_BROKEN_CONNECTIONS, *_TIMEOUTS), origin.if_a_real_outage),
     Rule("transient", _WAIT, ("TimeoutError: <>timed out", "timeout: timed out"), origin.if_from_a_socket),
     Rule(
         "transient",
@@ -42,3 +51,6 @@ RULES = (
         ),
     ),
 )
+
+# node's runner drops the cause of this error, so any rule that can see one knows better.
+LAST_RESORT = Rule("transient", _WAIT, ("TypeError: fetch failed",), origin.if_a_real_outage)

@@ -17,10 +17,14 @@ READERS = (
 
 
 def read(output: str) -> Reading:
-    # nox puts its prompt before the first line of a silent command's output.
-    reading = Reading(
-        pattern(r"failed with exit code -?\d++:\n\Knox > ").sub("", output) if "nox > " in output else output
-    )
+    if "nox > " in output:
+        output = pattern(r"^nox > \K\[[\d :,-]++\] ").sub("", output)
+        # When it runs no session, whatever nox says is its reason, not chatter.
+        if "nox > Running session" not in output:
+            output = pattern(r"^nox > (?=.*\n\Z)(?!Session|\*)").sub("", output)
+        # nox puts its prompt before the first line of a silent command's output.
+        output = pattern(r"failed with exit code -?\d++:\n\Knox > ").sub("", output)
+    reading = Reading(output)
     for reader in READERS:
         reader.apply(reading)
     if not reading.problems:

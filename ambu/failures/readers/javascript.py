@@ -69,7 +69,10 @@ def _read_node_spec(reading: Reading) -> None:
         reading.problems.append(node_crash(problem, listing, reading))
     reading.rest = listing + blocks.sub("", recap)
     for match in take(
-        reading, r"^( *+)([✔✖﹣⚠▶]) (.*?)(?: \([\d.]++ms\))?( # .*)?$(?:\n\1  (?! *+[✔✖﹣⚠▶]).*+|\n(?=\n))*+"
+        reading,
+        # A directive follows the time. A `#` before it is part of the name.
+        r"^( *+)([✔✖﹣⚠▶]) (.*?)(?| \([\d.]++ms\)( # .*)?|( # (?:SKIP|TODO)))?$"
+        r"(?:\n\1  (?! *+[✔✖﹣⚠▶]).*+|\n(?=\n))*+",
     ):
         if match[4] or match[2] == "﹣":
             reading.skipped.add(match[3])
@@ -100,15 +103,6 @@ READERS = (
         custom=_read_mocha,
         summary=r"^  (?P<counts>\d++ passing \(.*+(?:\n  \d++ (?:pending|failing))*+)",
         chatter=r"^ ++(?:\d++\)|[✔✓-]) .*",
-    ),
-    Reader(
-        "jasmine",
-        (" specs, ", " spec, "),
-        problems=(
-            r"^\d++\) (?P<id>.++)\n  Message:(?P<body>(?:\n(?!  Stack:) .*+)*+)"
-            r"(?:\n  Stack:(?P<body>(?:\n .*+)*+))?",
-        ),
-        summary=r"^(?P<counts>\d++ specs?, \d++ failures?.*)",
     ),
     Reader(
         "node",

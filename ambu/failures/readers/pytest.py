@@ -167,22 +167,9 @@ def _named(blocks: list[Problem], listed: list[tuple[str, str]]) -> Iterator[Pro
 PYTEST = Reader(
     "pytest",
     (
-        *(
-            "test session starts",
-            "short test summary",
-            " passed in ",
-            " failed in ",
-            " skipped in ",
-            "= FAILURES =",
-        ),
-        *(
-            "= ERRORS =",
-            " deselected in ",
-            "no tests ran in",
-            " xfailed in ",
-            " xpassed in ",
-            "loading conftest",
-        ),
+        *("test session starts", "short test summary", "= FAILURES =", "= ERRORS =", "loading conftest"),
+        *(" passed in ", " failed in ", " skipped in ", " deselected in ", " xfailed in ", " xpassed in "),
+        "no tests ran in",
         *(" warning in ", " warnings in ", " error in ", " errors in ", " rerun in ", "[100%]"),
     ),
     custom=_read,

@@ -9,6 +9,15 @@ _GTEST_END = r"\[ {1,7}[A-Z]"
 
 READERS = (
     Reader(
+        "jasmine",
+        (" specs, ", " spec, "),
+        problems=(
+            r"^\d++\) (?P<id>.++)\n  Message:(?P<body>(?:\n(?!  Stack:) .*+)*+)"
+            r"(?:\n  Stack:(?P<body>(?:\n .*+)*+))?",
+        ),
+        summary=r"^(?P<counts>\d++ specs?, \d++ failures?.*)",
+    ),
+    Reader(
         "cargo",
         ("test result: ",),
         problems=(

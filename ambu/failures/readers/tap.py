@@ -10,18 +10,9 @@ _POINT = (
     r"(?:\n *+---(?P<yaml>(?:\n(?! *+\.\.\.$)(?: .*+)?$)*+)\n *+\.\.\.$"
     r"|(?P<notes>(?:\n *+#(?! Subtest| tests | pass ).*+)*+))"
 )
-_BOOKKEEPING = (
-    "duration_ms",
-    "location",
-    "failureType",
-    "stack",
-    "type",
-    "at",
-    "code",
-    "name",
-    "exitCode",
-    "signal",
-)
+_DIRECTIVE = r"(?i) ?(?<!\\)# (skip|todo)\b.*"
+_PLACES = ("stack", "at", "location")
+_BOOKKEEPING = (*_PLACES, "duration_ms", "failureType", "type", "code", "name", "exitCode", "signal")
 
 
 def _read(reading: Reading) -> None:
@@ -30,7 +21,8 @@ def _read(reading: Reading) -> None:
     output = reading.rest
     passed = failed = skipped = position = 0
     for match in take(reading, _POINT):
-        title, directive = [*pattern(r"(?i) ?# (skip|todo)\b.*").split(match["title"]), ""][:2]
+        title, directive = [*pattern(_DIRECTIVE).split(match["title"]), ""][:2]
+        title = title.replace("\\#", "#")
         details = match["yaml"] or ""
         if directive:
             skipped += 1
@@ -61,7 +53,7 @@ def _problem(title: str, details: str, notes: str) -> Problem:
     if name := fields.get("name", "").strip("' \n"):
         error = f"{name}: {error}"
     values = [f"{key}: {message_in(value)}" for key, value in fields.items() if key not in _BOOKKEEPING]
-    places = " ".join(fields.get(key, "") for key in ("stack", "at", "location"))
+    places = " ".join(fields.get(key, "") for key in _PLACES)
     message = f"{error}\n" + "\n".join(values) if error else ", ".join(values)
     return Problem(title, message.strip() or UNEXPLAINED, frames_in(places), details.strip("\n"))
 
