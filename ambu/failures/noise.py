@@ -57,7 +57,7 @@ _NOISES = (
     Noise(
         "port",
         "localhost|.0.|::|port",
-        rf"(?:{_HOST}(?::|['\"], )|\b[Pp]ort{_IS})\K(?:3[2-9]|[4-6]\d)\d{{3}}\b",
+        rf"(?:{_HOST}(?::|['\"], )|(?:\bp|P)ort{_IS})\K(?:3[2-9]|[4-6]\d)\d{{3}}\b",
     ),
     Noise("pid", "pid|process|tid|worker", rf"(?i)\b(?:p?pid|process(?: id)?|tid|worker){_IS}\K\d++"),
     Noise("pid", "]:|(node:", r"\w\[\K\d{3,}+(?=\]:)|\(node:\K\d++"),

@@ -20,7 +20,7 @@ PROGRAMS = frozenset(
 )
 _TASK_RUNNERS = frozenset("gradle inv invoke just make nox npm pnpm rake tox yarn".split())
 _STARTED = r"(?:(?<=(?:^|\s)(bash|java|node|perl|php|python3?|ruby|sh|tsx|-m) )|(?:^|[;&|(]) *+)([\w./-]++)"
-# Words that a complaint and a command may share by chance.
+# Words that a complaint and a command may share by chance, unless they are an option's value.
 _PROSE = frozenset("build cd check file find in install lint not or run source test to".split())
 _ECHO = (
     r"^(?:nox > Command |> |\S++ commands\[\d++\]> |Command: '|\+ |(?!npm ))"
@@ -38,7 +38,8 @@ def argument_in(line: str, commands: list[str], scene: Scene) -> str | None:
     given = [word for command in commands for word in _arguments(command)]
     for said in pattern(r"[^\s:,()=\[\]'\"`\u2018\u2019]++").findall(line)[:60]:
         name: str = said.removesuffix(".").rstrip("/")
-        if name and not (scene.project.has(name) or scene.project.has_folder(name)):
+        is_prose = name in _PROSE and not pattern(rf" -[\w-]++ {name}\b").search(scene.command)
+        if name and not (is_prose or scene.project.has(name) or scene.project.has_folder(name)):
             flags = (f"--{name}", f"-{name}") if pattern(r"(?i)option|arg|flag|switch").search(line) else ()
             if any(_means(name, word) or word in flags for word in given):
                 return name
@@ -83,6 +84,5 @@ def _arguments(command: str) -> Iterator[str]:
         has_tasks |= before in _TASK_RUNNERS or before.endswith(".sh")
         is_plain = word[0] != "-" and "/" not in word and "." not in word
         is_task = has_tasks and (before[:1] != "-" or before in ("-s", "-e", "--session"))
-        is_prose = word in _PROSE and before[:1] != "-"
-        if not (word in PROGRAMS or "://" in word or (is_plain and (is_task or is_prose or not before))):
+        if not (word in PROGRAMS or "://" in word or (is_plain and (is_task or not before))):
             yield word

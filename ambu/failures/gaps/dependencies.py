@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ambu.failures.gaps import names
+from ambu.failures.gaps import names, origin
 from ambu.failures.gaps.rule import Rule
 
 _rule = partial(Rule, "environment")
@@ -156,5 +156,6 @@ RULES = (
             "toolchain <>is not installed",
             "is not installed for the toolchain",
         ),
+        review=origin.unless_raised_here,
     ),
 )

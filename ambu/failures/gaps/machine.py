@@ -7,7 +7,7 @@ from ambu.failures.gaps.rule import Diagnosis, Rule
 from ambu.failures.model import Problem
 from ambu.failures.text import pattern
 
-_rule = partial(Rule, "environment")
+_rule = partial(Rule, "environment", review=origin.unless_raised_here)
 _INSTALL = "Install `{name}`, or put it on the check's PATH."
 _SET = "Set the environment variable `{name}`."
 
@@ -31,6 +31,7 @@ VARIABLES = (
             "line <n>: <VARIABLE>: <>set",
             "line <n>: <VARIABLE>: <>required",
         ),
+        review=None,
     ),
     _rule(_SET, ("<^>KeyError: <VARIABLE>",), review=names.variable),
     _rule(_SET, ("<VARIABLE> <unset>", "set <VARIABLE> ", "key not found: <VARIABLE>"), review=names.setting),
@@ -77,17 +78,16 @@ RULES = (
             "<name> is required but <>not",
             "<name> target may not be installed",
             "please install <name>",
+            "<name> not found<>install",
             "<name> executable not found",
             "<name> not found <>PATH",
             "<name> is not on <>PATH",
             "<name> is not in <>PATH",
         ),
-        review=origin.unless_raised_here,
     ),
     _rule(
         "Give the check a disk that it can write to ({name}).",
         ("no space left on device", "disk quota exceeded", "read-only file system"),
-        review=origin.unless_raised_here,
     ),
     _rule(
         "Correct the permissions on `{name}`.",
@@ -98,7 +98,6 @@ RULES = (
             "open <name>: permission denied",
             "<name> (Permission denied)",
         ),
-        review=origin.unless_raised_here,
     ),
     _rule(
         "Give the check the rights that it lacks ({name}).",
@@ -139,7 +138,6 @@ RULES = (
             "is the server running",
             "all connection attempts failed",
         ),
-        review=origin.unless_raised_here,
     ),
     _rule(
         "Give the check working access to the host that it needs{address}.",
@@ -154,7 +152,6 @@ RULES = (
             "UnknownHostException",
             "certificate verify failed",
         ),
-        review=origin.unless_raised_here,
     ),
     *VARIABLES,
 )

@@ -7,7 +7,7 @@ from ambu.failures.text import pattern
 _OUTSIDE = (
     r"https?://|\[Errno -?\d|\(os error \d|\bE(?:CONN|TIMEDOUT|AI_)|aborted due to timeout|HTTPS?Connection"
     r"|\b(?:socket|tcp|urllib3?|urlopen|requests[./]|httpx|httpcore|aiohttp|axios|undici|grpc|java\.net)"
-    r"|\b(?:fetch|which)\(|\('https?'\)|\bhttps?\.(?:get|request)\("
+    r"|\b(?:fetch|which)\(|\('https?'\)|\bhttps?\.(?:get|request)\(|\bversion_info\b"
 )
 _RAISES = r"\b(?:raise |throw new |Rejected\w++\(new |reject\(new )[\w.]++\("
 _A_STATUS = r"(?i:http|status(?: code)?):? [45]\d\d\b|\b[45]\d\d (?:Too Many|Service|Bad Gateway|Gateway)"

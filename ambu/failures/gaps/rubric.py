@@ -148,6 +148,7 @@ RULES = (
             "No files matching the pattern <name>",
             "TS5058: <>exist: <name>",
             "TS6053: File <name>",
+            "E902 FileNotFoundError<>directory: <name>",
         ),
     ),
     _rule(

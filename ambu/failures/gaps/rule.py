@@ -36,7 +36,10 @@ _SLOTS = {
         r"|(?:requires|expect\w++|missing) (?:an? |one )?(?:arg\w++|value)"
         r"|arguments? (?:expected|are required)|value is missing)\b"
     ),
-    "<unset>": r"(?:(?:is )?(?:not (?:set|defined|found)|unset|undefined|missing|required|empty)|must be)",
+    "<unset>": (
+        r"(?:(?:is )?(?:not (?:set|defined|found)|unset|undefined|missing|required|empty)"
+        r"|(?:must|needs to|has to) be (?:set|defined|exported|provided))"
+    ),
     "<env>": r"env(?:ironment)?[ -]var(?:iable)?(?:s|\(s\))?",
     "<version>": r"(?:version )?[ >=~^v]{0,4}\d[\d.]*+\+?",
     "<toolchain>": r"(?:python|node(?:\.?js)?|go|rustc?|java|jdk|ruby|php|perl|cmake|gcc)",

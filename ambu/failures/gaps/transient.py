@@ -27,7 +27,13 @@ _BROKEN_CONNECTIONS = (
     *("other side closed", "peer closed", "server disconnected", "connection closed before"),
     *("empty reply from server", "IncompleteRead", "temporary failure in name resolution", "EAI_AGAIN"),
     *("temporary failure resolving", "RemoteDisconnected", "ChunkedEncodingError", "spurious network error"),
-    *("remote end hung up", "transfer closed with", '://<>": EOF', "end of file from server"),
+    *(
+        "remote end hung up",
+        "transfer closed with",
+        '://<>": EOF',
+        "end of file from server",
+        "response... No data received",
+    ),
 )
 _TIMEOUTS = (
     *("read timed out", "connect timed out", "connection timed out", "operation timed out", "i/o timeout"),
