@@ -45,9 +45,8 @@ def perform(plan: Plan, listener: "Listener | None") -> Result:
 def _preview(plan: Plan) -> Result:
     from ambu.loop import memory as memories
     from ambu.loop.briefing import brief
-    from ambu.loop.journal import redactor
 
-    redact = redactor(plan)
+    redact = plan.redactor()
     with memories.opened(plan, redact) as memory:
         briefing = brief(plan, [], memory.recall(None), redact)
     result = plan.decision()

@@ -9,7 +9,7 @@ from typing import Any, get_args, get_origin
 from pydantic import TypeAdapter, ValidationError
 
 from ambu.capabilities import CAPABILITIES
-from ambu.errors import AmbuError, unknown
+from ambu.errors import AmbuError, reading_settings, unknown
 from ambu.paths import user_settings_file
 from ambu.settings import Settings, StationSettings
 
@@ -22,6 +22,7 @@ _MODEL = TypeAdapter(Settings)
 _KEYS = [setting.name for setting in fields(Settings)]
 
 
+@reading_settings()
 def load_settings(flags: Mapping[str, object], defaults: Mapping[str, object] | None = None) -> Settings:
     """Strongest first: `flags`, AMBU_* variables, `defaults`, the project's file, the user's file."""
     given = [

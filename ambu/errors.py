@@ -1,10 +1,20 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class AmbuError(Exception):
     """Ambu cannot start or go on. The message is one line: the cause, then the cure."""
+
+
+@contextmanager
+def reading_settings() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        place = error.filename or "the current folder"
+        raise AmbuError(f"Cannot read {place}: {error.strerror}. Check its name and permissions.") from error
 
 
 def unknown(kind: str, name: str, known: Iterable[str], *, where: str = "") -> AmbuError:

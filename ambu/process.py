@@ -29,6 +29,18 @@ def kept(argv: Sequence[str]) -> list[str]:
     return [sys.executable, "-I", "-S", str(keeper), str(os.getpid()), str(libraries), *argv]
 
 
+def has_orphans(keeper: int, *, mark: str) -> bool:
+    """Whether the kept command has left processes behind. Off Linux, those with `mark` set count."""
+    import psutil
+
+    if sys.platform != "linux":
+        return any(mark in (found.info["environ"] or ()) for found in psutil.process_iter(["environ"]))
+    try:
+        return len(psutil.Process(keeper).children()) > 1
+    except psutil.Error:
+        return False
+
+
 @contextmanager
 def spawn(
     argv: Sequence[str],

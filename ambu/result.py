@@ -70,6 +70,7 @@ class Result:
     answer: str = ""
     changed_files: list[str] = field(default_factory=list)
     kept_round: int | None = None
+    dropped_round: int | None = None
     denied: list[Denial] = field(default_factory=list)
     total_tokens: Tokens = Tokens()
     cost: float | None = None

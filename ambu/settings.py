@@ -4,6 +4,7 @@ Plain dataclasses that pydantic validates in `ambu.configuration`, so that `inv 
 can read the flags without importing pydantic.
 """
 
+import os
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_origin
@@ -84,7 +85,8 @@ class Settings:
 
     @property
     def root(self) -> Path:
-        return (self.workspace or Path()).resolve()
+        # Unlike Path.resolve, this survives a loop of links.
+        return Path(os.path.realpath(self.workspace or "."))
 
 
 class Flag(NamedTuple):

@@ -16,6 +16,9 @@ __all__ = ["Exit", "execute", "main"]
 def main() -> int:
     # Nearly all that this process allocates is modules. Searching those for garbage slows start and exit.
     gc.set_threshold(200_000)
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # Closed by the caller.
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: PTH123, SIM115
     code = execute(sys.argv[1:]).code
     gc.freeze()
     try:
@@ -44,20 +47,27 @@ def execute(
     except SystemExit as printed_help:
         return Exit(int(printed_help.code or 0))
     except KeyboardInterrupt:
-        return Exit(130, "cancelled")
+        return _report(Exit(130, "cancelled"), argv, defaults)
     except AmbuError as error:
-        return _report(Exit(2, str(error)), argv)
+        return _report(Exit(2, str(error)), argv, defaults)
     except Exception as error:
-        return _report(Exit(1, _logged(error)), argv)
+        return _report(Exit(1, _logged(error)), argv, defaults)
 
 
-def _report(ending: Exit, argv: Sequence[str]) -> Exit:
+def _report(ending: Exit, argv: Sequence[str], defaults: Mapping[str, object]) -> Exit:
     from ambu.text import one_line, show, show_json
 
     show(f"ambu: {one_line(ending.reason, 1000)}", sys.stderr)
-    if asked := {"--json", "--events"}.intersection(argv):
-        event = {"event": "result"} if "--events" in asked else {}
-        show_json({**event, "status": "error", "exit_code": ending.code, "message": ending.reason})
+
+    def asked_for(name: str) -> bool:
+        """The settings may be the very thing that could not be read."""
+        variable = os.environ.get(f"AMBU_{name.upper()}", "").lower()
+        return f"--{name}" in argv or variable in ("1", "true", "yes", "on") or defaults.get(name) is True
+
+    if asked_for("json") or asked_for("events"):
+        event = {"event": "result"} if asked_for("events") else {}
+        status = "cancelled" if ending.code == 130 else "error"
+        show_json({**event, "status": status, "exit_code": ending.code, "message": ending.reason})
     return ending
 
 
@@ -67,12 +77,14 @@ def _logged(error: Exception) -> str:
 
     from ambu import __version__
     from ambu.paths import private_state
+    from ambu.policy.redaction import Redactor
 
-    summary = f"Unexpected {type(error).__name__}: {error}."
+    redact = Redactor.for_workspace(Path(os.devnull), os.environ)
+    summary = redact(f"Unexpected {type(error).__name__}: {error}.")
     try:
         log = private_state() / "crash.log"
         log.write_text(
-            f"ambu {__version__}, Python {sys.version}\n{traceback.format_exc()}", errors="replace"
+            f"ambu {__version__}, Python {sys.version}\n{redact(traceback.format_exc())}", errors="replace"
         )
     except (AmbuError, OSError):
         return summary

@@ -81,7 +81,7 @@ def _tried(name: str, probe: Callable[[], str], fix: str, plan: Plan | None = No
     try:
         return Finding(name, True, probe())
     except AmbuError as error:
-        redact = Redactor().including(plan.opencode.api_keys() if plan else ())
+        redact = Redactor().including(plan.opencode.secrets() if plan else ())
         return Finding(name, False, redact(str(error)), fix)
 
 

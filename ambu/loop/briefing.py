@@ -29,7 +29,7 @@ def brief(plan: Plan, rounds: Sequence[Round], notes: Sequence[str], redact: Cal
         attempts=[
             (each, *fixed_and_broken(earlier.failure, each.failure)) for earlier, each in pairwise(rounds)
         ],
-        excerpts=list(islice(_excerpts(plan.settings.root, latest.failure), MAX_EXCERPTS)),
+        excerpts=list(islice(_excerpts(plan.settings.root, latest.failure, redact), MAX_EXCERPTS)),
         notes=notes,
         quoted=quoted,
         listed=listed,
@@ -44,7 +44,7 @@ def quoted(text: str) -> str:
     return f"{fence}\n{text.strip(chr(10))}\n{fence}"
 
 
-def _excerpts(root: Path, failure: Failure | None) -> Iterator[tuple[str, str]]:
+def _excerpts(root: Path, failure: Failure | None, redact: Callable[[str], str]) -> Iterator[tuple[str, str]]:
     """The lines that the failure points at, which saves the model a read."""
     shown: set[tuple[str, int]] = set()
     for path, line in failure.sites if failure else ():
@@ -57,4 +57,4 @@ def _excerpts(root: Path, failure: Failure | None) -> Iterator[tuple[str, str]]:
             lines = enumerate(file.read_text(encoding="utf-8-sig", errors="replace").splitlines(), 1)
             near = list(islice(lines, max(0, line - 1 - LINES_AROUND), line + LINES_AROUND))
             shown.update((path, number) for number, _ in near)
-            yield path, "\n".join(f"{number}: {text[:MAX_LINE]}" for number, text in near)
+            yield path, "\n".join(f"{number}: {redact(text)[:MAX_LINE]}" for number, text in near)

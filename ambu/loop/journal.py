@@ -20,7 +20,6 @@ from ambu.checks.runner import CheckRun
 from ambu.loop.plan import Plan
 from ambu.loop.progress import Round, fixed_and_broken, sightings
 from ambu.paths import private_state
-from ambu.policy.redaction import Redactor
 from ambu.records.folder import RunFolder, runs_folder
 from ambu.records.model import CheckEntry, Record, RoundEntry
 from ambu.result import Denial, Result, Spend
@@ -45,7 +44,7 @@ class Journal:
     def __init__(self, plan: Plan, task_id: str, folder: RunFolder, listener: events.Listener) -> None:
         self._plan, self._listener, self._began = plan, listener, time.monotonic()
         self.folder = folder
-        self.redact = redactor(plan)
+        self.redact = plan.redactor()
         self.model = plan.station.model
         self.record = Record(
             task_id=task_id,
@@ -157,10 +156,6 @@ class Journal:
         if isinstance(value, list | tuple):
             return type(value)(map(self._scrubbed, value))
         return value
-
-
-def redactor(plan: Plan) -> Redactor:
-    return Redactor.for_workspace(plan.settings.root, os.environ).including(plan.opencode.api_keys())
 
 
 def _by_model(spends: list[Spend]) -> list[Spend]:

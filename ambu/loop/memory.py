@@ -53,8 +53,8 @@ class Memory:
         return notes
 
     def remember(self, rounds: Sequence[Round], *, worked: bool) -> None:
-        first, attempts = rounds[0].failure, [each for each in rounds[1:] if each.checked]
-        if self._bridge and first and attempts:
+        first, attempts = rounds[0].failure, [each for each in rounds[1:] if each.passed or not each.cut]
+        if self._bridge and first and any(each.checked for each in attempts):
             lesson = Lesson(
                 fingerprint=first.fingerprint,
                 check=self._plan.check or ", ".join(self._plan.artifacts),
@@ -86,6 +86,8 @@ class Memory:
         for earlier, attempt in reversed(list(pairwise(record["rounds"]))):
             faced, outcome = earlier["check"], attempt["check"]
             if not (faced and outcome and faced["fingerprint"] and attempt["edits"]):
+                continue
+            if attempt["cut_short"] and not outcome["passed"]:  # Unfinished, and so no dead end.
                 continue
             if faced["fingerprint"] == fingerprint or (fingerprint is None and same_check):
                 yield _note(attempt, outcome, faced["fingerprint"])

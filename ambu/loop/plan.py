@@ -1,7 +1,10 @@
 """Decide what a run will do, before anything is started."""
 
+import os
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+import regex
 
 from ambu.capabilities import CAPABILITIES
 from ambu.checks.artifacts import validate_artifacts
@@ -15,6 +18,9 @@ from ambu.policy.prompts import prompt_requests
 from ambu.result import EXIT_CODES, Result, Status
 from ambu.settings import Settings
 from ambu.text import well_formed
+
+if TYPE_CHECKING:
+    from ambu.policy.redaction import Redactor
 
 MAX_PROMPT_CHARACTERS = 1_000_000
 DEFAULT_GOAL = "Make the check pass."
@@ -54,6 +60,17 @@ class Plan:
     def runs_nothing(self) -> bool:
         return bool(self.unapproved or self.settings.dry_run or self.settings.memory_preview)
 
+    def _check_to_show(self) -> str | None:
+        # The redactor takes longer to load than all the rest of a dry run, and most checks hold no long word.
+        if not (self.check and regex.search(r"://|=|(?=\S*\d)[\w+-]{12}", self.check)):
+            return self.check
+        return self.redactor()(self.check)
+
+    def redactor(self) -> "Redactor":
+        from ambu.policy.redaction import Redactor
+
+        return Redactor.for_workspace(self.settings.root, os.environ).including(self.opencode.secrets())
+
     def decision(self) -> Result:
         """The result of a dry run or a refusal."""
         status: Status = "approval_required" if self.unapproved else "dry_run_ok"
@@ -67,7 +84,7 @@ class Plan:
             "model": self.station.model,
             "variant": self.station.variant,
             "workspace": str(self.settings.root),
-            "check": self.check,
+            "check": self._check_to_show(),
             "eval_artifacts": list(self.artifacts),
             "max_rounds": self.max_rounds,
             "max_same_failure": self.settings.max_same_failure,

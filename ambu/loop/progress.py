@@ -26,6 +26,11 @@ class Round:
         return self.checked and self.failure is None
 
     @property
+    def provider_failed(self) -> bool:
+        """Such a round is neither spent nor a sighting."""
+        return bool(self.cut and self.cut.provider and not self.passed)
+
+    @property
     def failing(self) -> int:
         if not self.failure:
             return 0
@@ -41,7 +46,7 @@ class Round:
 
 def sightings(rounds: Sequence[Round], key: str = "fingerprint") -> int:
     """How often the latest failure has been seen."""
-    seen = [getattr(each.failure, key) for each in rounds if each.failure]
+    seen = [getattr(each.failure, key) for each in rounds if each.failure and not each.provider_failed]
     return seen.count(seen[-1]) if seen else 0
 
 

@@ -18,6 +18,7 @@ from ambu.loop.work import Work
 from ambu.opencode.driver import Driver
 from ambu.opencode.gate import Gate
 from ambu.opencode.permissions import tool_prefixes
+from ambu.opencode.tool_calls import Activity
 from ambu.policy.guard import Guard
 from ambu.text import well_formed
 from ambu.workspace.listing import project_files
@@ -45,15 +46,15 @@ class Loop:
         ending = stop.before_dispatching(self.rounds[0], rules)
         while not ending:
             latest = self._dispatch()
-            untouched = latest.cut and latest.cut.provider and not latest.changed
+            untouched = latest.provider_failed and not latest.changed
             if self._referee and plan.checked and not untouched:
                 self._check(self._referee.judge)
             ending = stop.after_round(self.rounds, rules, self.exhausted_budget())
         return ending
 
-    def agent_writing(self, writing: bool) -> None:
+    def agent_is(self, activity: Activity) -> None:
         if self.work:
-            self.work.agent_writing(writing)
+            self.work.agent_is(activity)
 
     def review_edits(self) -> None:
         """Note what the agent changed, and undo its changes to what judges it. Also after a cancellation."""
@@ -65,8 +66,7 @@ class Loop:
             self._journal.attach(
                 "tampering.patch", self._journal.redact(tampering.patch.decode(errors="surrogateescape"))
             )
-            self.work.agent_writing(True)
-            edits = self.work.end_round()
+            edits = self.work.end_round("editing")
             self.emit(events.TamperingUndone(latest.number, latest.tampered))
         latest.changed, latest.differs_from_start = edits.paths, self.work.differs_from_start()
         self._unreviewed = False

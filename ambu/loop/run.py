@@ -40,7 +40,11 @@ def _run(
     task_id = journals.new_task_id()
     if plan.station.writes:
         stack.enter_context(workspace_lock(plan.settings.root, task_id))
-    model = driver.model
+    try:
+        with signals.cancellable():
+            model = driver.model
+    except Cancelled as signal:
+        return Result(status="cancelled", agent=plan.station.name, model=None, exit_code=signal.exit_code)
     journal = stack.enter_context(journals.opened(plan, task_id, listener))
     memory = stack.enter_context(memories.opened(plan, journal.redact, task_id))
     loop = Loop(plan, driver, journal, memory)

@@ -22,6 +22,11 @@ class Signals:
     def caught(self) -> Iterator[None]:
         with ExitStack() as stack:
             if threading.current_thread() is threading.main_thread():
+                # If a parent left this ignored, no child's exit code could be read.
+                if signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
+                    stack.callback(
+                        signal.signal, signal.SIGCHLD, signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                    )
                 for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                     # Under nohup, a hang-up is meant to be ignored.
                     if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:

@@ -40,7 +40,7 @@ def _halt(reason: str, detail: str) -> Ending:
 
 
 def before_dispatching(first: Round, rules: Rules) -> Ending | None:
-    if first.passed and rules.repairs:
+    if first.passed and rules.repairs and not rules.force:
         return Ending("completed", "already_passing", "The check already passes, so nothing was dispatched.")
     if first.failure and first.failure.gap != "execution" and not rules.force:
         return _beyond_the_code(first.failure)
@@ -83,7 +83,9 @@ def _without_a_check(rounds: Sequence[Round]) -> Ending:
 def _after_pass(rounds: Sequence[Round]) -> Ending:
     changed = rounds[-1].differs_from_start
     if not rounds[0].passed:
-        unexplained = "The check now passes, though no file changed: it is flaky, or the cause lay outside."
+        unexplained = (
+            "The check now passes, though no project file changed: it is flaky, or the cause lay outside."
+        )
         return Ending("completed") if changed else Ending("completed", "passed_without_changes", unexplained)
     # Green from the start says nothing of whether the work was finished.
     unchanged = _halt("no_changes", "The agent changed nothing.")
@@ -95,15 +97,15 @@ def _after_failure(rounds: Sequence[Round], rules: Rules, exhausted_budget: str 
     assert latest.failure
     cut = latest.cut
     if (
-        cut and (cut.provider or seen > 1 or latest.number >= rules.max_rounds)
+        cut and (latest.provider_failed or seen > 1 or latest.number >= rules.max_rounds)
     ) or latest.reason_for_giving_up:
         return _interruption(latest)
     if latest.failure.gap != "execution" and not rules.force and not _brought_about(rounds):
         return _beyond_the_code(latest.failure)
-    if seen >= rules.max_same_failure:
+    if seen >= (limit := max(rules.max_same_failure, 2)):
         blocker = short(latest.failure.fingerprint)
         return _halt("repeated_identical_failure", f"Identical blocker {blocker} recurred {seen} times.")
-    if (alike := sightings(rounds, "shape")) > rules.max_same_failure:
+    if (alike := sightings(rounds, "shape")) > limit:
         return _halt("no_progress", f"The same failure came {alike} times; only its line numbers moved.")
     if exhausted_budget:
         return _halt("budget", exhausted_budget)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ambu import events
+from ambu.errors import AmbuError
 from ambu.loop import stop
 from ambu.loop.journal import Journal
 from ambu.loop.plan import Plan
@@ -38,8 +39,8 @@ def conclude(
     latest = loop.rounds[-1]
     judged = next((each for each in reversed(loop.rounds) if each.checked), None)
     failure = judged.failure if judged else None
-    # A provider's failure spends no round.
-    spent = latest.number - bool(latest.cut and latest.cut.provider and not latest.passed)
+    spent = latest.number - latest.provider_failed
+    dropped = [each.number for each in loop.rounds if each.changed and each.number > (kept or 0)]
     changed = journal.record.changes.paths if journal.record.changes else []
     result = replace(
         journal.result_so_far(),
@@ -54,6 +55,7 @@ def conclude(
         rounds_with_same_blocker=sightings(loop.rounds) if failure else 0,
         changed_files=changed,
         kept_round=kept,
+        dropped_round=dropped[-1] if dropped else None,
         next_step=_next_step(ending, loop, bool(changed), journal.record.task_id),
         exit_code=EXIT_CODES[ending.status] if exit_code is None else exit_code,
     )
@@ -69,7 +71,13 @@ def _leave_workspace(plan: Plan, loop: Loop, journal: Journal, ending: Ending) -
     # With no check, there is nothing to call one round better than another by.
     choose = ending.status != "completed" and plan.settings.keep == "best" and plan.checked
     kept = best_round(loop.rounds) if choose else loop.rounds[-1].number
-    if shared := loop.work.keep(kept):
+    try:
+        shared = loop.work.keep(kept)
+    except AmbuError as error:
+        journal.emit(events.Notice(f"The last round's edits stay. {error}"))
+        kept = loop.rounds[-1].number
+        shared = loop.work.keep(kept)
+    if shared:
         journal.emit(
             events.Notice(f"Not put back, because you edited them during the run: {', '.join(shared)}")
         )

@@ -26,7 +26,7 @@ Message = dict[str, Any]
 def _spawn(argv: list[str], cwd: Path, environment: dict[str, str]) -> Any:
     ambu = os.getpid()
     try:
-        return pexpect.spawn(argv[0], argv[1:], cwd=str(cwd), env=environment)
+        return pexpect.spawn(argv[0], argv[1:], cwd=str(cwd), env=environment, use_poll=True)
     finally:
         # pexpect forks in Python. If the copy fails before it execs, it must not go on as a second Ambu.
         if os.getpid() != ambu:
@@ -36,25 +36,28 @@ def _spawn(argv: list[str], cwd: Path, environment: dict[str, str]) -> Any:
 class Child:
     """Starts at once, then waits inside the guard until it is given a briefing."""
 
-    def __init__(self, launch: Launch, scratch_root: Path) -> None:
+    def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self._inbox: deque[Message] = deque()
         self._unfinished: defaultdict[object, bytearray] = defaultdict(bytearray)
         self._link: socket.socket | None = None
         self._token = secrets.token_hex(16)
+        self._shell_mark = f"_AMBU_SHELL_{secrets.token_hex(4)}"
         with ExitStack() as self._resources:
             keep = self._resources.enter_context
-            scratch = Path(keep(tempfile.TemporaryDirectory(dir=scratch_root, ignore_cleanup_errors=True)))
+            scratch = Path(
+                keep(tempfile.TemporaryDirectory(dir=launch.traces.scratch, ignore_cleanup_errors=True))
+            )
             self._log, prompt = scratch / "stderr.log", scratch / "prompt"
             # The guard fills it. So if the guard does not load, OpenCode has no prompt and exits.
             prompt.touch()
             self._listener = keep(socket.create_server(("127.0.0.1", 0)))
             link = {"port": self._listener.getsockname()[1], "token": self._token, "stdin": str(prompt)}
-            self.overrides = launch.environment(scratch, link)
+            self._overrides = launch.environment(scratch, link)
             argv = process.kept(
                 ["/bin/sh", "-c", REDIRECT, "sh", str(prompt), str(self._log), *launch.argv()]
             )
-            environment = launch.base_environment() | self.overrides
+            environment = launch.base_environment() | self._overrides
             self._terminal = _spawn(argv, launch.root, environment)
             self._resources.callback(self._end)
             self._selector = keep(selectors.DefaultSelector())
@@ -64,6 +67,13 @@ class Child:
 
     def close(self) -> None:
         self._resources.close()
+
+    def has_background_commands(self) -> bool:
+        return process.has_orphans(self._terminal.pid, mark=self._shell_mark)
+
+    def shell_environment(self) -> dict[str, str | None]:
+        """The agent's shell gets the user's own values back."""
+        return {**{name: os.environ.get(name) for name in self._overrides}, self._shell_mark: "1"}
 
     def kill(self) -> None:
         """Begin to end it and all it started, without waiting."""

@@ -1,18 +1,16 @@
 """Supervise one conversation: answer the guard's questions, count the spend, and cut in at a limit."""
 
 import time
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
-
-import regex
 
 from ambu import events
 from ambu.errors import AmbuError
 from ambu.opencode import faults
 from ambu.opencode.child import ENDED, Child, Message
 from ambu.opencode.faults import Cut
+from ambu.opencode.tool_calls import Activity, ToolCalls
 from ambu.result import Spend, Tokens
 from ambu.settings import Settings
 
@@ -21,9 +19,7 @@ if TYPE_CHECKING:
 
 POLL_SECONDS = 0.05
 STEP_REPORT_SECONDS = 1.0
-MAX_REPEATS = 5
 MAX_UNFINISHED_STEPS = 3
-LOOKING_TOOLS = frozenset({"read", "grep", "glob", "skill", "webfetch", "websearch"})
 
 
 class Witness(Protocol):
@@ -33,7 +29,7 @@ class Witness(Protocol):
     def transcribe(self, message: Message) -> None: ...
     def charge(self, spend: Spend) -> None: ...
     def exhausted_budget(self) -> str | None: ...
-    def agent_writing(self, writing: bool) -> None: ...
+    def agent_is(self, activity: Activity) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -44,26 +40,37 @@ class Outcome:
 
 class Dispatch:
     def __init__(
-        self, child: Child, settings: Settings, gate: "Gate", run: Witness, *, patience: float
+        self,
+        child: Child,
+        settings: Settings,
+        gate: "Gate",
+        run: Witness,
+        *,
+        patience: float,
+        is_fallback: bool,
     ) -> None:
         self._child, self._settings, self._gate, self._run = child, settings, gate, run
-        self._patience = patience
+        self._patience, self._is_fallback = patience, is_fallback
         self._model = ""
-        self._priced = False
+        self._priced = self._unmetered = self._had_programs = self._composing = False
         self._words: list[str] = []
-        self._answer = ""
+        self._earlier_words: list[str] = []
         self._steps = self._unfinished_steps = 0
         self._step_open = self._stopped = self._idle = False
         self._held_request: Message | None = None
-        self._reviewed: set[str] = set()
-        self._running: dict[str, str] = {}
-        self._repeats: Counter[int] = Counter()
+        self._tools = ToolCalls()
         self._failing_since: float | None = None
         self._error: Cut | None = None
         self._heard_at = time.monotonic()
 
     def run(self, model: str, while_thinking: Callable[[], None]) -> Outcome:
         self._model = model
+        try:
+            return self._follow(while_thinking)
+        finally:
+            self._tools.delete_saved_outputs()
+
+    def _follow(self, while_thinking: Callable[[], None]) -> Outcome:
         deadline = time.monotonic() + self._settings.timeout
         cut = None
         while not cut and not (self._idle and self._stopped):
@@ -73,11 +80,11 @@ class Dispatch:
                     break
                 self._heard_at = time.monotonic()
                 cut = self._handle(message)
-            elif self._step_open and not self._running:
+            elif self._step_open and not self._tools.running:
                 while_thinking()
-            self._report_writing()
+            self._report_activity()
             cut = cut or self._grant_request() or self._overdue(deadline)
-        return Outcome("\n\n".join(self._words) or self._answer, cut)
+        return Outcome("\n\n".join(self._words or (self._earlier_words if cut else ())), cut)
 
     def _handle(self, message: Message) -> Cut | None:
         """Messages of a type that is not listed are ignored, since newer releases add some."""
@@ -87,19 +94,22 @@ class Dispatch:
             case {"type": "request"}:
                 self._held_request = message
             case {"type": "tool", "tool": tool, "call": call, "args": args}:
-                self._reviewed.add(call)
-                if not (refusal := self._gate.refusal(tool, args)):
-                    self._running[call] = tool
-                    self._report_writing()
+                refusal, self._composing = self._gate.refusal(tool, args), False
+                self._tools.reviewed(call, tool, allowed=not refusal)
+                self._report_activity()
                 self._child.reply(message, refusal=refusal)
             case {"type": "output", "tool": tool, "args": args, "output": output}:
                 self._child.reply(message, output=self._gate.shown(tool, args, output))
             case {"type": "step_start"}:
-                self._answer, self._words = "\n\n".join(self._words) or self._answer, []
-            case {"type": "text", "part": {"text": text}} if text.strip():
+                self._earlier_words, self._words = self._words or self._earlier_words, []
+            case {"type": "composing"}:  # OpenCode reports nothing more until the call's last argument.
+                self._composing = True
+            case {"type": "text", "part": {"text": text}} if text.strip() and not message["part"].get(
+                "synthetic"
+            ):
                 self._words.append(text.strip())
             case {"type": "tool_use", "part": part}:
-                return self._tool_finished(part)
+                return self._tools.finished(part)
             case {"type": "step_finish", "part": part}:
                 return self._step_finished(part)
             case {"type": "retry"}:
@@ -110,8 +120,13 @@ class Dispatch:
                 self._idle = True
         return None
 
-    def _report_writing(self) -> None:
-        self._run.agent_writing(not LOOKING_TOOLS.issuperset(self._running.values()))
+    def _report_activity(self) -> None:
+        """A command may leave a process in the background, and what that writes is the agent's doing too."""
+        activity = self._tools.activity
+        if self._had_programs and activity != "running programs":
+            self._had_programs = self._child.has_background_commands()
+        self._had_programs |= activity == "running programs"
+        self._run.agent_is("running programs" if self._had_programs else activity)
 
     def _grant_request(self) -> Cut | None:
         """A request waits for the last step's report, so that a limit stops it before it is paid for."""
@@ -120,9 +135,13 @@ class Dispatch:
             return None
         self._priced = request["priced"]
         if self._settings.max_cost is not None and not self._priced:
-            raise AmbuError(
-                f"--max-cost cannot be kept, because {self._model} has no price. "
-                "Give the model a `cost` in opencode.json, or use --max-tokens."
+            problem = f"--max-cost cannot be kept, because {self._model} has no price."
+            if self._is_fallback:
+                return Cut("budget", problem, provider=True)
+            raise AmbuError(f"{problem} Give the model a `cost` in opencode.json, or use --max-tokens.")
+        if self._unmetered and (self._settings.max_cost or self._settings.max_tokens):
+            return Cut(
+                "budget", f"{self._model} reports no token use, so no budget can be kept.", provider=True
             )
         if budget := self._run.exhausted_budget():
             return Cut("budget", budget)
@@ -132,26 +151,12 @@ class Dispatch:
         self._child.reply(request)
         return None
 
-    def _tool_finished(self, part: dict[str, Any]) -> Cut | None:
-        call, state = part.get("callID", ""), part.get("state", {})
-        if state.get("status") == "completed" and call not in self._reviewed:
-            raise faults.unguarded(f"it ran `{part.get('tool')}` without asking")
-        self._running.pop(call, None)
-        result = regex.sub(r"\d+\.\d+ ?m?s\b", "", str(state.get("output", state.get("error"))))
-        key = hash((part.get("tool"), str(state.get("input")), result))
-        if key not in self._repeats:
-            # Anything new is progress, and starts every count again.
-            self._repeats = Counter(dict.fromkeys(self._repeats, 0))
-        self._repeats[key] += 1
-        if self._repeats[key] >= MAX_REPEATS:
-            return Cut(
-                "budget", f"The agent made one {part.get('tool')} call {MAX_REPEATS} times, to no effect."
-            )
-        return None
-
     def _step_finished(self, part: dict[str, Any]) -> Cut | None:
         cost = part.get("cost") if self._priced else None
-        self._run.charge(Spend(self._model, _tokens(part.get("tokens", {})), cost))
+        tokens = _tokens(part.get("tokens", {}))
+        self._run.charge(Spend(self._model, tokens, cost))
+        self._tools.step_finished()
+        self._composing, self._unmetered = False, not tokens.total and part.get("reason") != "unknown"
         self._steps += 1
         self._step_open, self._failing_since, self._error = False, None, None
         self._stopped = part.get("reason") == "stop"
@@ -163,7 +168,7 @@ class Dispatch:
         return None
 
     def _retrying(self, retry: Message) -> Cut | None:
-        now = time.time()
+        now, self._composing = time.time(), False
         self._step_open, self._failing_since = False, self._failing_since or now
         words, wait = str(retry.get("message")), max(0.0, retry.get("next", 0) / 1000 - now)
         cut = faults.from_provider(words, retryable=True)
@@ -177,7 +182,7 @@ class Dispatch:
         now, limits = time.monotonic(), self._settings
         if now > deadline:
             return Cut("timeout", f"The dispatch took over {limits.timeout:g} s (--timeout).")
-        if not self._running and now - self._heard_at > limits.inactivity_timeout:
+        if not (self._tools.running or self._composing) and now - self._heard_at > limits.inactivity_timeout:
             silence = f"{self._model} was silent for {limits.inactivity_timeout:g} s (--inactivity-timeout)."
             return Cut("timeout", silence, another_model_may_help=not self._steps)
         return None

@@ -7,6 +7,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import regex
+
 from ambu import events
 from ambu.errors import AmbuError
 from ambu.intent.stations import Station
@@ -15,7 +17,7 @@ from ambu.opencode.child import ENDED, Child, Message
 from ambu.opencode.dispatch import Dispatch, Outcome, Witness
 from ambu.opencode.faults import Cut
 from ambu.opencode.launch import Launch
-from ambu.opencode.traces import leaving_no_trace
+from ambu.opencode.traces import Traces, leaving_no_trace
 from ambu.opencode.user_config import read_user_config
 from ambu.settings import Settings
 
@@ -35,8 +37,10 @@ NO_MODEL = (
 @contextmanager
 def started(station: Station, settings: Settings) -> Iterator["Driver"]:
     program = installation.require_opencode()
-    with leaving_no_trace(settings.root) as scratch:
-        driver = Driver(program, scratch, station, settings)
+    if regex.search(r"%[0-9A-Fa-f]{2}", str(settings.root)):
+        raise AmbuError(f"OpenCode reads the % in {settings.root} as an escape. Use a folder without one.")
+    with leaving_no_trace(settings.root) as traces:
+        driver = Driver(program, traces, station, settings)
         try:
             driver.start_ahead()
             yield driver
@@ -45,8 +49,8 @@ def started(station: Station, settings: Settings) -> Iterator["Driver"]:
 
 
 class Driver:
-    def __init__(self, program: Path, scratch: Path, station: Station, settings: Settings) -> None:
-        self._program, self._scratch, self._station, self._settings = program, scratch, station, settings
+    def __init__(self, program: Path, traces: Traces, station: Station, settings: Settings) -> None:
+        self._program, self._traces, self._station, self._settings = program, traces, station, settings
         self._model = station.model
         self._fallbacks = [model for model in station.fallback_models if model != station.model]
         self._waiting: Child | None = None
@@ -63,7 +67,7 @@ class Driver:
 
     def start_ahead(self) -> None:
         if not self._waiting:
-            self._waiting, self._ready = Child(self.launch(), self._scratch), None
+            self._waiting, self._ready = Child(self.launch()), None
 
     def dismiss(self) -> None:
         """No round is left. The waiting OpenCode ends while the run is being closed."""
@@ -101,20 +105,22 @@ class Driver:
             ending.callback(child.close)
             if isinstance(ready, Cut):
                 return Outcome("", ready)
-            users_own = {name: os.environ.get(name) for name in child.overrides}
-            child.reply(
-                ready, briefing=briefing, environment=users_own | gate.guard.shell_environment(os.environ)
-            )
+            shell = child.shell_environment() | gate.guard.shell_environment(os.environ)
+            if "secrets" not in self._settings.approve:
+                keys = set(child.launch.config.secrets())
+                shell |= {name: None for name, value in os.environ.items() if value in keys}
+            child.reply(ready, briefing=briefing, environment=shell)
             # A waiting OpenCode would have read skills too early, and would start MCP servers twice.
             ahead = not (last or child.launch.uses_skills or child.launch.has_servers)
             patience = PATIENCE_SECONDS if self._fallbacks else LAST_PATIENCE_SECONDS
-            dispatch = Dispatch(child, self._settings, gate, run, patience=patience)
+            is_fallback = self._station.model not in (None, model)
+            dispatch = Dispatch(child, self._settings, gate, run, patience=patience, is_fallback=is_fallback)
             # Not sooner: two OpenCodes that start at once slow each other down.
             return dispatch.run(model, while_thinking=self.start_ahead if ahead else lambda: None)
 
     def launch(self) -> Launch:
         root = self._settings.root
-        return Launch(self._program, root, self._station, self._model, read_user_config(root))
+        return Launch(self._program, root, self._station, self._model, read_user_config(root), self._traces)
 
 
 def _await_guard(child: Child) -> Message | Cut:

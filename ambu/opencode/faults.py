@@ -1,6 +1,7 @@
 """Why a dispatch ended before the agent had finished."""
 
 from dataclasses import dataclass
+from textwrap import shorten
 from typing import Any, Literal
 
 import regex
@@ -9,9 +10,8 @@ from ambu.errors import AmbuError
 from ambu.opencode.installation import INSTALL_COMMAND
 
 MAX_MESSAGE = 400
-NO_CREDIT = (
-    r"(?i)insufficient[_ ](quota|credit|balance|funds)|current quota|credit balance|out of credit|billing"
-)
+NO_CREDIT = r"(?i)\b(?:insufficient_)?(?:quota|credits?|balance|funds)\b"
+WORTH_WAITING = r"(?i)try again|retry|rate.?limit|per.?(?:min|sec)"
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Cut:
 
 def from_provider(words: str, *, retryable: bool) -> Cut:
     # An empty account answers 429 too, and waiting does not fill it.
-    passing = retryable and not regex.search(NO_CREDIT, words)
+    passing = retryable and bool(regex.search(WORTH_WAITING, words) or not regex.search(NO_CREDIT, words))
     return Cut(
         "transient" if passing else "agent_error",
         f"The provider said: {_line(words)}",
@@ -59,4 +59,6 @@ def unguarded(symptom: str) -> AmbuError:
 
 
 def _line(text: str) -> str:
-    return " ".join(text.split())[:MAX_MESSAGE]
+    """Cut between words, since half of a key would escape redaction."""
+    line = shorten(text[: 10 * MAX_MESSAGE], MAX_MESSAGE, break_on_hyphens=False, break_long_words=False)
+    return line.replace("OPENCODE_CONFIG_CONTENT", "the project's opencode.json or OPENCODE_CONFIG_CONTENT")

@@ -13,7 +13,8 @@ from ambu.errors import AmbuError
 from ambu.intent.stations import Station
 from ambu.opencode import catalog, installation
 from ambu.opencode.permissions import permissions
-from ambu.opencode.user_config import HOSTED_PROVIDER, Config, UserConfig, merge
+from ambu.opencode.traces import Traces
+from ambu.opencode.user_config import HOSTED_PROVIDER, Config, UserConfig, merge, recent_models_file
 from ambu.paths import templates_dir
 from ambu.process import INSIDE_RUN
 
@@ -39,6 +40,7 @@ class Launch:
     station: Station
     model: str | None
     config: UserConfig
+    traces: Traces
 
     @property
     def servers(self) -> list[str]:
@@ -67,22 +69,24 @@ class Launch:
         models = self._catalog(scratch)
         # Undone by the plugin as it loads, so that MCP servers and provider packages never see them.
         start_only = {"XDG_STATE_HOME": str(scratch), **ENGINE_TUNING}
-        lock_folder = None
+        start_only |= dict.fromkeys(self.config.carried_variables, "")
+        remove = list(self.traces.unwanted)
+        (state := scratch / "opencode").mkdir()
+        (state / "model.json").symlink_to(recent_models_file())
         # With any plugin, OpenCode first installs an npm package for it, which the guard does not need.
         if not self.config.has_plugins:
             start_only["npm_config_offline"] = "true"
             if "OPENCODE_DISABLE_MODELS_FETCH" in models:
                 # With a file in place of its locks, it gives up 0.15 s sooner. A fetch would need them.
-                lock_folder = scratch / "opencode" / "locks"
-                lock_folder.parent.mkdir()
-                lock_folder.touch()
+                (state / "locks").touch()
+                remove.append(state / "locks")
         plan = {
             **link,
             "agent": self.agent,
             "definition": self._definition(),
             "servers": self.servers,
             "descriptions": tomllib.loads((templates_dir() / "opencode" / "tools.toml").read_text()),
-            "remove": lock_folder and str(lock_folder),
+            "remove": list(map(str, remove)),
             "restore": {name: os.environ.get(name) for name in start_only},
         }
         return {

@@ -6,26 +6,31 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from ambu.paths import folders_up, private_state
 
 
+class Traces(NamedTuple):
+    scratch: Path  # For OpenCode's temporary files
+    unwanted: list[Path]  # What it will write in the project
+
+
 @contextmanager
-def leaving_no_trace(root: Path) -> Iterator[Path]:
-    """A folder for OpenCode's temporary files. Its note in the project's .git is removed afterwards too."""
+def leaving_no_trace(root: Path) -> Iterator[Traces]:
     scratch = private_state("scratch")
     for folder in scratch.iterdir():
         if not _alive(folder.name.partition("-")[0]):
             shutil.rmtree(folder, ignore_errors=True)
     note = _common_git_folder(folders_up(root)[-1] / ".git") / "opencode"
-    had_note = note.exists()
+    unwanted = [] if os.path.lexists(note) else [note]
     try:
         with tempfile.TemporaryDirectory("", f"{os.getpid()}-", scratch, ignore_cleanup_errors=True) as own:
-            yield Path(own)
+            yield Traces(Path(own), unwanted)
     finally:
-        if not had_note:
+        for file in unwanted:
             with suppress(OSError):
-                note.unlink()
+                file.unlink()
 
 
 def _alive(pid: str) -> bool:

@@ -1,5 +1,6 @@
 """The user's own OpenCode set-up, read from its files: asking OpenCode takes two seconds."""
 
+import glob
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -10,17 +11,19 @@ from typing import Any
 
 import regex
 
-from ambu.errors import AmbuError
+from ambu.errors import AmbuError, reading_settings
 from ambu.paths import folders_up, xdg
 
 HOSTED_PROVIDER = "opencode"
 FILE_NAMES = ("opencode.json", "opencode.jsonc")
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 PLUGIN_FILES = "plugin*/*.[jt]s"
+SECRET_NAME = r"(?i)(?:key|token|secret|password|authorization|auth|cookie)$"
 MANAGED_FOLDERS = (Path("/etc/opencode"), Path("/Library/Application Support/opencode"))
 SHAPES: dict[str, tuple[type, type]] = {
     "provider": (dict, dict),
     "mcp": (dict, dict),
+    "agent": (dict, dict),
     "instructions": (list, str),
     "disabled_providers": (list, str),
     "plugin": (list, object),
@@ -38,6 +41,7 @@ class UserConfig:
 
     merged: Config
     carried: Config
+    carried_variables: tuple[str, ...] = ()  # They name files that are in `carried`.
 
     def table(self, key: str) -> Config:
         return value if isinstance(value := self.merged.get(key), dict) else {}
@@ -52,37 +56,62 @@ class UserConfig:
         return bool(
             os.environ.get("OPENCODE_API_KEY")
             or HOSTED_PROVIDER in self.table("provider")
-            or HOSTED_PROVIDER in _optional(xdg("DATA") / "opencode" / "auth.json")
+            or HOSTED_PROVIDER in _logins()
         )
 
     @property
     def default_model(self) -> str | None:
         """None leaves the choice to OpenCode, among the providers that the user has set up."""
-        if isinstance(model := self.merged.get("model"), str) and model:
-            return model
-        for recent in _optional(xdg("STATE") / "opencode" / "model.json").get("recent", ()):
-            if recent.get("providerID") != HOSTED_PROVIDER or self.hosted_login:
-                return f"{recent.get('providerID')}/{recent.get('modelID')}"
+        agent = self.table("agent").get(self.merged.get("default_agent", "build"), {})
+        if model := agent.get("model") or self.merged.get("model"):
+            return str(model)
+        # A recent model is passed over if it has gone, and only for a known provider is that easy to tell.
+        for recent in _optional(recent_models_file()).get("recent", ()):
+            provider, model = recent.get("providerID"), recent.get("modelID")
+            if provider in _logins() or model in self.table("provider").get(provider, {}).get("models", ()):
+                return f"{provider}/{model}"
+            if provider != HOSTED_PROVIDER:
+                break
         return None
 
-    def api_keys(self) -> Iterator[str]:
-        for provider in self.table("provider").values():
-            if key := provider.get("options", {}).get("apiKey"):
-                # Local servers take any word, such as `ollama`. Hiding it would only mangle the model's name.
-                yield from [] if regex.fullmatch(r"[A-Za-z-]{1,12}", str(key)) else [str(key)]
+    def secrets(self) -> Iterator[str]:
+        """Keys and tokens in providers' options, and in MCP servers' headers and environments."""
+        tables = [*(each.get("options", {}) for each in self.table("provider").values()), self.table("mcp")]
+        while tables:
+            for name, value in tables.pop().items():
+                if isinstance(value, dict):
+                    tables.append(value)
+                elif isinstance(value, str) and regex.search(SECRET_NAME, name):
+                    # Local servers take any word, such as `ollama`. Hiding it would only mangle other text.
+                    words = value.split()[-1:]
+                    yield from (
+                        word for word in words if not regex.fullmatch(r"[A-Za-z-]{1,12}|[~/].*", word)
+                    )
 
 
+def recent_models_file() -> Path:
+    return xdg("STATE") / "opencode" / "model.json"
+
+
+def _logins() -> Config:
+    return _optional(xdg("DATA") / "opencode" / "auth.json")
+
+
+@reading_settings()
 def read_user_config(root: Path) -> UserConfig:
     """The layers in OpenCode's order, weakest first."""
     env = os.environ
     folders = [] if env.get("OPENCODE_DISABLE_PROJECT_CONFIG") in ("1", "true") else folders_up(root)
     home = Path.home() / ".opencode"
     project = [folder / ".opencode" for folder in folders if folder / ".opencode" != home]
-    extra = [Path(env["OPENCODE_CONFIG_DIR"])] if env.get("OPENCODE_CONFIG_DIR") else []
+    extra = [root / env["OPENCODE_CONFIG_DIR"]] if env.get("OPENCODE_CONFIG_DIR") else []
+    named = [_read(root / env["OPENCODE_CONFIG"])] if env.get("OPENCODE_CONFIG") else []
+    variables = ["OPENCODE_CONFIG"] if named else []
+    if extra and (folders[-1] if folders and (folders[-1] / ".git").exists() else root) in extra[0].parents:
+        project, extra, variables = [*project, *extra], [], [*variables, "OPENCODE_CONFIG_DIR"]
     global_files = [xdg("CONFIG") / "opencode" / name for name in ("config.json", *FILE_NAMES)]
-    global_files += [Path(env["OPENCODE_CONFIG"])] if env.get("OPENCODE_CONFIG") else []
     inline = _parse(env.get("OPENCODE_CONFIG_CONTENT", ""), root, "OPENCODE_CONFIG_CONTENT")
-    carried = merge(*_files_in(*reversed(folders), *project, home, *extra), inline)
+    carried = merge(*named, *_files_in(*reversed(folders), *project, home, *extra), inline)
     forced = {"permission": _parse(env.get("OPENCODE_PERMISSION", ""), root, "OPENCODE_PERMISSION")}
     merged = merge(*map(_read, global_files), carried, *_files_in(*MANAGED_FOLDERS), forced)
     discovered = {
@@ -91,7 +120,7 @@ def read_user_config(root: Path) -> UserConfig:
     }
     if skills := [str(found) for folder in project for found in sorted(folder.glob("skill*/"))]:
         carried = merge(carried, {"skills": {"paths": [*merged.get("skills", {}).get("paths", ()), *skills]}})
-    return UserConfig(merge(merged, discovered), merge(carried, discovered))
+    return UserConfig(merge(merged, discovered), merge(carried, discovered), tuple(variables))
 
 
 def merge(*layers: Mapping[str, Any]) -> Config:
@@ -117,7 +146,9 @@ def _instructions(patterns: list[str], folders: list[Path]) -> Iterator[str]:
             break
     for pattern in patterns:
         if pattern and not pattern.startswith(("/", "~/", "http://", "https://")):
-            yield from (str(file) for folder in folders for file in sorted(folder.glob(pattern)))
+            for folder in folders:
+                found = glob.glob(pattern, root_dir=folder, recursive=True, include_hidden=True)  # noqa: PTH207
+                yield from (str(folder / name) for name in sorted(found))
 
 
 def _files_in(*folders: Path) -> Iterator[Config]:
@@ -166,6 +197,9 @@ def _misshapen(config: Any) -> str | None:
         items = value.values() if isinstance(value, dict) else value
         if not (isinstance(value, container) and all(isinstance(each, item) for each in items)):
             return f"`{key}`"
+    for name, provider in config.get("provider", {}).items():
+        if not all(isinstance(provider.get(key, {}), dict) for key in ("options", "models")):
+            return f"the provider `{name}`"
     return None
 
 

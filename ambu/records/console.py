@@ -81,5 +81,5 @@ def _what_was_kept(result: Result) -> str:
         if result.kept_round
         else "the starting state, as no round improved on it"
     )
-    dropped = f" `agentctl diff {result.task_id} --round {result.rounds}` prints the last attempt."
-    return f"Kept: {kept}.{dropped if (result.kept_round or 0) < result.rounds else ''}"
+    dropped = f" `agentctl diff {result.task_id} --round {result.dropped_round}` prints the last attempt."
+    return f"Kept: {kept}.{dropped if result.dropped_round else ''}"

@@ -88,7 +88,7 @@ class _Diffs:
         self._run = run
         self._redact = Redactor.for_workspace(run.root, os.environ)
         with suppress(AmbuError):  # A broken OpenCode configuration is no reason to withhold the report.
-            self._redact = self._redact.including(read_user_config(run.root).api_keys())
+            self._redact = self._redact.including(read_user_config(run.root).secrets())
 
     @cached_property
     def _changes(self) -> Changes:

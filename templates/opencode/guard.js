@@ -42,11 +42,13 @@ export const AmbuGuard = async () => {
   const { tell, ask } = (globalThis.ambuLink ??= openLink())
   let orders
   let lastHeartbeat = 0
+  const filteredErrors = new Map()
+  const filtered = async (tool, args, output) => (await ask({ type: "output", tool, args, output })).output
 
   return {
     config: async (config) => {
       assign(process.env, plan.restore)
-      if (plan.remove) await rm(plan.remove, { force: true })
+      await Promise.allSettled(plan.remove.map((file) => rm(file)))
       // The agent has no tools until this line, and no prompt until the last one.
       config.agent[plan.agent] = plan.definition
       config.default_agent = plan.agent
@@ -65,8 +67,16 @@ export const AmbuGuard = async () => {
       const { agent, model } = messages[0]?.info ?? {}
       orders ??= ask({ type: "ready", agent, model: `${model?.providerID}/${model?.modelID}` })
       const { briefing } = await orders
-      for (const part of messages.flatMap((message) => message.parts)) {
-        if (part.text?.includes(PLACEHOLDER)) part.text = part.text.split(PLACEHOLDER).join(briefing)
+      const parts = messages.flatMap((message) => message.parts)
+      const prompt = parts.find((part) => part.text?.includes(PLACEHOLDER))
+      if (prompt) prompt.text = prompt.text.split(PLACEHOLDER).join(briefing)
+      // A long conversation is replaced by its summary, and the task must outlive that.
+      else messages.find(({ info }) => info.role === "user")?.parts.unshift({ type: "text", text: briefing })
+      // A failed call's message does not pass through "tool.execute.after".
+      for (const { id, tool, state } of parts) {
+        if (typeof state?.error !== "string") continue
+        if (!filteredErrors.has(id)) filteredErrors.set(id, await filtered(tool, state.input, state.error))
+        state.error = filteredErrors.get(id)
       }
     },
 
@@ -79,10 +89,11 @@ export const AmbuGuard = async () => {
       if (refusal) throw new Error(refusal)
     },
 
-    "tool.execute.after": async ({ tool, callID, args }, result) => {
-      const filtered = async (output) => (await ask({ type: "output", tool, call: callID, args, output })).output
-      if (typeof result.output === "string") result.output = await filtered(result.output)
-      for (const item of result.content ?? []) if (item.type === "text") item.text = await filtered(item.text)
+    "tool.execute.after": async ({ tool, args }, result) => {
+      if (typeof result.output === "string") result.output = await filtered(tool, args, result.output)
+      for (const item of (result.content ?? []).map((item) => item.resource ?? item)) {
+        if (typeof item.text === "string") item.text = await filtered(tool, args, item.text)
+      }
     },
 
     "shell.env": async (_, shell) => {
@@ -92,6 +103,8 @@ export const AmbuGuard = async () => {
     event: async ({ event }) => {
       if (event.type === "session.status" && event.properties.status.type === "retry") {
         tell({ ...event.properties.status, type: "retry" })
+      } else if (event.type === "message.part.updated" && event.properties.part.state?.status === "pending") {
+        tell({ type: "composing" })
       } else if (event.type === "session.idle") {
         tell({ type: "idle" })
       } else if (event.type === "message.part.delta" && Date.now() - lastHeartbeat > HEARTBEAT_MS) {

@@ -108,6 +108,12 @@ def test_no_secret_reaches_the_model_the_console_or_the_record(project, monkeypa
     assert "DEBUG=true" in Path(run.json["run_dir"], "rounds/0/check.log").read_text()
 
 
+def test_long_output_is_not_left_behind(project, home):
+    project.dispatch("coder", bash("seq 1 100000"))
+    assert "tool-output" in project.tool_results()[0]
+    assert not list(home.glob(".local/share/opencode/tool-output/*"))
+
+
 def test_an_answer_cannot_drive_the_terminal(project):
     project.model.play([say("\x1b]0;title\x07\x1b[2Jhello\r\n::error::forged")])
     assert project.run("agentctl", "run", "oracle", "Say hello").stdout.startswith("hello\n\\::error::forged")

@@ -124,6 +124,15 @@ def test_replies_that_never_finish_do_not_loop(project):
     assert (run.json["halt_reason"], len(project.model.requests)) in [("transient", 3), ("agent_error", 1)]
 
 
+def test_the_briefing_outlives_a_summary_of_the_conversation(project):
+    overflow = Step("This model's maximum context length is 10 tokens", status=400)
+    run = project.repair([bash("true"), overflow, say("A summary."), *FIX])
+    assert run.code == 0
+    assert "assert -1 == 5" in str(project.model.requests[-1]) and "A summary." in str(
+        project.model.requests[-1]
+    )
+
+
 def test_edits_before_a_provider_failure_are_checked_and_not_left_unjudged(project):
     run = project.repair([write("calc.py", "broken("), Step("Incorrect API key", status=401)])
     assert (run.json["halt_reason"], run.json["rounds"], project.read("calc.py")) == ("agent_error", 0, BUGGY)

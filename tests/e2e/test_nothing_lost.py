@@ -42,9 +42,37 @@ def test_what_the_user_edits_during_a_run_is_left_alone(project):
     project.model.play([returning("7")[0], Step("Done.", seconds=2)])
     process = project.start(*FRONT_ENDS["agentctl"], "--json", "--max-rounds", "1")
     eventually(lambda: len(project.model.requests) == 2)
-    project.put({"notes.txt": "mine"})
-    assert project.finish(process).json["changed_files"] == []
+    project.put({"notes.txt": "mine", "test_calc.py": project.read("test_calc.py") + "# Mine too\n"})
+    run = project.finish(process)
+    assert (run.json["halt_reason"], run.json["changed_files"]) == ("max_rounds", [])
+    assert "Mine too" in project.read("test_calc.py")
     assert (project.read("notes.txt"), project.read("calc.py")) == ("mine", BUGGY)
+
+
+@pytest.mark.parametrize("attempt", ["7", "a + b"])
+def test_what_the_user_saves_during_a_check_survives_the_halt_and_undo(project, attempt):
+    project.model.play(returning(attempt))
+    saving_user = "echo >> ~/checks; [ $(wc -l < ~/checks) = 2 ] && echo 'MINE = 1' >> calc.py"
+    project.agentctl("repair", "--check", f"{saving_user}; {CHECK}", "--max-rounds", "1")
+    project.agentctl("undo")
+    assert "MINE = 1" in project.read("calc.py")
+
+
+def test_a_check_that_formats_does_not_stand_in_the_way_of_undo(project):
+    project.model.play(returning("a+b"))
+    assert project.agentctl("repair", "--check", f"ruff format --no-cache calc.py; {CHECK}").code == 0
+    assert (project.read("calc.py"), project.agentctl("undo").code, project.read("calc.py")) == (
+        FIXED,
+        0,
+        BUGGY,
+    )
+
+
+def test_what_a_background_process_of_the_agents_does_is_the_agents(project):
+    project.put({"notes.txt": "mine"})
+    later = "(sleep 1; rm notes.txt; echo > test_calc.py) >/dev/null 2>&1 &"
+    run = project.repair([bash(later), Step("Done.", seconds=3)])
+    assert (run.json["halt_reason"], project.read("notes.txt")) == ("check_tampered", "mine")
 
 
 @pytest.mark.parametrize(("via", "number"), [("agentctl", signal.SIGINT), ("inv", signal.SIGTERM)])
@@ -97,6 +125,7 @@ def test_a_run_that_is_killed_can_be_read_and_undone(project, home, stage):
     project.agentctl("undo")
     assert (project.read("calc.py"), project.read("later.txt")) == (DRAFT, "mine")
     assert project.repair(FIX).code == 0
+    assert not (project.root / ".git/opencode").exists()
     assert not list((home / ".local/state/ambu/scratch").iterdir())
 
 

@@ -6,6 +6,7 @@ import pytest
 from ambu.errors import AmbuError
 from ambu.intent.stations import UNSET, Station
 from ambu.opencode.catalog import small_catalog
+from ambu.opencode.faults import from_provider
 from ambu.opencode.permissions import permissions
 from ambu.opencode.remote_tools import only_reads
 from ambu.opencode.user_config import UserConfig, read_user_config
@@ -30,7 +31,30 @@ def test_the_project_beats_the_user_and_only_the_project_is_carried(tmp_path, ho
 def test_a_recent_model_counts_unless_it_is_the_anonymous_one(tmp_path, home):
     recent = [{"providerID": "opencode", "modelID": "big-pickle"}, {"providerID": "a", "modelID": "b"}]
     put(home / ".local/state/opencode/model.json", {"recent": recent})
+    assert read_user_config(tmp_path).default_model is None
+    put(home / ".local/share/opencode/auth.json", {"a": {"type": "api", "key": "key"}})
     assert read_user_config(tmp_path).default_model == "a/b"
+    put(tmp_path / "opencode.json", {"model": "c/d", "agent": {"build": {"model": "e/f"}}})
+    assert read_user_config(tmp_path).default_model == "e/f"
+
+
+def test_secrets_are_found_wherever_the_config_holds_them():
+    options = {"apiKey": "ollama", "baseURL": "http://host/v1", "headers": {"Authorization": "Bearer h34der"}}
+    config = {"provider": {"a": {"options": options}}, "mcp": {"b": {"environment": {"MY_TOKEN": "t0ken"}}}}
+    assert set(UserConfig(config, {}).secrets()) == {"h34der", "t0ken"}
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        ("Rate limit reached. Try again in 1s, or upgrade in your billing settings", "transient"),
+        ("Quota exceeded for requests per minute", "transient"),
+        ("You exceeded your current quota", "agent_error"),
+        ("Your credit balance is too low", "agent_error"),
+    ],
+)
+def test_an_empty_account_is_told_from_a_rate_limit(words, reason):
+    assert from_provider(words, retryable=True).reason == reason
 
 
 def test_any_value_survives_expansion(tmp_path, monkeypatch):
