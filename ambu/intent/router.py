@@ -63,8 +63,16 @@ def _work_asked_for(clauses: Sequence[Clause]) -> list[Clause]:
     return [
         clause
         for at, clause in enumerate(clauses)
-        if _asks_for_work(clause) and not (inquiries and _serves_the_answer(clause, leads=at < inquiries[0]))
+        if _asks_for_work(clause)
+        and not (inquiries and _serves_the_answer(clause, leads=at < inquiries[0]))
+        and not (clauses[-1].mood is Mood.QUESTION and _sets_a_topic(clause))
     ]
+
+
+def _sets_a_topic(clause: Clause) -> bool:
+    """Before a closing question, a choice, an aside or a verb with no object only says what it is about."""
+    vague = len(clause.words) == 1 or "or" in clause.words or clause.joiner == "("
+    return vague and clause.act is not Act.FIX
 
 
 def _serves_the_answer(clause: Clause, *, leads: bool) -> bool:

@@ -7,6 +7,8 @@ from ambu.intent.router import route
 
 STATIONS = {
     "oracle": [
+        "Split the module or inline it: which is easier to test?",
+        "worker 3 (exit) timed out\n\nwhat does this mean?",
         "Review database migrations for lock risks",
         "",
         "login is broken",
