@@ -14,6 +14,7 @@ from ambu.text import counted, money, one_line, plain, show, show_json
 if TYPE_CHECKING:
     from rich.console import Console
 
+ACTIVITY_COLUMNS = 10
 STYLES = {
     "FAIL": "red",
     "PASS": "green",
@@ -45,11 +46,19 @@ def progress(*, as_json_lines: bool) -> Iterator[events.Listener]:
         yield listen
 
 
+def status_line(clock: list[str], spent: list[str], activity: str, *, width: int) -> str:
+    """On a narrow terminal the totals give way, so that what the agent is doing still shows."""
+    while spent and len(" · ".join([*clock, *spent, ""])) + ACTIVITY_COLUMNS > width:
+        spent = spent[1:]
+    return " · ".join([*clock, *spent, activity])
+
+
 class _LiveLine:
     def __init__(self, stack: ExitStack) -> None:
         self._stack, self._began = stack, time.monotonic()
         self._console: Console | None = None
-        self._round, self._activity, self._spent = 0, "starting", ""
+        self._round, self._activity = 0, "starting"
+        self._spent: list[str] = []
 
     def print(self, line: str) -> None:
         style = next((style for word, style in STYLES.items() if line.lstrip().startswith(word)), None)
@@ -66,7 +75,7 @@ class _LiveLine:
             case events.ToolStarted():
                 self._activity = one_line(f"{event.tool} {event.subject}")
             case events.Spent():
-                self._spent = f" · {counted(event.tokens.total, 'token')} · {money(event.cost)}"
+                self._spent = [counted(event.tokens.total, "token"), money(event.cost)]
 
     def _started(self) -> "Console":
         """On the first line, so that importing rich does not hold up OpenCode's start."""
@@ -77,12 +86,14 @@ class _LiveLine:
 
             def line() -> Text:
                 seconds = int(time.monotonic() - self._began)
-                text = (
-                    f"round {self._round} · {seconds // 60}:{seconds % 60:02}{self._spent} · {self._activity}"
-                )
-                return Text(text, style="dim", no_wrap=True, overflow="ellipsis")
+                clock = [f"round {self._round}", f"{seconds // 60}:{seconds % 60:02}"]
+                # The terminal echoes ^C after the line. If that wrapped, the line could not be erased.
+                width = console.width - len("^C ")
+                text = Text(status_line(clock, self._spent, self._activity, width=width), style="dim")
+                text.truncate(width, overflow="ellipsis")
+                return text
 
-            self._console = Console(stderr=True)
+            self._console = console = Console(stderr=True)
             self._stack.enter_context(
                 Live(
                     console=self._console,
