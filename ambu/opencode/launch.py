@@ -12,9 +12,10 @@ from ambu.bridges.slim import BUILT_IN_SERVERS, allowed_servers
 from ambu.errors import AmbuError
 from ambu.intent.stations import Station
 from ambu.opencode import catalog, installation
+from ambu.opencode.config_files import Config, merge
 from ambu.opencode.permissions import permissions
 from ambu.opencode.traces import Traces
-from ambu.opencode.user_config import HOSTED_PROVIDER, Config, UserConfig, merge, recent_models_file
+from ambu.opencode.user_config import HOSTED_PROVIDER, UserConfig, recent_models_file
 from ambu.paths import templates_dir
 from ambu.process import INSIDE_RUN
 

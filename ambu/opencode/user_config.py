@@ -3,33 +3,21 @@
 import glob
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
 from pathlib import Path
-from typing import Any
 
 import regex
 
-from ambu.errors import AmbuError, reading_settings
+from ambu.errors import reading_settings
+from ambu.opencode.config_files import FILE_NAMES, Config, merge, parse, read_file, read_folders
 from ambu.paths import folders_up, xdg
 
 HOSTED_PROVIDER = "opencode"
-FILE_NAMES = ("opencode.json", "opencode.jsonc")
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 PLUGIN_FILES = "plugin*/*.[jt]s"
 SECRET_NAME = r"(?i)(?:key|token|secret|password|authorization|auth|cookie)$"
 MANAGED_FOLDERS = (Path("/etc/opencode"), Path("/Library/Application Support/opencode"))
-SHAPES: dict[str, tuple[type, type]] = {
-    "provider": (dict, dict),
-    "mcp": (dict, dict),
-    "agent": (dict, dict),
-    "instructions": (list, str),
-    "disabled_providers": (list, str),
-    "plugin": (list, object),
-}
-
-Config = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -105,15 +93,15 @@ def read_user_config(root: Path) -> UserConfig:
     home = Path.home() / ".opencode"
     project = [folder / ".opencode" for folder in folders if folder / ".opencode" != home]
     extra = [root / env["OPENCODE_CONFIG_DIR"]] if env.get("OPENCODE_CONFIG_DIR") else []
-    named = [_read(root / env["OPENCODE_CONFIG"])] if env.get("OPENCODE_CONFIG") else []
+    named = [read_file(root / env["OPENCODE_CONFIG"])] if env.get("OPENCODE_CONFIG") else []
     variables = ["OPENCODE_CONFIG"] if named else []
     if extra and (folders[-1] if folders and (folders[-1] / ".git").exists() else root) in extra[0].parents:
         project, extra, variables = [*project, *extra], [], [*variables, "OPENCODE_CONFIG_DIR"]
     global_files = [xdg("CONFIG") / "opencode" / name for name in ("config.json", *FILE_NAMES)]
-    inline = _parse(env.get("OPENCODE_CONFIG_CONTENT", ""), root, "OPENCODE_CONFIG_CONTENT")
-    carried = merge(*named, *_files_in(*reversed(folders), *project, home, *extra), inline)
-    forced = {"permission": _parse(env.get("OPENCODE_PERMISSION", ""), root, "OPENCODE_PERMISSION")}
-    merged = merge(*map(_read, global_files), carried, *_files_in(*MANAGED_FOLDERS), forced)
+    inline = parse(env.get("OPENCODE_CONFIG_CONTENT", ""), root, "OPENCODE_CONFIG_CONTENT")
+    carried = merge(*named, *read_folders(*reversed(folders), *project, home, *extra), inline)
+    forced = {"permission": parse(env.get("OPENCODE_PERMISSION", ""), root, "OPENCODE_PERMISSION")}
+    merged = merge(*map(read_file, global_files), carried, *read_folders(*MANAGED_FOLDERS), forced)
     discovered = {
         "instructions": list(_instructions(merged.get("instructions", ()), folders)),
         "plugin": [file.as_uri() for folder in project for file in sorted(folder.glob(PLUGIN_FILES))],
@@ -121,21 +109,6 @@ def read_user_config(root: Path) -> UserConfig:
     if skills := [str(found) for folder in project for found in sorted(folder.glob("skill*/"))]:
         carried = merge(carried, {"skills": {"paths": [*merged.get("skills", {}).get("paths", ()), *skills]}})
     return UserConfig(merge(merged, discovered), merge(carried, discovered), tuple(variables))
-
-
-def merge(*layers: Mapping[str, Any]) -> Config:
-    return reduce(_merge_two, layers, {})
-
-
-def _merge_two(weaker: Config, stronger: Mapping[str, Any]) -> Config:
-    merged = dict(weaker)
-    for key, value in stronger.items():
-        if isinstance(value, dict) and isinstance(merged.get(key), dict):
-            value = _merge_two(merged[key], value)
-        elif key in ("instructions", "plugin") and isinstance(value, list) and key in merged:
-            value = [*merged[key], *(item for item in value if item not in merged[key])]
-        merged[key] = value
-    return merged
 
 
 def _instructions(patterns: list[str], folders: list[Path]) -> Iterator[str]:
@@ -149,64 +122,6 @@ def _instructions(patterns: list[str], folders: list[Path]) -> Iterator[str]:
             for folder in folders:
                 found = glob.glob(pattern, root_dir=folder, recursive=True, include_hidden=True)  # noqa: PTH207
                 yield from (str(folder / name) for name in sorted(found))
-
-
-def _files_in(*folders: Path) -> Iterator[Config]:
-    return (_read(folder / name) for folder in folders for name in FILE_NAMES)
-
-
-def _read(path: Path) -> Config:
-    if not path.is_file():
-        return {}
-    return _parse(path.read_text(encoding="utf-8-sig", errors="replace"), path.parent, str(path))
-
-
-def _parse(text: str, folder: Path, origin: str) -> Config:
-    if not text.strip():
-        return {}
-    import jsonc
-
-    def expand(match: regex.Match[str]) -> str:
-        if match["variable"]:
-            return json.dumps(os.environ.get(match["variable"], ""))[1:-1]
-        if match["file"]:
-            return json.dumps((folder / Path(match["file"]).expanduser()).read_text().strip())[1:-1]
-        return match[0]
-
-    try:
-        if "{env:" in text or "{file:" in text:
-            text = regex.sub(
-                r"(?m)^[ \t]*//.*|\{env:(?<variable>[^}]+)\}|\{file:(?<file>[^}]+)\}", expand, text
-            )
-        config: Config = jsonc.loads(text)
-    except (OSError, ValueError) as error:
-        raise AmbuError(f"Cannot read OpenCode's config in {origin}: {error}. Correct it.") from error
-    if misshapen := _misshapen(config):
-        raise AmbuError(f"In {origin}, {misshapen} has the wrong type for OpenCode. Correct it.")
-    if plugins := config.get("plugin"):
-        config["plugin"] = [_anchored(plugin, folder) for plugin in plugins]
-    return config
-
-
-def _misshapen(config: Any) -> str | None:
-    """Only the parts that Ambu reads. OpenCode validates the rest."""
-    if not isinstance(config, dict):
-        return "the top level"
-    for key, (container, item) in SHAPES.items():
-        value = config.get(key, container())
-        items = value.values() if isinstance(value, dict) else value
-        if not (isinstance(value, container) and all(isinstance(each, item) for each in items)):
-            return f"`{key}`"
-    for name, provider in config.get("provider", {}).items():
-        if not all(isinstance(provider.get(key, {}), dict) for key in ("options", "models")):
-            return f"the provider `{name}`"
-    return None
-
-
-def _anchored(plugin: Any, folder: Path) -> Any:
-    if isinstance(plugin, list) and plugin:
-        return [_anchored(plugin[0], folder), *plugin[1:]]
-    return (folder / plugin).resolve().as_uri() if str(plugin).startswith(".") else plugin
 
 
 def _optional(path: Path) -> Config:
