@@ -4,7 +4,7 @@ import errno
 import json
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from ambu.paths import write_atomically
@@ -56,6 +56,11 @@ class Capture:
                 write_atomically(self._store.path / "stamps", json.dumps([self._latest, self._saved]))
             self._scanner = scanner
         return self._latest
+
+    def files(self, snapshot: str) -> Collection[str]:
+        """Those of the latest snapshot are known without asking git."""
+        is_latest = self._scanner is not None and snapshot == self._latest and self._store.keeps(snapshot)
+        return self._saved.keys() if is_latest else self._store.diff(EMPTY, snapshot).keys()
 
     def _load_stamps(self) -> None:
         """Start from an earlier run's first snapshot, so that a workspace is read in full only once."""

@@ -5,7 +5,7 @@ Paths are relative to the workspace. A folder's ends in "/", and the workspace i
 
 import json
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -139,21 +139,37 @@ class Coverage:
         ruled = folders & self.rules.keys()
         if not ruled:
             return set()
-        # Git takes "a/" for something inside a, so it is asked about "a" and finds a folder there.
-        questions = {place.removesuffix("/"): place for place in places}
         with TemporaryDirectory(prefix="ambu-") as scratch:
             replica = Path(scratch)
             git.create_git_dir(replica)
-            for folder in ruled.union(place for place in places if place.endswith("/")):
-                if "/.gitignore/" in folder.lower():  # A folder of that name would stand where the rules go.
-                    continue
-                (replica / folder).mkdir(parents=True, exist_ok=True)
-                if folder in ruled:
+            for folder in ruled:
+                if _make_folder(replica, folder):
                     (replica / folder / ".gitignore").write_bytes(os.fsencode(self.rules[folder]))
-            answer = git.run(
-                replica,
-                *("--work-tree=.", "check-ignore", "--no-index", "--stdin", "-z"),
-                stdin=os.fsencode("\0".join(questions) + "\0"),
-                also_fine=1,
-            )
-        return {questions[place] for place in git.split_paths(answer)}
+            # Git knows a folder only by finding one, and making thousands takes seconds. But all that is in
+            # an ignored folder is ignored, so only those where a made-up file is ignored need making.
+            ignored = _check_ignore(replica, {place: place + "_" * place.endswith("/") for place in places})
+            suspects = {place: place.removesuffix("/") for place in ignored if place.endswith("/")}
+            for folder in suspects:
+                _make_folder(replica, folder)
+            return ignored.difference(suspects) | _check_ignore(replica, suspects)
+
+
+def _make_folder(replica: Path, folder: str) -> bool:
+    if "/.gitignore/" in folder.lower():  # A folder of that name would stand where the rules go.
+        return False
+    (replica / folder).mkdir(parents=True, exist_ok=True)
+    return True
+
+
+def _check_ignore(replica: Path, questions: Mapping[str, str]) -> set[str]:
+    """The keys of those paths that git ignores."""
+    if not questions:
+        return set()
+    answer = git.run(
+        replica,
+        *("--work-tree=.", "check-ignore", "--no-index", "--stdin", "-z"),
+        stdin=os.fsencode("\0".join(questions.values()) + "\0"),
+        also_fine=1,
+    )
+    ignored = set(git.split_paths(answer))
+    return {place for place, path in questions.items() if path in ignored}

@@ -10,7 +10,7 @@ from ambu.errors import AmbuError
 from ambu.workspace import git, restoring
 from ambu.workspace.capture import Capture
 from ambu.workspace.coverage import Coverage, parents
-from ambu.workspace.store import EMPTY, Edits, Store
+from ambu.workspace.store import Edits, Store
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Snapshots:
         self._store.forget(labels)
 
     def files(self, snapshot: str) -> list[str]:
-        return sorted(self._store.diff(EMPTY, snapshot))
+        return sorted(self._capture.files(snapshot))
 
     def left_out(self, snapshot: str) -> list[str]:
         """What is not ignored, yet not covered: large or unreadable files, and virtual environments."""
@@ -80,7 +80,7 @@ class Snapshots:
             raise AmbuError(
                 f"Cannot restore {restoring.name_some(outside)}. Name files inside the workspace."
             )
-        held = wanted.intersection(self._store.diff(EMPTY, snapshot))
+        held = wanted.intersection(self._capture.files(snapshot))
         wanted -= self._coverage(snapshot).uncovered(wanted - held)
         self._capture.covered |= held
         current = self._take(label, wanted)

@@ -38,6 +38,24 @@ def test_a_virtual_environment_hides_only_its_own_parts(root, snapshots):
     assert snapshots.files(snapshots.take("run")) == ["new/app.py", "old/app.py"]
 
 
+def test_judging_folders_makes_only_the_ignored_ones(root, monkeypatch):
+    write(root, {".gitignore": "out/\n", "out/a": "", **{f"part{number}/a": "" for number in range(50)}})
+    made, mkdir = [], os.mkdir
+    monkeypatch.setattr(os, "mkdir", lambda path, *rest: made.append(str(path)) or mkdir(path, *rest))
+    assert len(project_files(root)) == 51
+    assert any(path.endswith("/out") for path in made)
+    assert not any("/part" in path for path in made)
+
+
+def test_the_latest_files_are_those_in_the_store(root, snapshots):
+    write(root, {"a": "", "b/c": ""})
+    first = snapshots.take("run")
+    (root / "a").rename(root / "d")
+    latest = snapshots.take("run")
+    assert snapshots.files(latest) == Snapshots(root).files(latest) == ["b/c", "d"]
+    assert snapshots.files(first) == ["a", "b/c"]
+
+
 def test_listing_stores_nothing(root):
     write(root, {"file": ""})
     os.mkfifo(root / "pipe")

@@ -24,7 +24,7 @@ def test_is_private_versioned_and_a_sound_repository(root, snapshots):
     assert stat.S_IMODE(path.stat().st_mode) == 0o700
     git(path, "fsck", "--no-progress")
     (path / "format").write_text("99")
-    for action in (lambda: snapshots.take("run"), lambda: snapshots.files(snapshot)):
+    for action in (lambda: snapshots.take("run"), lambda: Snapshots(root).files(snapshot)):
         with pytest.raises(AmbuError, match="Another version"):
             action()
 
