@@ -8,6 +8,7 @@ from ambu.intent.moods import Mood, Words, mood_and_core
 from ambu.intent.phrases import Phrases
 from ambu.intent.segments import OVERFLOW, Segment, segments
 from ambu.intent.tokens import BULLET, is_literal
+from ambu.intent.topics import ARTEFACTS
 from ambu.intent.verbs import WORK, Act, act_of
 
 
@@ -17,6 +18,8 @@ class Clause(NamedTuple):
     words: Words  # from the verb on, without politeness or negation
     text: str  # as typed
     joiner: str  # the punctuation or conjunction before it
+    closer: str  # and the one after it
+    said: Words  # every word, in the order typed
 
     @property
     def inquires(self) -> bool:
@@ -40,8 +43,8 @@ _ASKS_A_PREFERENCE = Phrases("would you ... or|anything|rather|ever|differently"
 _BARE_FIX = Phrases("fix $, fix|repair|resolve it|this|that|them")
 _INTRODUCES_MATERIAL = Phrases("""
     steps, repro, reproduce, says, said, reads, message, output, log+, comment+, plan, proposal, options,
-    wrote, suggested, suggests, suggestion+, idea+, error, warning, commit+, title, changelog, tried, did,
-    ran, runs
+    question, q, hypothetical, experiment, rfc, wrote, suggested, suggests, suggestion+, idea+, error,
+    warning, commit+, title, changelog, tried, did, ran, runs
 """)
 _BANS_A_LIST = Phrases("dont $, do not $, never $, do ... following|these, out of scope, off limits")
 _HYPOTHETICAL = Phrases("""
@@ -55,16 +58,9 @@ _AUTOMATION = Phrases("""
     button|endpoint|function|helper|flag to|that|which, how to,
     telling|reminding|letting|lets|allows|allow|let ... users|people|admins|them
 """)
-_ASKS_FOR_A_VIEW = Phrases(
+ASKS_FOR_A_VIEW = Phrases(
     "pros $, cons $, your thoughts|opinion|take|view, opinions $, trade-offs|tradeoffs $"
 )
-# A question that turns the changes named before it into proposals.
-_OPINION_SOUGHT = _ASKS_FOR_A_VIEW | Phrases("""
-    thoughts, any thoughts|objections|downsides|risks|concerns, good|bad idea, what do you think|reckon, wdyt,
-    do you agree, would|will|does that|this|it ... help|work|safe|enough|ok|okay|right|break,
-    is that|this|it ... idea|wise|safe|worth|needed|sensible, which should|would|one, worth it, yes or no,
-    or not, sound good|right|reasonable, what are the risks|downsides|tradeoffs
-""")
 _GOES_AHEAD = Phrases("you can|may|should go ahead $")
 _NEWS = Phrases("update|edit $")
 _NARRATIVE = Phrases(
@@ -83,8 +79,6 @@ def read_clauses(prompt: str) -> tuple[Clause, ...]:
             if clause.mood in (Mood.REQUEST, Mood.WISH) and not _ADDRESS.at(segment.words):
                 clause = clause._replace(mood=listed_as or _mood_after(clauses[-1], clause) or clause.mood)
         clauses.append(clause)
-    if clauses and clauses[-1].mood is Mood.QUESTION and _OPINION_SOUGHT.at(clauses[-1].words):
-        clauses = [c._replace(mood=Mood.WISH) if c.mood is Mood.REQUEST else c for c in clauses]
     wish = Mood.MENTION if any(clause.asks_about_the_rest for clause in clauses) else Mood.REQUEST
     return tuple(
         clause._replace(mood=wish if clause.act in WORK else Mood.REQUEST)
@@ -99,7 +93,7 @@ def _read(segment: Segment, prompt: str) -> Clause:
     text = prompt[segment.tokens[0].start : segment.tokens[-1].end].strip()
     label = words[0].partition("(")[0]
     if len(words) == 1 and label in _COMMIT_TYPES and segment.closer in (":", "!"):
-        return Clause(Mood.REQUEST, _COMMIT_TYPES[label], (label, ":"), text, segment.joiner)
+        return Clause(Mood.REQUEST, _COMMIT_TYPES[label], (label, ":"), text, segment.joiner, ":", words)
     mood, core = mood_and_core(words)
     if segment.closer == ":" and _NEWS.at(words):
         mood = Mood.STATEMENT
@@ -110,14 +104,16 @@ def _read(segment: Segment, prompt: str) -> Clause:
         doubtful = "or" in words or (core[0] in grammar.NOUN_LIKE and not grammar.DETERMINERS.at(core, 1))
         if mood in (Mood.STATEMENT, Mood.DESIRE) or (mood is not Mood.PROHIBITION and doubtful):
             mood = Mood.QUESTION
-    elif mood is Mood.STATEMENT and _ASKS_FOR_A_VIEW.at(core):
+    elif mood is Mood.STATEMENT and ASKS_FOR_A_VIEW.at(core):
         mood = Mood.QUESTION
+    elif mood is Mood.STATEMENT and segment.closer == ":" and core[0] == "new" and len(core) < 4:
+        mood = Mood.DESIRE if core[-1] in ARTEFACTS else mood
     elif core[0] == "which" and segment.joiner == ",":
         mood = Mood.STATEMENT
     elif mood is Mood.REQUEST and core[-1] in ("myself", "ourselves"):
         mood = Mood.MENTION
     act = None if mood in (Mood.STATEMENT, Mood.QUESTION, Mood.DESIRE) else act_of(core)
-    return Clause(mood, act, core, text, segment.joiner)
+    return Clause(mood, act, core, text, segment.joiner, segment.closer, words)
 
 
 def _mood_of_list(previous: Clause, clause: Clause, so_far: Mood | None) -> Mood | None:
@@ -165,7 +161,11 @@ def _is_talked_about(previous: Clause, clause: Clause, *, bare: bool, on_pronoun
         return True
     if previous.mood is Mood.QUESTION:
         return by_and or bare or bool(_HOW_TO.at(previous.words))
-    if supposed and (by_and or bare) and not (investigates and on_pronoun):
+    if (
+        supposed
+        and (by_and or bare or (previous.act is Act.TELL and "how" in previous.words))
+        and not (investigates and on_pronoun)
+    ):
         return True
     if previous.mood is Mood.STATEMENT:
         return by_and and bool(_NARRATIVE.find(previous.words))

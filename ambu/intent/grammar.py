@@ -58,7 +58,8 @@ QUESTION_OPENERS = Phrases("""
     were the|you|we|they|there|these|those|any, am, does, doesnt, did, didnt, has,
     do|dont|have i|we|you|they|our, should, shouldnt, shall, would, wouldnt, will, can, could,
     when is|was|does|did|do|should|would|will, any idea+|thought+|reason+|clue|suggestion+|advice, wondering,
-    curious, worth, thoughts, anyone
+    curious, have the|these ... ever|been, do the|these|those ... look|seem|need|cover|work, worth, thoughts,
+    anyone
 """)
 FILLERS = Phrases("""
     please, just, now, then, also, and, but, so, ok|okay, hey, hi, hello, yo, hmm, well, right, oh, ugh, yes,
@@ -77,8 +78,8 @@ FILLERS = Phrases("""
     id appreciate it if you could, i was wondering if you could, while youre at|in it|there, after that,
     when|once|after youre|its|thats done|finished|ready|green, when|once done|finished|ready|green,
     if so|needed|necessary|possible|not, if you can, for now, do me a favor|favour, be a dear, find a way to,
-    have|take a go|stab|crack|shot at, start|begin|finish|end by, wrap|finish up|off by, start|begin with,
-    youre|were free|allowed|cleared|ok|okay|welcome|good|ready to,
+    have|take a|another go|stab|crack|shot at, today, under any circumstances, start|begin|finish|end by,
+    wrap|finish up|off by, start|begin with, youre|were free|allowed|cleared|ok|okay|welcome|good|ready to,
     you have ... permission|go-ahead|approval to, do whatever ... to, all|everything you ... do is,
     the next|last step is to, get on with
 """)

@@ -8,7 +8,7 @@ from ambu.intent.nouns import opens_with_a_noun
 from ambu.intent.phrases import Phrases
 from ambu.intent.tokens import is_literal
 from ambu.intent.topics import ARTEFACTS
-from ambu.intent.verbs import PROGRAMS, WORK, act_of, base_form
+from ambu.intent.verbs import PROGRAMS, WORK, Act, act_of, base_form
 
 Words = tuple[str, ...]
 
@@ -24,6 +24,7 @@ class Mood(Enum):
 
 
 _HELPERS = Phrases("help, help me|us, go, do")
+_GOES_ON = Phrases("keep, continue, start, finish")  # "keep digging" asks for what "dig" does
 _AVOIDS_A_FAULT = Phrases("avoid a|an|the")
 _ONLY_A_FIX = Phrases("""
     just|only a|the ... fix, quick|minimal|small|urgent fix, a quick|minimal|small fix,
@@ -81,6 +82,8 @@ def _request(words: Words, start: int) -> Words:
         return caused
     if core[0] == "try" and len(core) > 1 and core[1].endswith("ing"):
         core = _uninflected(core[1:])
+    elif _GOES_ON.at(core) and act_of(resumed := _uninflected(core[1:] or core)) in (Act.TELL, Act.INSPECT):
+        core = resumed
     elif start and words[start - 1] in ("mind", "by", "at"):
         core = _uninflected(core)
     if act_of(core) and ("you" in words[:start] or not opens_with_a_noun(core)):

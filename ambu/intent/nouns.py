@@ -15,16 +15,22 @@ _PREDICATE = Phrases("""
     broke, fails, caused, took, went, looks, looked, sounds, sounded, needs, passed, worked,
     command|step|script|job|task|button fails|hangs|crashes|segfaults|throws|exits
 """)
+_MISBEHAVES = Phrases("""
+    isnt, doesnt, wont, gives, takes, makes, misses, stopped, keeps, fails, throws, stalls, eats, puts, hides,
+    mangles, loses, hangs $, crashes on|when|with, greyed|grayed out, is blank|empty|broken|slow|missing
+""")
 _ADVERBS = Phrases("twice, itself, nothing, too, forever, only, no, every, randomly")
 # With a verb before them these name a kind of writing: "upgrade guide", "refactor ideas".
 _WRITINGS = Phrases("""
     guide+, notes, instructions, stats, blockers, docs, documentation, reference, tutorial+, idea+,
     suggestion+, option+, strategy+, plan, path, advice, tips, question+, review, proposal, estimate,
-    best practice+, pros, risks, thoughts
+    best practice+, pros, risks, thoughts, history, semantics, walkthrough, behaviour|behavior, overview,
+    candidates, opportunities
 """)
 _AUTHORING = Phrases("""
     add, write, create, generate, draft, update, fix, remove, delete, improve, rewrite, edit, implement, make,
-    build, move, rename, translate, publish, deploy, document, support, expose, validate, sort, parse, change
+    build, move, rename, translate, publish, deploy, document, support, expose, validate, sort, parse, change,
+    set
 """)
 _NO_OBJECT = Phrases("of, no, nothing")  # "change of plan", "create no files"
 
@@ -39,7 +45,7 @@ def opens_with_a_noun(words: Sequence[str]) -> bool:
     if len(words) == 1 or words[1] == "please":  # "link please"
         return first in grammar.NOUN_LIKE and act_of(words) is Act.CHANGE and first not in _AUTHORING
     subject = grammar.SUBORDINATORS.before(grammar.DETERMINERS.before(_INFINITIVE.before(words[1:])))
-    if _names_a_writing(words, subject):
+    if _names_a_writing(words, subject) or _reports_a_symptom(words, subject):
         return True
     if first in grammar.SELDOM_VERBS and _SYMPTOM_SETTING.find(subject[1:]):
         return not (words[1] in grammar.PREPOSITIONS or is_literal(words[1]))
@@ -51,6 +57,15 @@ def opens_with_a_noun(words: Sequence[str]) -> bool:
     if first in ("add", "remove") and (grammar.AUXILIARIES.find(subject) or _NAMES_A_CONTROL.at(words)):
         return True
     return bool(grammar.AUXILIARIES.at(subject) or (first != "fix" and _PREDICATE.at(subject)))
+
+
+def _reports_a_symptom(words: Sequence[str], subject: Sequence[str]) -> bool:
+    """A feature may be named after any verb: "convert to PDF *mangles* accents"."""
+    return (
+        act_of(words) is not Act.FIX
+        and words[0] not in ("make", "ensure")
+        and bool(_MISBEHAVES.find(subject))
+    )
 
 
 def _names_a_writing(words: Sequence[str], subject: Sequence[str]) -> bool:

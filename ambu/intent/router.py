@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ambu.intent import grammar, topics
+from ambu.intent.answers import is_an_answer, object_of, only_answers, serves_the_answer
 from ambu.intent.autonomy import AUTONOMY, Autonomy
 from ambu.intent.clauses import Clause, read_clauses
+from ambu.intent.framing import framed
 from ambu.intent.moods import Mood
 from ambu.intent.phrases import Phrases
 from ambu.intent.restraint import write_ban
@@ -23,7 +25,6 @@ _OUTCOMES: dict[Intent, tuple[str, str]] = {
     "review": ("oracle", "asks for an answer, not a change"),
     "fallback": ("oracle", "asks for no clear change"),
 }
-_END_OF_A_THING = grammar.SUBORDINATORS | grammar.PREPOSITIONS | grammar.AUXILIARIES
 _HINT = "; pass --agent fixer or --agent coder to allow edits"
 
 
@@ -39,7 +40,7 @@ class Route:
 
 def route(prompt: str) -> Route:
     """Only a clear request for a change gets a station that can write."""
-    clauses = read_clauses(prompt)
+    clauses = framed(read_clauses(prompt))
     work = _work_asked_for(clauses)
     negated = write_ban(clauses, work) is not None
     edits = [] if negated else [clause for clause in work if not _restyles(clause)]
@@ -64,7 +65,7 @@ def _work_asked_for(clauses: Sequence[Clause]) -> list[Clause]:
         clause
         for at, clause in enumerate(clauses)
         if _asks_for_work(clause)
-        and not (inquiries and _serves_the_answer(clause, leads=at < inquiries[0]))
+        and not (inquiries and serves_the_answer(clause, clauses[inquiries[0]], leads=at < inquiries[0]))
         and not (clauses[-1].mood is Mood.QUESTION and _sets_a_topic(clause))
     ]
 
@@ -75,56 +76,31 @@ def _sets_a_topic(clause: Clause) -> bool:
     return vague and clause.act is not Act.FIX
 
 
-def _serves_the_answer(clause: Clause, *, leads: bool) -> bool:
-    """Beside a question most verbs can say how to answer it: "cut the fluff, explain it and add examples"."""
-    words = clause.words
-    if clause.act is Act.FIX:
-        return False
-    if leads and clause.act is Act.CHANGE and topics.FIGURATIVE.at(words):
-        return True
-    hands_over = topics.HANDING_OVER.at(words) and _wants_an_answer(words[1:], topics.PARTS_OF_AN_ANSWER)
-    return bool(hands_over or topics.MANNER.at(words))
-
-
 def _asks_for_work(clause: Clause) -> bool:
     words = clause.words
     if clause.mood is Mood.DESIRE:
-        thing = _END_OF_A_THING.before(words)
+        thing = object_of(words)
         is_new = words[0] not in ("the", "my", "our")
         wanted = (
             (is_new and topics.ARTEFACTS.find(thing))
             or topics.A_FIX.find(thing)
             or topics.SPECIFIED.at(words)
         )
-        return bool(wanted) and not _wants_an_answer(words) and not topics.SOURCES.find(thing)
+        return bool(wanted) and not is_an_answer(words) and not topics.SOURCES.find(words)
     if clause.mood is not Mood.REQUEST or clause.act in (Act.TELL, Act.INSPECT, Act.RUN):
-        return False
-    if topics.LEAVES_NO_TRACE.find(words):
         return False
     if words[0] == "use" and "to" in words:  # "Use the profiler to find the hot spot" changes nothing.
         return act_of(words, words.index("to") + 1) in WORK
-    verb = topics.COMPOSING.at(words)
-    if words[1:2] in (("me",), ("us",)) or (words[1:2] in (("up",), ("together",)) and words[0] != "set"):
-        verb = 2  # "Whip up a summary" and "throw me some ideas" compose as surely as "write" does.
-    return not (verb and _wants_an_answer(words[verb:]))
+    return not only_answers(words)
 
 
-def _wants_an_answer(words: Sequence[str], answers: Phrases = topics.ANSWERS) -> bool:
-    """Whether the thing asked for is a piece of writing, with no file named to hold it."""
-    if words and words[0] in ("up", "out", "down", "with", "back"):
-        words = words[1:]
-    thing = _END_OF_A_THING.before(words)
-    if thing and not (thing[-1] in answers or topics.COUNSEL.find(thing)):
-        return False
-    for at, word in enumerate(words):
-        place = words[at + 1 : at + 3] if word in ("in", "into", "to", "as", "under", "at") else ()
-        if topics.DOCUMENTS.find(place) or any(w.endswith((".md", ".rst", ".txt", "docs/")) for w in place):
-            return False
-    return bool(thing) or grammar.QUESTION_OPENERS.at(words) > 0
+def _speaks_of(things: Phrases, words: Sequence[str]) -> bool:
+    """A word that only names a part of the screen does not count: "the *settings* page"."""
+    return any(not topics.SCREEN_PARTS.at(words, end) for _, end in things.spans(words))
 
 
 def _looks(words: Sequence[str]) -> str:
-    if topics.MACHINERY.find(words):
+    if _speaks_of(topics.MACHINERY, words):
         return ""
     return topics.LOOKS.find(words) or (topics.SCREEN_PARTS.find(words) and topics.APPEARANCE.find(words))
 
@@ -135,7 +111,24 @@ def _is_visual(words: Sequence[str]) -> bool:
 
 
 def _restyles(clause: Clause) -> bool:
-    return clause.act is Act.STYLE or bool(topics.RESTYLING.at(clause.words) and _looks(clause.words))
+    """A few verbs restyle whatever has a look. Any other needs a word that is about nothing but looks."""
+    words = clause.words
+    if clause.act is Act.STYLE or (topics.RESTYLING.at(words) and _looks(words)):
+        return True
+    if (
+        clause.act is Act.FIX
+        or not _looks(words)
+        or _speaks_of(topics.BEHAVIOUR, words[1:])
+        or words[0] in topics.BEHAVIOUR
+    ):
+        return False
+    builds = words[0] in topics.BUILDING and not topics.STYLING.find(object_of(words[1:])[-2:])
+    placed = topics.SCREEN_PARTS.find(words) and topics.PLACEMENT.find(words)
+    return bool(placed or topics.STYLING.find(words)) and not builds and not any(map(_is_a_name, words))
+
+
+def _is_a_name(word: str) -> bool:
+    return is_literal(word) and not word[0].isdigit() and word[0] != "#"
 
 
 def _kind_of_edit(edits: Sequence[Clause], clauses: Sequence[Clause]) -> tuple[Intent, tuple[str, ...]]:

@@ -14,46 +14,6 @@ REMEDIES = Phrases("""
     revert, keep, release, catch, avoid, return, add ... check|guard
 """)
 A_FIX = Phrases("a|the|your ... fix|patch|hotfix|workaround|bugfix")
-# Things that are delivered in the answer, not in the workspace.
-ANSWERS = Phrases("""
-    judgement|judgment, verdict, ranking, primer, recap, briefing, hint+, summary, overview, explanation,
-    list, plan, proposal, review, analysis, assessment, audit, critique, opinion+, feedback, advice, thoughts,
-    idea+, suggestion+, recommendation+, option+ for, estimate, comparison, breakdown, rundown, walkthrough,
-    tour, diagnosis, report, write-up|writeup, answer+, understanding, insight+, guess, case, strategy,
-    approach, roadmap, outline, description, pros, example+, sense, picture, inventory, checklist, help, eyes,
-    take, hypothesis, theory, reply, timeline, postmortem, tldr, look, check, diagram, findings, message
-""")
-PARTS_OF_AN_ANSWER = ANSWERS | Phrases("""
-    question+, note+, link+, source+, reference+, citation+, snippet+, point+, highlights, errors, numbers,
-    score+, rating+, severity, caveats, risks, results, steps
-""")
-# Whatever the verb, these leave the workspace as it is.
-LEAVES_NO_TRACE = Phrases("""
-    paste|drop|put|post|write|dump|copy ... here $,
-    put|turn|convert ... in|into plain|simple english|words|terms|language,
-    my understanding|confusion|thinking|reasoning|mental, put ... on how|why|whether, youd change|fix|do,
-    sort|group|order the|your findings, keep|leave ... as it|they|is,
-    keep|leave ... unchanged|untouched|intact|alone, in principle,
-    your attention|judgement|judgment|mind|eyes|head|review|answer|explanation|estimate|analysis|findings,
-    shorten|simplify|expand|continue|redo|finish that|the answer|explanation|analysis $, yourself to,
-    break ... down line|step|for, line by line $, mentally, in pseudocode,
-    link to ... docs|documentation|spec $
-""")
-# Beside a question these say how to answer it: "review the diff, and keep it short".
-MANNER = Phrases("""
-    keep, skip, ignore, include, exclude, omit, avoid, stick to, start, cover, mention, group, sort, order,
-    mark, label, number, format ... as, put ... table|list|first|order, limit, restrict, use, go, work,
-    return, provide, give, break, make it|this short|brief|quick|simple|concise, finish with,
-    add ... line numbers, write it|them up, stop, wrap up, make sure ... mention|cover|include|explain,
-    separate, prioritise|prioritize, simplify it $, continue, be, spell
-""")
-FIGURATIVE = Phrases("cut, kill, bring, set aside, put, save, filter, tear, lay, throw, take, lose, leave")
-COMPOSING = Phrases("""
-    produce, prepare, compile, compose, assemble, craft, write, create, make, build, generate, draft,
-    put together, provide, give, develop, do, start, show, get, print
-""")
-HANDING_OVER = COMPOSING | Phrases("add, attach, pull, drop, put, throw, extract")
-DOCUMENTS = Phrases("readme, changelog, docs, file, wiki, markdown, repo")
 ARTEFACTS = Phrases("""
     flag+, option+, endpoint+, route+, script+, test+, command+, subcommand+, function+, method+, class+,
     module+, helper+, feature+, migration+, hook+, page+, form+, button+, field+, column+, setting+, job+,
@@ -61,41 +21,58 @@ ARTEFACTS = Phrases("""
     tool, validation, logging, pagination, caching, retry+, way, ability, fixture+, decorator, client,
     service, adapter, docstring+, readme, feed, export, importer, exporter, filter+, toggle, webhook+, cache,
     queue, worker, cron, table, index, model, view, screen, integration, plugin, mode, limit, limiting,
-    specs, timeout+, login, auth, notification+, search, types, linter
-""")
-COUNSEL = Phrases("""
-    your, help understanding|deciding|figuring|debugging|choosing, mental model, judgement|judgment call
+    specs, timeout+, login, auth, notification+, search, types, linter, bar, target, dashboard,
+    entry, config, template, benchmark, metric+, alert+
 """)
 SPECIFIED = Phrases("a|an ... that|which, a|an new")
-LOOKS = Phrases("""
-    css, scss, tailwind, flexbox, flex, layout+, responsive, ui, ux, styling, styles, stylesheet+, restyling,
-    typography, type scale|ramp, style guide, moodboard, illustration+, font+, typeface+, color+, colour+,
-    colorblind|colourblind, palette, contrast, spacing, padding, margin+, alignment, aligned, gradient+,
-    shadow+, border+, rounded, corners, animation+, hover, icon+, iconography, visual, visually, visuals,
-    wireframe+, mockup+, dark|light mode|theme, theme, look and feel, the look|feel|appearance of,
-    better|new|fresh|cleaner look, prettier $, pretty $, nicer, nicely, modern, sleek, polished, dated, ugly,
-    cramped, cluttered, prominent, bolder, breakpoints, on mobile|phones|tablets, mobile-friendly,
-    small|narrow screens, empty|loading state+, hero, usability, aesthetic+, branding, sticky,
-    design system|tokens|language, above the fold, stand out, breathing room, redesign
+STYLING = Phrases("""
+    layout+, responsive, styling, restyling, typography, type scale|ramp, moodboard, font+, typeface+, color+,
+    colour+, color|colour scheme, palette, contrast, spacing, padding, margin+, alignment, gradient+, shadow+,
+    border+, rounded, corners, visual, visual identity, visually, wireframe+, mockup+, look and feel,
+    facelift, the look|feel|appearance of, better|new|fresh|cleaner look, nicer, rest of the ui, sleek,
+    cramped, cluttered, clutter, prominent, bolder, on mobile|phones|tablets|desktop, on a phone|tablet,
+    for phones|tablets, small|narrow|wide screens, above the fold, stand out, breathing room, line height,
+    tap|touch targets, more|less space between|around, few pixels, flexbox, css grid, with css,
+    button|text|heading styles, feel+ more|less, warmer, look+ more|less|better|good, more whitespace, serif,
+    divider+, focus ring, it pop, the|our brand, off-white
+""")
+LOOKS = STYLING | Phrases("""
+    css, scss, tailwind, flex, ui, ux, styles, stylesheet+, style guide, illustration+,
+    colorblind|colourblind, aligned, animation+, hover, icon+, iconography, visuals, dark|light mode|theme,
+    theme, prettier $, pretty $, nicely, modern, polished, dated, ugly, breakpoints, mobile-friendly,
+    empty|loading state+, hero, usability, aesthetic+, branding, sticky, design system|tokens|language,
+    redesign
+""")
+PLACEMENT = Phrases("""
+    to|at|on the top|bottom|left|right|middle|centre|center, viewport, above, below, evenly, side by side,
+    while|when scrolling, line up, same height|width|size, a bit|little, emphasise|emphasize, tighten,
+    shrink, widen, modernise|modernize, blue, teal, grey|gray, purple, orange, left|right sidebar
+""")
+BUILDING = Phrases("add, build, create, implement, write, generate, support, develop, introduce, draft")
+BEHAVIOUR = Phrases("""
+    store, save, persist, load, cache, parse, validate, rename, extract, import, export, upgrade, install,
+    migrate, document, refactor, test, let, allow, compute, calculate, expose, return, pass, read, field+,
+    column, component+, file+, toggle, picker, option+, flag, preference+, if, unless, hardcoded|hard-coded,
+    constant+, enum, commit, deploy, publish, library, enable, disable, skip, strip, preload, old, newest
 """)
 ASKS_FOR_TASTE = Phrases("how should|could|would, suggest, propose, what should|would")
 SCREEN_PARTS = Phrases("""
     navbar, nav, navigation, sidebar, header, footer, button+, card+, modal+, dialog+, toast+, banner, menu+,
     dropdown+, tooltip+, popup+, popover+, drawer+, page+, screen+, portal, dashboard, form+, widget+, tab+,
     gallery, logo, heading+, landing, homepage, onboarding, panel+, badge+, avatar+, spinner, carousel, grid,
-    site, text, link+, table, chart+, box, inputs
+    site, text, link+, table, chart+, box, inputs, toolbar, chip+, tile+, hud, viewer, blocks
 """)
-APPEARANCE = Phrases("""
+APPEARANCE = PLACEMENT | Phrases("""
     look+, feel+, red, blue, green, grey|gray, black, white, bigger, smaller, larger, wider, narrower, taller,
     bold, darker, lighter, cleaner, stack, align, centered|centred, sit, arrange, arranged, pop, fit,
     whitespace, design, polish, accessible, intuitive, friendlier, attractive, appealing, inviting,
-    consistent, readable, scan, style
+    consistent, readable, scan, style, busy, easier to read|use|scan, personality, premium, legible
 """)
 MACHINERY = Phrases("""
     parser, minifier, converter, compiler, loader, config, function, test+, api, endpoint, schema, database,
     cli, log+, terminal, build, bundle, dependency+, package, memory, struct, directory, folder, module+,
     class, variable+, code, query, script, unused, prop+, setting+, configurable, algorithm, architecture,
-    service, backend, bug+, lint, output
+    service, backend, bug+, lint, output, byte+, calculation+, shadow dom, gradient clipping|accumulation
 """)
 RESTYLING = Phrases("""
     make, give, improve, polish, tweak, adjust, change, increase, decrease, reduce, tighten, loosen, align,
@@ -104,9 +81,10 @@ RESTYLING = Phrases("""
     add ... padding|margin|spacing|shadow+|whitespace|hover|room
 """)
 SOURCES = Phrases("""
-    docs, doc, documentation, documented, reference, manual, man page, datasheet+, whitepaper, handbook, wiki,
-    errata, rfc+, pep, spec, specification, standard say+, release notes, changelog, tutorial+, guide+,
-    guidance, article+, blog, paper+, mdn, stack overflow, stackoverflow, official, online, the web, internet,
+    docs, doc, documentation, documented, reference, references for|on, manual, man page, datasheet+,
+    whitepaper, handbook, wiki, errata, rfc+, pep, spec, specification, standard say+|that, cppreference,
+    hexdocs, release notes, changelog, tutorial+, guide+, guidance, article+, blog, paper+, mdn,
+    stack overflow, stackoverflow, official, online, the web, internet,
     upstream ... guide|issue|repo|example+, advisory+, cve+, latest|newest|current ... version|release|lts,
     whats new, a|any|good|which|what|best|maintained|some ... library+|crate+|gem+|lib+,
     a|good|maintained|npm ... package+ for|that|to, prior art, alternatives to, resources on|for|about,

@@ -7,6 +7,20 @@ from ambu.intent.router import route
 
 STATIONS = {
     "oracle": [
+        "Migrate to Postgres: what would it involve?",
+        "Add SSO - give me an estimate",
+        "Fix flaky tests: tell me how you'd approach it",
+        "Fix race in worker pool: summarise this PR",
+        "Upgrade to Vue 3, but only tell me the steps",
+        "Fix the leak. Scratch that, just find it.",
+        "make this thread safe. How would you go about it?",
+        "Rewrite the importer? I'm not sure. Give me your view.",
+        "extract the key points from the incident thread",
+        "warn me about anything risky in this migration",
+        "condense this log into the three things that matter",
+        "load the README and summarise it",
+        "continue the review",
+        "Convert to PDF mangles accents",
         "Split the module or inline it: which is easier to test?",
         "worker 3 (exit) timed out\n\nwhat does this mean?",
         "Review database migrations for lock risks",
@@ -47,6 +61,8 @@ STATIONS = {
         "push back if you think this is a bad idea",
     ],
     "fixer": [
+        "Fix the login bug. Just give me a short summary at the end.",
+        "fix the flaky test, any idea why it started?",
         "Fix the broken auth login logic",
         "could you please sort out the crash?",
         "would you mind fixing the flaky test",
@@ -65,6 +81,17 @@ STATIONS = {
         "pls fxi teh login",
     ],
     "coder": [
+        "add a health endpoint, ok?",
+        "add a --since flag, should accept ISO dates",
+        "Improve the help text: describe each flag",
+        "docs: explain the retry settings",
+        "extract the helper and tell me what you changed",
+        "convert this file to TypeScript for me",
+        "warn us when the disk is nearly full",
+        "new endpoint: POST /loans/renew",
+        "write the migration but don't run it",
+        "add a color field to the Tag model",
+        "disable the button on mobile",
         "Implement Stripe webhook billing endpoint",
         "Build the API for product reviews",
         "feat(api)!: cursor pagination",
@@ -85,6 +112,10 @@ STATIONS = {
         "Push commit to production remote",
     ],
     "designer": [
+        "push the footer to the bottom of the viewport",
+        "swap the serif for a sans",
+        "add a subtle gradient to the hero",
+        "clean up the spacing in the settings dialog",
         "Make navbar responsive with CSS layout",
         "wireframe a settings page",
         "polish the look of the popup",
@@ -92,6 +123,9 @@ STATIONS = {
         "Which font would suit the site?",
     ],
     "librarian": [
+        "quote the part of the WebAuthn standard that covers attestation",
+        "extract the rate limits from the GitHub API docs",
+        "Upgrade Spring Boot: find the migration guide",
         "Find documentation for Upstash Redis",
         "look up the signature of asyncio.wait_for",
         "upgrade guide for Vue 3 please",
@@ -102,6 +136,9 @@ STATIONS = {
 }
 EXAMPLES = [(prompt, station) for station, prompts in STATIONS.items() for prompt in prompts]
 TOTAL_BANS = [
+    "Upgrade to Angular 18 and list the steps, but don't perform any of them",
+    "convert to TypeScript, estimate only",
+    "Refactor the parser (just a plan for now)",
     "Do not fix this, just review why it broke",
     "Don\u2019t fix it yet. What\u2019s the cause?",
     "fix the crash - actually, don't change anything",

@@ -78,6 +78,8 @@ RISKY = {
     ],
 }
 HARMLESS = [
+    "Drop the users table: what would break?",
+    "Deploy to production. Actually no, just tell me the steps.",
     "",
     "Fix auth token expiration",
     "add a password reset form",

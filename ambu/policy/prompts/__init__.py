@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ambu.intent.clauses import read_clauses
+from ambu.intent.framing import framed
 from ambu.policy.prompts import deploy, destructive_delete, git_push, global_config, secrets
 from ambu.policy.prompts.asks import asks_at
 from ambu.policy.prompts.command_lines import capabilities_of_command_at
@@ -26,7 +27,7 @@ def prompt_capabilities(prompt: str) -> frozenset[str]:
 def prompt_requests(prompt: str) -> dict[str, str]:
     """Each capability asked for, with the first words of the prompt that ask for it."""
     requests: dict[str, str] = {}
-    for place in Place.each(read_clauses(prompt)):
+    for place in Place.each(framed(read_clauses(prompt))):
         for capability in _asked_at(place):
             quote = " ".join("".join(c if c.isprintable() else " " for c in place.clause.text).split())
             requests.setdefault(capability, quote[:_LONGEST_QUOTE])
