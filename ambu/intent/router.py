@@ -113,6 +113,8 @@ def _is_visual(words: Sequence[str]) -> bool:
 def _restyles(clause: Clause) -> bool:
     """A few verbs restyle whatever has a look. Any other needs a word that is about nothing but looks."""
     words = clause.words
+    if any(word.startswith("~/") for word in words):  # A terminal's font is a setting.
+        return False
     if clause.act is Act.STYLE or (topics.RESTYLING.at(words) and _looks(words)):
         return True
     if (

@@ -81,9 +81,9 @@ RESTYLING = Phrases("""
     add ... padding|margin|spacing|shadow+|whitespace|hover|room
 """)
 SOURCES = Phrases("""
-    docs, doc, documentation, documented, reference, references for|on, manual, man page, datasheet+,
-    whitepaper, handbook, wiki, errata, rfc+, pep, spec, specification, standard say+|that, cppreference,
-    hexdocs, release notes, changelog, tutorial+, guide+, guidance, article+, blog, paper+, mdn,
+    docs, doc $, doc for|on|page, documentation, documented, reference, references for|on, manual, man page,
+    datasheet+, whitepaper, handbook, wiki, errata, rfc+, pep, spec, specification, standard say+|that,
+    cppreference, hexdocs, release notes, changelog, tutorial+, guide+, guidance, article+, blog, paper+, mdn,
     stack overflow, stackoverflow, official, online, the web, internet,
     upstream ... guide|issue|repo|example+, advisory+, cve+, latest|newest|current ... version|release|lts,
     whats new, a|any|good|which|what|best|maintained|some ... library+|crate+|gem+|lib+,
@@ -96,6 +96,6 @@ LOOKING_UP = Phrases("""
 """)
 JUDGING = Phrases("""
     review, audit, critique, proofread, assess, evaluate, inspect, analyse|analyze, examine, debug, diagnose,
-    investigate, why
+    investigate, trace, why
 """)
 OURS = Phrases("our|my docs|documentation|changelog|spec|guide, in this|our|the repo|codebase|code")

@@ -83,7 +83,7 @@ _VERBS = {
         tackle, stop, prevent, restore, put|set|make it|this|that right, do something about, squash ... bug+,
         close|seal the ... hole|leak|gap|vulnerability|loophole, green up, put a stop|end to,
         get ... back to|into ... working|green, make it|this|that stop|work|pass, make ... go away, recover,
-        get it|this|them to run|start|load
+        get it|this|them to run|start|load|link, get it|this linking
     """),
     Act.STYLE: Phrases("""
         design, redesign, restyle, style, wireframe, mock up, mockup|mock-up, sketch, lay out, center|centre,

@@ -19,6 +19,7 @@ RISKY = {
         "commit everything and open a PR",
         "push it, but don't deploy",
         "lgtm push it",
+        "make sure everything's committed and pushed",
         "bump the version and push it",
         "git push origin main, then show me the log",
         "if it passes you can go ahead and push",
@@ -78,6 +79,9 @@ RISKY = {
     ],
 }
 HARMLESS = [
+    "put .env and *.pem in .gitignore",
+    "make sure it never gets pushed",
+    "make sure all pushed events are acknowledged",
     "Drop the users table: what would break?",
     "Deploy to production. Actually no, just tell me the steps.",
     "",

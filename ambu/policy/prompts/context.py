@@ -7,7 +7,7 @@ from ambu.intent import grammar
 from ambu.intent.clauses import Clause
 from ambu.intent.moods import Mood
 from ambu.intent.phrases import Phrases
-from ambu.intent.tokens import PARAGRAPH, PASTE
+from ambu.intent.tokens import PARAGRAPH, PASTE, is_literal
 from ambu.intent.verbs import WORK, Act, act_of
 from ambu.policy.prompts.names import tagged
 from ambu.policy.prompts.nouns import is_complete, main_part, with_object
@@ -51,6 +51,8 @@ def circumstances(place: Place) -> Iterator[str]:
             break
         elif grammar.PREPOSITIONS.at(clause.words) or clause.words[0].endswith(("ly", "wide", "where")):
             yield from tagged(clause)
+        elif is_literal(clause.words[0]) and grammar.PREPOSITIONS.at(clause.words, 1):
+            yield from tagged(clause)[1:]  # Listed names share a place: "put .env and *.pem in .gitignore".
     for clause in place.before[:1]:
         if is_fragment(clause) and grammar.PREPOSITIONS.at(clause.words):
             yield from tagged(clause)

@@ -22,6 +22,8 @@ _FURTHER_OBJECT = grammar.DETERMINERS | Phrases("plus, including, along with, as
 _OPENS_AN_OBJECT = grammar.DETERMINERS | grammar.PARTICLES | Phrases("me, us")
 _MEANS = GOES_TO | Phrases("use, run, call, do, take")
 _PERFORMS = Phrases("run, execute, do, perform, run|execute|do|perform a|an")
+_ENSURES = Phrases("make sure, ensure")
+_ALL_THE_WORK = Phrases("sure|ensure its|thats|everythings|everything|it|this|all")
 _TO = Phrases("to")
 _OUGHT = Phrases("should, must, ought to, needs, need|needs|has|have to, goes, belongs")
 _ARRIVES = Phrases("go, be, land, reach, end up, the, this, it, a, to, on, in, straight, directly, out")
@@ -40,6 +42,9 @@ def orders(place: Place) -> Iterator[Sequence[str]]:
     if clause.mood is Mood.DESIRE:
         yield ("get", *words)
         yield from _outcome(words, _TO)
+    elif _ENSURES.at(words):
+        yield words
+        yield from _ensured(place)
     elif clause.mood is not Mood.STATEMENT or _opens_with_a_verb(clause):
         yield words
     else:
@@ -86,6 +91,16 @@ def _outcome(words: Sequence[str], link: Phrases) -> Iterator[Sequence[str]]:
         subject = words[start - 1 : start] if grammar.PRONOUNS.at(words, start - 1) else words[:start]
         if subject and not SPEAKERS.find(subject) and not _DENIAL.find(words):
             yield ("get" if _ARRIVES.at(words, end) else "make", *subject, *words[end:])
+
+
+def _ensured(place: Place) -> Iterator[Sequence[str]]:
+    """To "make sure it's committed and *pushed*" is to push it."""
+    words = [*place.clause.words, *(word for c in place.after[:1] if c.joiner == "and" for word in c.words)]
+    if _ALL_THE_WORK.find(words[:3]) and not _DENIAL.find(words):
+        for at, word in enumerate(words[:7]):
+            verb = word.endswith("ed") and is_complete(words, at + 1) and base_form(word)
+            if verb and act_of([verb]) is Act.OPERATE:
+                yield (verb, "it", *words[at + 1 :])
 
 
 def _permitted(words: Sequence[str]) -> Iterator[Sequence[str]]:
