@@ -7,11 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from ambu.cli.commands import Call
-from ambu.errors import AmbuError
+from ambu.errors import AmbuError, reading_settings
 from ambu.records import catalog
 from ambu.records.folder import RunFolder
 
 
+@reading_settings()
 def workspace(call: Call) -> Path:
     """No settings file is read, so that a run which broke one can still be seen and undone."""
     named = call.flags.get("workspace") or os.environ.get("AMBU_WORKSPACE") or call.defaults.get("workspace")

@@ -51,7 +51,7 @@ SELDOM_VERBS = Phrases("""
     code, type, program, author, empty, duplicate, double, close, number, default, speed, rate, thread, block,
     work, stage, surface, gate, label, tag, record, route, stream, batch, queue, index, lock, package, bundle,
     port, comment, style, theme, mirror, scale, group, link, pass, match, clear, touch, dry, salt, slim, fold,
-    place, hook, land
+    place, hook, land, exit
 """)
 QUESTION_OPENERS = Phrases("""
     what, whats, why, whys, how, hows, where, wheres, which, who, whos, whose, is, isnt, are, arent, was,

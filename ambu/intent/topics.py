@@ -34,7 +34,7 @@ STYLING = Phrases("""
     for phones|tablets, small|narrow|wide screens, above the fold, stand out, breathing room, line height,
     tap|touch targets, more|less space between|around, few pixels, flexbox, css grid, with css,
     button|text|heading styles, feel+ more|less, warmer, look+ more|less|better|good, more whitespace, serif,
-    divider+, focus ring, it pop, the|our brand, off-white
+    divider+, focus ring, it pop, the|our brand, off-white, the look|feel|appearance $, on the eye+, zebra
 """)
 LOOKS = STYLING | Phrases("""
     css, scss, tailwind, flex, ui, ux, styles, stylesheet+, style guide, illustration+,
