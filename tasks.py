@@ -4,6 +4,8 @@ from invoke import task
 
 import ambu.tasks
 
+BENCHMARKS = ("loop", "startup", "guard", "analysis", "snapshots", "history", "checks")
+
 
 @task(help={"unit": "Leave out the slow tests"})
 def test(c, unit=False):
@@ -18,10 +20,10 @@ def lint(c):
         c.run(command)
 
 
-@task(help={"only": "One benchmark: loop, startup, guard, analysis, snapshots or history"})
+@task(help={"only": f"One of {', '.join(BENCHMARKS)}, or soak"})
 def bench(c, only=""):
     """Time Ambu beside a plain loop, and each part beside its baseline."""
-    for name in [only] if only else ["loop", "startup", "guard", "analysis", "snapshots", "history"]:
+    for name in [only] if only else BENCHMARKS:
         c.run(f"python -u -m tests.benchmarks.{name}")
 
 

@@ -17,7 +17,7 @@ from ambu.opencode.user_config import UserConfig, read_user_config
 from ambu.policy.prompts import prompt_requests
 from ambu.result import EXIT_CODES, Result, Status
 from ambu.settings import Settings
-from ambu.text import well_formed
+from ambu.text import plain, well_formed
 
 if TYPE_CHECKING:
     from ambu.policy.redaction import Redactor
@@ -124,7 +124,7 @@ def make_plan(mode: Mode, words: list[str], settings: Settings) -> Plan:
             name, stations[name].autonomy, "explicit_agent", (), False, f"{name} was chosen by name."
         )
     else:
-        routing = route(goal)
+        routing = route(plain(goal))
     station = stations[routing.station]
     for model in filter(None, (station.model, *station.fallback_models)):
         if not all(model.partition("/")):
@@ -138,7 +138,7 @@ def make_plan(mode: Mode, words: list[str], settings: Settings) -> Plan:
     refuse_recursion(targets)
     validate_artifacts(settings.root, artifacts)
     return Plan(
-        goal, settings, station, routing, targets, artifacts, prompt_requests(goal), opencode, warnings
+        goal, settings, station, routing, targets, artifacts, prompt_requests(plain(goal)), opencode, warnings
     )
 
 

@@ -42,8 +42,14 @@ class Loop:
         rules = stop.Rules(
             plan.max_rounds, settings.max_same_failure, plan.station.name == "fixer", settings.force
         )
-        self._begin()
+        if plan.station.writes:
+            recover(settings.root)
+            self.work = Work(Snapshots(settings.root), self._journal, plan.artifacts)
+        checker = self._checker()
+        first = self._check(checker.run) if plan.checked else None
         ending = stop.before_dispatching(self.rounds[0], rules)
+        if self.work and not ending:
+            self._appoint_referee(self.work, checker, first)
         while not ending:
             latest = self._dispatch()
             untouched = latest.provider_failed and not latest.changed
@@ -71,32 +77,28 @@ class Loop:
         latest.changed, latest.differs_from_start = edits.paths, self.work.differs_from_start()
         self._unreviewed = False
 
-    def _begin(self) -> None:
-        plan, settings, root = self._plan, self._plan.settings, self._plan.settings.root
-        if plan.station.writes:
-            recover(root)
-            self.work = Work(Snapshots(root), self._journal, plan.artifacts)
-        files = self.work.files if self.work else partial(project_files, root)
-        checker = Checker(
+    def _checker(self) -> Checker:
+        plan, root = self._plan, self._plan.settings.root
+        return Checker(
             root,
             plan.targets,
             plan.artifacts,
-            timeout=settings.check_timeout,
+            timeout=plan.settings.check_timeout,
             redact=self._journal.redact,
-            files=files,
+            files=self.work.files if self.work else partial(project_files, root),
         )
-        first = self._check(checker.run) if plan.checked else None
-        if self.work:
-            self._referee = Referee(
-                checker,
-                self.work.snapshots,
-                label=self._journal.record.task_id,
-                start=self.work.start,
-                first=first,
-                allow_edit=settings.allow_edit,
-                protect=settings.protect,
-                may_add_tests=plan.station.name != "fixer",
-            )
+
+    def _appoint_referee(self, work: Work, checker: Checker, first: CheckRun | None) -> None:
+        self._referee = Referee(
+            checker,
+            work.snapshots,
+            label=self._journal.record.task_id,
+            start=work.start,
+            first=first,
+            allow_edit=self._plan.settings.allow_edit,
+            protect=self._plan.settings.protect,
+            may_add_tests=self._plan.station.name != "fixer",
+        )
 
     def _dispatch(self) -> Round:
         plan, journal = self._plan, self._journal

@@ -22,7 +22,7 @@ NEXT_STEPS = {
     "repeated_identical_failure": "Add a hint or try another --model, after `agentctl show {id}`.",
     "no_progress": "Add a hint or try another --model, after `agentctl show {id}`.",
     "transient": "Run it again later, or set `fallback_models` if it was the provider that failed.",
-    "check_tampered": "If those files really are wrong, run it again with --allow-edit GLOB. "
+    "check_tampered": "If a test or the check is wrong, run it again with --allow-edit GLOB. "
     "`agentctl show {id}` has the details.",
     "agent_gave_up": "Remove the obstacle that the agent names; `agentctl show {id}` has its words.",
     "passed_without_changes": "Run the check a few more times to see whether it is flaky.",

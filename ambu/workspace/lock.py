@@ -30,12 +30,6 @@ def workspace_lock(root: Path, holder: str) -> Iterator[None]:
         yield
 
 
-def lock_holder(root: Path) -> str | None:
-    """The run that holds this very workspace now, if any."""
-    with _registry() as registry:
-        return dict(_live_claims(registry)).get(root.resolve())
-
-
 @contextmanager
 def _registry() -> Iterator[Path]:
     """Claims are made and tested one process at a time, so a test is never mistaken for a claim."""

@@ -4,8 +4,16 @@ import signal
 import pytest
 
 from ambu.errors import AmbuError
-from ambu.workspace.lock import lock_holder, workspace_lock
+from ambu.workspace.lock import workspace_lock
 from tests.workspace.helpers import python
+
+
+def lock_holder(root):
+    try:
+        with workspace_lock(root, "asking"):
+            return None
+    except AmbuError as error:
+        return str(error).partition("by run ")[2].split()[0]
 
 
 @pytest.mark.parametrize("second", ["project", "project/inner", ".", "link"])
@@ -27,7 +35,7 @@ def test_sibling_folders_do_not_collide(root):
     for name in ("a", "ab"):
         (root / name).mkdir()
     with workspace_lock(root / "a", "one"), workspace_lock(root / "ab", "two"):
-        assert [lock_holder(root / name) for name in ("a", "ab", ".")] == ["one", "two", None]
+        assert [lock_holder(root / name) for name in ("a", "ab")] == ["one", "two"]
         assert [path for path in root.rglob("*") if path.is_file()] == []
 
 
