@@ -5,6 +5,7 @@ Every `inv` command of a project imports this module, so the rest of Ambu is imp
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -118,13 +119,19 @@ def _execute(argv: Sequence[str], tasks_file: Path, settings: Mapping[str, objec
         ending = execute(
             argv,
             defaults=project_defaults(project, settings),
-            find_check=_find_check if argv[0] == "repair" else None,
+            find_check=partial(_find_check, tasks_file) if argv[0] == "repair" else None,
         )
     if ending.code:
         raise Exit(code=ending.code)
 
 
-def _find_check(root: Path) -> str:
+def _find_check(tasks_file: Path, root: Path) -> str:
+    from ambu.checks.host import home_of
+
+    # The usual case needs no second invoke process to list the tasks.
+    module = sys.modules.get(tasks_file.parent.name if tasks_file.stem == "__init__" else tasks_file.stem)
+    if module and root == home_of(tasks_file).resolve() and "test" in Collection.from_module(module):
+        return "inv:test"
     from ambu.checks.discovery import find_check
 
     return find_check(root)

@@ -45,7 +45,10 @@ class Work:
     def end_round(self, activity: Activity | None = None) -> Edits:
         """Once the agent's processes have ended; and as "editing" after changing files on its behalf."""
         self._activity = activity or self._activity
-        edits = self._attribute()
+        edits = self._journal.round.edits
+        assert edits
+        if self._activity != "idle":  # What the user saved meanwhile is seen after the check.
+            self._attribute()
         self._activity, self._record.writing = "idle", False
         self._journal.save()
         return edits
@@ -76,19 +79,18 @@ class Work:
     def _rounds(self) -> list[Edits]:
         return [each.edits for each in self._record.rounds if each.edits]
 
-    def _attribute(self) -> Edits:
+    def _attribute(self) -> None:
         edits = self._journal.round.edits
         assert edits
         changed = set(self._advance())
         if self._activity == "idle":
             self._edited_by_user |= changed
-            return edits
+            return
         if self._activity == "running programs":  # Such as the check.
             changed -= self._made_by_check - self._artifacts
         if changed:
             edits.after = self.snapshots.overlay(edits.after, self._latest, changed, label=self._label)
             edits.paths = [change.path for change in self.snapshots.changes(edits.before, edits.after)]
-        return edits
 
     def _account_for_the_check(self) -> None:
         """The user may save a file while it runs. In doubt, an edit to one of the agent's files is theirs."""

@@ -1,4 +1,4 @@
-"""What Ambu adds to `inv --list`, `nox --list` and a check. Run: python -m tests.benchmarks.checks"""
+"""What Ambu adds to a check. Run: python -m tests.benchmarks.checks"""
 
 import os
 import resource
@@ -10,15 +10,6 @@ from statistics import median
 from ambu.checks.staleness import drop_stale_bytecode, project_folders
 from tests.checks.projects import OFFLINE, PACKAGE, checker, tool, write
 
-LISTINGS = {
-    "invoke": (
-        "tasks.py",
-        "import invoke\n@invoke.task\n",
-        "import ambu.tasks\nns = ambu.tasks.collection(__name__)",
-    ),
-    "nox": ("noxfile.py", "import nox\n@nox.session\n", "import ambu.nox\nambu.nox.register('test')"),
-}
-
 
 def cpu_seconds(action, *arguments, **keywords):
     def spent():
@@ -28,15 +19,6 @@ def cpu_seconds(action, *arguments, **keywords):
     before = spent()
     action(*arguments, **keywords)
     return spent() - before
-
-
-def listings(root):
-    for module, (name, head, wiring) in LISTINGS.items():
-        plain = f"{head}def test(c): pass\n"
-        folders = [write(root / f"{module}{len(text)}", {name: text}) for text in (plain, plain + wiring)]
-        pairs = [[cpu_seconds(tool, module, "--list", cwd=folder) for folder in folders] for _ in range(31)]
-        without, wired = (median(times) for times in zip(*pairs, strict=True))
-        print(f"{module} --list: {without:.3f} s, {wired:.3f} s with Ambu ({wired / without:.2f}x)")
 
 
 def skipped_install(root):
@@ -64,6 +46,6 @@ def large_project(root):
 
 if __name__ == "__main__":
     print("CPU time, medians.")
-    for benchmark in (listings, skipped_install, large_project):
+    for benchmark in (skipped_install, large_project):
         with tempfile.TemporaryDirectory() as folder:
             benchmark(Path(folder))

@@ -23,6 +23,7 @@ THREE_ROUNDS = [[READ, *returning("a * b")], [READ, *returning("a")], [READ, *FI
 NOISY_TEST = TEST.replace(
     "    assert", "    for n in range(6000):\n        print(f'row {n}', 'x' * 40)\n    assert"
 )
+CHECKS = {"agentctl": CHECK, "inv": "inv test", "nox": "nox -s tests"}
 BUILT_IN = "deepseek"
 
 
@@ -31,9 +32,9 @@ class Sample(NamedTuple):
     sent: int
 
 
-def plain_loop(project):
-    while (check := project.run(*CHECK.split())).code:
-        prompt = f"{GOAL}\n\n`{CHECK}` fails:\n{check.stdout}{check.stderr}"
+def plain_loop(project, command):
+    while (check := project.run(*command.split())).code:
+        prompt = f"{GOAL}\n\n`{command}` fails:\n{check.stdout}{check.stderr}"
         project.run("opencode", "run", "--format", "json", "--dir", project.root, stdin=prompt)
 
 
@@ -53,7 +54,9 @@ def compare(project, name, script, via="agentctl"):
     def with_ambu():
         assert project.run(*FRONT_ENDS[via]).code == 0
 
-    samples = alternating(lambda: sample(lambda: plain_loop(project)), lambda: sample(with_ambu), PAIRS)
+    samples = alternating(
+        lambda: sample(lambda: plain_loop(project, CHECKS[via])), lambda: sample(with_ambu), PAIRS
+    )
     plain, ambu = (Sample(*map(statistics.median, zip(*each, strict=True))) for each in samples)
     ratio = plain.overhead / ambu.overhead
     print(
