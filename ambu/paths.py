@@ -50,6 +50,12 @@ def folders_up(root: Path) -> list[Path]:
     return folders[: top + 1]
 
 
+def project_folders_up(root: Path) -> list[Path]:
+    """As `folders_up`, but outside a repository the parents belong to no project."""
+    folders = folders_up(root)
+    return folders if (folders[-1] / ".git").exists() else [root]
+
+
 def write_atomically(file: Path, text: str) -> None:
     """For a file that only the holder of a lock writes. Only its owner can read it."""
     draft = file.with_suffix(".draft")

@@ -12,7 +12,7 @@ import ambu
 from ambu.checks.host import home_of, host_file
 from ambu.checks.output import Job, Output
 from ambu.checks.targets import Tool
-from ambu.paths import folders_up
+from ambu.paths import folders_up, project_folders_up
 
 _FILES = {"nox": ("noxfile.py",), "inv": ("tasks.py", "tasks/__init__.py")}
 _INVOKE_SIGNS = (b"from invo", b"import invoke", b"from fabric", b"import *", b"ambu.tasks", b"from ambu")
@@ -99,5 +99,5 @@ class Launcher:
 def project_bin(tool: str, root: Path) -> Path | None:
     """The `bin` of the active or else the project's virtual environment, if it has the tool."""
     active = [Path(os.environ["VIRTUAL_ENV"])] if os.environ.get("VIRTUAL_ENV") else []
-    local = [folder / name for folder in folders_up(root) for name in (".venv", "venv")]
+    local = [folder / name for folder in project_folders_up(root) for name in (".venv", "venv")]
     return next((venv / "bin" for venv in (*active, *local) if shutil.which(tool, path=venv / "bin")), None)

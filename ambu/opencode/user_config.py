@@ -11,7 +11,7 @@ import regex
 
 from ambu.errors import reading_settings
 from ambu.opencode.config_files import FILE_NAMES, Config, merge, parse, read_file, read_folders
-from ambu.paths import folders_up, xdg
+from ambu.paths import folders_up, project_folders_up, xdg
 
 HOSTED_PROVIDER = "opencode"
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
@@ -95,7 +95,7 @@ def read_user_config(root: Path) -> UserConfig:
     extra = [root / env["OPENCODE_CONFIG_DIR"]] if env.get("OPENCODE_CONFIG_DIR") else []
     named = [read_file(root / env["OPENCODE_CONFIG"])] if env.get("OPENCODE_CONFIG") else []
     variables = ["OPENCODE_CONFIG"] if named else []
-    if extra and (folders[-1] if folders and (folders[-1] / ".git").exists() else root) in extra[0].parents:
+    if extra and project_folders_up(root)[-1] in extra[0].parents:
         project, extra, variables = [*project, *extra], [], [*variables, "OPENCODE_CONFIG_DIR"]
     global_files = [xdg("CONFIG") / "opencode" / name for name in ("config.json", *FILE_NAMES)]
     inline = parse(env.get("OPENCODE_CONFIG_CONTENT", ""), root, "OPENCODE_CONFIG_CONTENT")

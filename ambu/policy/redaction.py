@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 
 import regex
 
-from ambu.paths import folders_up, xdg
+from ambu.paths import project_folders_up, xdg
 from ambu.policy.secret_files import is_env_file, is_public_file
 from ambu.policy.secret_values import (
     URL_PASSWORD,
@@ -131,9 +131,8 @@ def _entries(path: Path) -> list[tuple[str, str]]:
 
 
 def _env_files(root: Path) -> Iterator[Path]:
-    above = folders_up(root)
-    if (above[-1] / ".git").exists():  # A check in a subfolder may load the repository's file.
-        yield from (file for up in above[1:] for file in up.glob("*.env*") if is_env_file(file.name))
+    for above in project_folders_up(root)[1:]:  # A check in a subfolder may load the repository's file.
+        yield from (file for file in above.glob("*.env*") if is_env_file(file.name))
     folders = deque([str(root)])
     for opened in range(_MOST_FOLDERS):
         if not folders:

@@ -79,3 +79,9 @@ def test_of_a_matrix_with_missing_pythons_a_variant_that_runs_is_guessed(tmp_pat
     here = "{}.{}".format(*sys.version_info)
     write(tmp_path, {"noxfile.py": f"import nox\n@nox.session(python=['{here}', '3.99'])\ndef test(s): pass"})
     assert guess_check(tmp_path) == f"nox:test-{here}"
+
+
+def test_an_environment_above_a_project_outside_git_is_not_its_own(tmp_path):
+    write(tmp_path, {"venv/bin/pytest": "#!/bin/sh\n"})
+    (tmp_path / "venv/bin/pytest").chmod(0o755)
+    assert guess_check(write(tmp_path / "project", {"pytest.ini": ""})) == "pytest"
