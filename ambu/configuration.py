@@ -9,7 +9,7 @@ from typing import Any, get_args, get_origin
 from pydantic import TypeAdapter, ValidationError
 
 from ambu.capabilities import CAPABILITIES
-from ambu.errors import AmbuError, reading_settings, unknown
+from ambu.errors import AmbuError, not_a_folder, reading_settings, unknown
 from ambu.paths import user_settings_file
 from ambu.settings import Settings, StationSettings
 
@@ -32,7 +32,7 @@ def load_settings(flags: Mapping[str, object], defaults: Mapping[str, object] | 
     ]
     root = _MODEL.validate_python(_merged(given)).root
     if not root.is_dir():
-        raise AmbuError(f"The workspace {str(root)!r} is not a folder. Pass one with --workspace.")
+        raise not_a_folder(root)
     merged = _merged([*_files(root), *given])
     settings = _MODEL.validate_python({**merged, "workspace": root})
     if "model" in given[-1]:

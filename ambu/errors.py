@@ -17,6 +17,10 @@ def reading_settings() -> Iterator[None]:
         raise AmbuError(f"Cannot read {place}: {error.strerror}. Check its name and permissions.") from error
 
 
+def not_a_folder(workspace: object) -> AmbuError:
+    return AmbuError(f"The workspace {str(workspace)!r} is not a folder. Pass one with --workspace.")
+
+
 def unknown(kind: str, name: str, known: Iterable[str], *, where: str = "") -> AmbuError:
     """The error for a mistyped name, pointing at the nearest right one."""
     from difflib import get_close_matches

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ambu.cli.commands import Call
-from ambu.errors import AmbuError, reading_settings
+from ambu.errors import AmbuError, not_a_folder, reading_settings
 from ambu.records import catalog
 from ambu.records.folder import RunFolder
 
@@ -20,7 +20,7 @@ def workspace(call: Call) -> Path:
     root = catalog.workspace_around(start)
     # A workspace that has been deleted can still be named, for its runs.
     if not start.is_dir() and not (root == start and catalog.run_paths(root)):
-        raise AmbuError(f"The workspace {str(start)!r} is not a folder. Pass one with --workspace.")
+        raise not_a_folder(start)
     return root
 
 

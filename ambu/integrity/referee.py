@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from posixpath import normpath
 
 import regex
@@ -18,6 +17,7 @@ from ambu.integrity.tools import TOOLS
 from ambu.integrity.tree import Tree
 from ambu.integrity.unrecorded import Edit, Watch
 from ambu.integrity.verification import Verifier
+from ambu.workspace.scanner import is_file
 from ambu.workspace.snapshots import Snapshots
 
 __all__ = ["Referee", "Tampering", "recover"]
@@ -166,7 +166,7 @@ class Referee:
             state = read_state(self._root / path)
             return state.content if state else None
 
-        present = {path for path in self._changed - (deleted or set()) if _is_file(self._root / path)}
+        present = {path for path in self._changed - (deleted or set()) if is_file(self._root / path)}
         return Tree((self._protection.start.files - self._changed) | present, read)
 
     def _data_written_by_check(self, before: str) -> set[str]:
@@ -208,7 +208,3 @@ class Referee:
 
     def _nox_signature(self) -> int | None:
         return unrecorded.folder_signature(self._root, ".nox") if self._checker.reuses_environments else None
-
-
-def _is_file(path: Path) -> bool:
-    return path.is_symlink() or path.is_file()

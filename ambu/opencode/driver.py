@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -101,8 +101,7 @@ class Driver:
         model, ready = self.model, self.confirm()
         child, self._waiting = self._waiting, None
         assert child
-        with ExitStack() as ending:
-            ending.callback(child.close)
+        with closing(child):
             if isinstance(ready, Cut):
                 return Outcome("", ready)
             shell = child.shell_environment() | gate.guard.shell_environment(os.environ)

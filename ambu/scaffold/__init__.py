@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ambu.checks.recursion import refuse_recursion
 from ambu.checks.targets import parse_target
-from ambu.errors import AmbuError
+from ambu.errors import AmbuError, not_a_folder
 from ambu.scaffold.edits import Edit, apply
 from ambu.scaffold.extras import skill_file, workflow_file
 from ambu.scaffold.settings_file import settle_check
@@ -20,7 +20,7 @@ def initialize(
     """Write what is missing and return what changed. Every edit is planned before the first is made."""
     root = root.resolve()
     if not root.is_dir():
-        raise AmbuError(f"The workspace {str(root)!r} is not a folder. Pass one with --workspace.")
+        raise not_a_folder(root)
     refuse_recursion([parse_target(text) for text in check])
     try:
         checks, settings = settle_check(root, check)

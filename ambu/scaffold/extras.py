@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from ambu.errors import AmbuError
 from ambu.opencode.installation import TESTED_VERSION
-from ambu.paths import folders_up
+from ambu.paths import project_folders_up
 from ambu.scaffold.edits import Plan
 from ambu.templating import render
 
@@ -19,8 +19,7 @@ def skill_file(root: Path) -> Plan:
 
 
 def workflow_file(root: Path) -> Plan:
-    top = folders_up(root)[-1]
-    repository = top if (top / ".git").exists() else root
+    repository = project_folders_up(root)[-1]
     file = repository / ".github/workflows/ambu.yml"
     if file.exists():
         return {}
