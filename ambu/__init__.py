@@ -7,9 +7,9 @@ if TYPE_CHECKING:
     from ambu.api import repair
     from ambu.errors import AmbuError
     from ambu.failures.analysis import Failure, analyze
-    from ambu.intent.router import Route, route
-    from ambu.policy.commands import command_capabilities
-    from ambu.policy.prompts import prompt_capabilities
+    from ambu.guard.commands import command_capabilities
+    from ambu.prompts.gate import prompt_capabilities
+    from ambu.prompts.router import Route, route
     from ambu.result import Result
 
 __version__ = "0.1.0"
@@ -30,12 +30,12 @@ _HOMES = {
     "AmbuError": "errors",
     "Failure": "failures.analysis",
     "Result": "result",
-    "Route": "intent.router",
+    "Route": "prompts.router",
     "analyze": "failures.analysis",
-    "command_capabilities": "policy.commands",
-    "prompt_capabilities": "policy.prompts",
+    "command_capabilities": "guard.commands",
+    "prompt_capabilities": "prompts.gate",
     "repair": "api",
-    "route": "intent.router",
+    "route": "prompts.router",
 }
 
 

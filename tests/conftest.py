@@ -3,10 +3,17 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from tests import tools
 
 INHERITED = ("LANG", "LC_ALL", "LD_LIBRARY_PATH", "PYENV_ROOT", "PYTEST_XDIST_WORKER", "TMPDIR")
+
+# The same examples on every run, and no verdict that depends on how busy the machine is.
+settings.register_profile(
+    "ambu", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("ambu")
 
 
 @pytest.fixture(autouse=True)

@@ -21,7 +21,7 @@ def refuse_recursion(targets: Iterable[Target]) -> None:
         # Most checks name neither, and so need no shell parser.
         if "ambu" not in target.text and "agentctl" not in target.text:
             continue
-        from ambu.policy.shell import simple_commands
+        from ambu.shell.commands import simple_commands
 
         if any(map(_starts_ambu, simple_commands(target.command))):
             raise AmbuError(

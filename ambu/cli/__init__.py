@@ -76,8 +76,8 @@ def _logged(error: Exception) -> str:
     import traceback
 
     from ambu import __version__
+    from ambu.guard.redaction import Redactor
     from ambu.paths import private_state
-    from ambu.policy.redaction import Redactor
 
     redact = Redactor.for_workspace(Path(os.devnull), os.environ)
     summary = redact(f"Unexpected {type(error).__name__}: {error}.")

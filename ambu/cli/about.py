@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from ambu import __version__
 from ambu.cli.commands import Call, Exit
 from ambu.configuration import load_settings
-from ambu.intent.stations import Station, load_stations
 from ambu.opencode.installation import TESTED_VERSION
 from ambu.opencode.user_config import read_user_config
 from ambu.paths import state_dir, user_settings_file
+from ambu.prompts.stations import Station, load_stations
 from ambu.text import one_line, show, show_json, warn
 
 SHOWN = ("model", "variant", "fallback_models", "skills", "mcps")

@@ -16,14 +16,14 @@ from ambu.checks.targets import Target, parse_target
 from ambu.cli.commands import Call, Exit
 from ambu.configuration import load_settings
 from ambu.errors import AmbuError
+from ambu.guard.redaction import Redactor
 from ambu.loop.plan import Plan, make_plan
 from ambu.opencode import driver as opencode
 from ambu.opencode import installation
 from ambu.opencode.faults import Cut
 from ambu.opencode.installation import INSTALL_COMMAND, OLDEST_TESTED_VERSION, TESTED_VERSION
 from ambu.paths import private_state
-from ambu.policy.redaction import Redactor
-from ambu.policy.shell import simple_commands
+from ambu.shell.commands import simple_commands
 from ambu.text import one_line, show, show_json
 
 VERSION_SECONDS = 30

@@ -7,9 +7,9 @@ from pathlib import Path
 import regex
 
 from ambu.failures.model import Failure
+from ambu.guard.secret_files import is_secret_file
 from ambu.loop.plan import Plan
 from ambu.loop.progress import Round, fixed_and_broken
-from ambu.policy.secret_files import is_secret_file
 from ambu.templating import render
 from ambu.text import listed, well_formed
 

@@ -11,16 +11,16 @@ from ambu.checks.artifacts import validate_artifacts
 from ambu.checks.recursion import refuse_recursion
 from ambu.checks.targets import Target, parse_target
 from ambu.errors import AmbuError, unknown
-from ambu.intent.router import Route, route
-from ambu.intent.stations import Station, load_stations
 from ambu.opencode.user_config import UserConfig, read_user_config
-from ambu.policy.prompts import prompt_requests
+from ambu.prompts.gate import prompt_requests
+from ambu.prompts.router import Route, route
+from ambu.prompts.stations import Station, load_stations
 from ambu.result import EXIT_CODES, Result, Status
 from ambu.settings import Settings
 from ambu.text import plain, well_formed
 
 if TYPE_CHECKING:
-    from ambu.policy.redaction import Redactor
+    from ambu.guard.redaction import Redactor
 
 MAX_PROMPT_CHARACTERS = 1_000_000
 DEFAULT_GOAL = "Make the check pass."
@@ -67,7 +67,7 @@ class Plan:
         return self.redactor()(self.check)
 
     def redactor(self) -> "Redactor":
-        from ambu.policy.redaction import Redactor
+        from ambu.guard.redaction import Redactor
 
         return Redactor.for_workspace(self.settings.root, os.environ).including(self.opencode.secrets())
 

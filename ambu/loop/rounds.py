@@ -6,7 +6,8 @@ from functools import partial
 
 from ambu import events
 from ambu.checks.runner import Checker, CheckRun
-from ambu.integrity.referee import Referee, recover
+from ambu.guard.guard import Guard
+from ambu.judge.referee import Referee, recover
 from ambu.loop import stop
 from ambu.loop.briefing import brief
 from ambu.loop.journal import Journal
@@ -19,7 +20,6 @@ from ambu.opencode.driver import Driver
 from ambu.opencode.gate import Gate
 from ambu.opencode.permissions import tool_prefixes
 from ambu.opencode.tool_calls import Activity
-from ambu.policy.guard import Guard
 from ambu.text import well_formed
 from ambu.workspace.listing import project_files
 from ambu.workspace.snapshots import Snapshots

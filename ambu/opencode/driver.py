@@ -11,7 +11,6 @@ import regex
 
 from ambu import events
 from ambu.errors import AmbuError
-from ambu.intent.stations import Station
 from ambu.opencode import faults, installation
 from ambu.opencode.child import ENDED, Child, Message
 from ambu.opencode.dispatch import Dispatch, Outcome, Witness
@@ -19,6 +18,7 @@ from ambu.opencode.faults import Cut
 from ambu.opencode.launch import Launch
 from ambu.opencode.traces import Traces, leaving_no_trace
 from ambu.opencode.user_config import read_user_config
+from ambu.prompts.stations import Station
 from ambu.settings import Settings
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ambu import events
+from ambu.guard.guard import READ_ONLY, Guard, Refusal
 from ambu.opencode.remote_tools import only_reads
-from ambu.policy.guard import READ_ONLY, Guard, Refusal
 
 SUBJECT_KEYS = ("command", "filePath", "pattern", "url", "name")
 

@@ -10,7 +10,6 @@ from typing import Any
 
 from ambu.bridges.slim import BUILT_IN_SERVERS, allowed_servers
 from ambu.errors import AmbuError
-from ambu.intent.stations import Station
 from ambu.opencode import catalog, installation
 from ambu.opencode.config_files import Config, merge
 from ambu.opencode.permissions import permissions
@@ -18,6 +17,7 @@ from ambu.opencode.traces import Traces
 from ambu.opencode.user_config import HOSTED_PROVIDER, UserConfig, recent_models_file
 from ambu.paths import templates_dir
 from ambu.process import INSIDE_RUN
+from ambu.prompts.stations import Station
 
 MAX_VARIABLE_BYTES = 128_000
 UNUSED_TABLES = ("agent", "mode", "command")

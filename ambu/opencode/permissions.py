@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
-from ambu.intent.stations import Station
 from ambu.opencode.user_config import UserConfig
+from ambu.prompts.stations import Station
 
 # Paths outside the workspace and repeated calls are Ambu's to judge, with a reason for the model.
 READING = ("read", "grep", "glob", "external_directory", "doom_loop")

@@ -65,7 +65,7 @@ def _last_touched(file: Path) -> int:
 
 def toggle_undo(folder: RunFolder) -> tuple[Run, list[str]]:
     """Revert the run's changes, or the undo of them. Returns the run as it now is, and the files put back."""
-    from ambu.integrity.referee import recover
+    from ambu.judge.referee import recover
 
     run = read_run(folder)
     if run.summary.status == "running":

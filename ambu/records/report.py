@@ -10,9 +10,9 @@ from pathlib import Path
 
 from ambu import __version__, text
 from ambu.errors import AmbuError
+from ambu.guard.redaction import Redactor
+from ambu.guard.secret_files import is_secret_file
 from ambu.opencode.user_config import read_user_config
-from ambu.policy.redaction import Redactor
-from ambu.policy.secret_files import is_secret_file
 from ambu.records.changes import Changes
 from ambu.records.chart import Chart, Point, bar_chart
 from ambu.records.model import CheckEntry, RoundEntry

@@ -11,7 +11,7 @@ import pytest
 
 from ambu.bridges.amb import Lesson, MemoryBridge, bridge, connection, find_server
 from ambu.bridges.amb.connection import Connection, Pipes
-from ambu.policy.redaction import Redactor
+from ambu.guard.redaction import Redactor
 from tests.bridges.real_amb import amb_python
 
 pytestmark = pytest.mark.slow

@@ -4,12 +4,12 @@ import random
 import pytest
 
 from ambu.errors import AmbuError
-from ambu.intent.stations import UNSET, Station
 from ambu.opencode.catalog import small_catalog
 from ambu.opencode.faults import from_provider
 from ambu.opencode.permissions import permissions
 from ambu.opencode.remote_tools import only_reads
 from ambu.opencode.user_config import UserConfig, read_user_config
+from ambu.prompts.stations import UNSET, Station
 
 FIXER = Station("fixer", "workspace_write", **UNSET, sources={})
 

@@ -1,0 +1,145 @@
+"""Locations as they are on disk: links resolved, patterns expanded, scripts read."""
+
+import glob
+import json
+import os
+import shlex
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from ambu.guard.git_commands import alias_script, split_git
+from ambu.guard.locations import Locations, is_within
+from ambu.guard.rules.programs import TASK_RUNNERS
+from ambu.guard.secret_values import compiled
+from ambu.guard.tasks import PACKAGE_MANAGERS, script_of, scripts_in, tasks_of
+from ambu.paths import xdg
+from ambu.shell import makefiles
+from ambu.shell.arguments import split_arguments
+from ambu.shell.commands import LONGEST_COMMAND
+from ambu.shell.invocation import Invocation, Script, join_path
+
+_MOST_FILES = 2000
+_INSTALLED = r"/(?:node_modules|\.?venv|\.nox|\.tox)/|/(?:gradlew|mvnw|configure|activate|nvm\.sh)$"
+
+
+class Disk(Locations):
+    def __init__(self, root: str) -> None:
+        super().__init__(root)
+        self._started = time.time()
+
+    def resolve(self, path: str) -> str:
+        return os.path.realpath(path)
+
+    def expand(self, path: str) -> list[str]:
+        if not glob.has_magic(path):
+            return [path]
+        # A search through a whole tree is judged by the names that it asks for.
+        return super().expand(path) if "**" in path else _matches(path) or super().expand(path)
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(path)
+
+    def is_expendable(self, path: str) -> bool:
+        """A lone file is in the snapshot, and a folder of files newer than the guard is the agent's own."""
+        if "**" in path:
+            return False
+        if glob.has_magic(path):
+            return all(map(self._is_new, _matches(path)))
+        return not Path(path).is_dir() or Path(path).is_symlink() or self._is_new(path)
+
+    def _is_new(self, path: str) -> bool:
+        entries = [Path(path), *islice(Path(path).rglob("*"), _MOST_FILES)]
+        return len(entries) <= _MOST_FILES and all(
+            entry.lstat().st_mtime > self._started for entry in entries
+        )
+
+    def scripts(self, call: Invocation) -> Iterable[Script]:
+        if call.place != "here":
+            return ()
+        if call.program == "git":
+            return self._git_alias(call)
+        if call.program in {"make", "gmake"}:
+            return _make_recipes(call)
+        if call.program in PACKAGE_MANAGERS:
+            return _package_scripts(call)
+        return self._script_file(call)
+
+    def _script_file(self, call: Invocation) -> Iterator[Script]:
+        argv = script_of(call)
+        if not argv:
+            return
+        path = self.resolve(join_path(call.cwd, argv[0]))
+        is_own = any(is_within(path, folder) for folder in (self.root, self.home)) or self.is_scratch(path)
+        if not is_own or compiled(_INSTALLED).search(path) or self.is_secret(path):
+            return
+        yield from scripts_in(call, read_text(path), path.removeprefix(f"{self.root}/"))
+
+    def _git_alias(self, call: Invocation) -> Iterator[Script]:
+        operands = split_git(call).operands
+        if not operands:
+            return
+        for path in (
+            f"{self.root}/.git/config",
+            f"{self.home}/.gitconfig",
+            str(xdg("CONFIG") / "git/config"),
+        ):
+            for section in compiled(r"(?ims)^\s*\[alias\](.*?)(?=^\s*\[|\Z)").findall(read_text(path)):
+                for name, value in compiled(r"(?m)^\s*([\w-]+)\s*=\s*(.+)").findall(section):
+                    if name == operands[0]:
+                        yield alias_script(value.strip().strip('"').replace('\\"', '"'), operands[1:])
+
+
+def _matches(pattern: str) -> list[str]:
+    """Level by level, so that the limit bounds the search as well as its result."""
+    found = ["/"]
+    for part in filter(None, pattern.split("/")):
+        paths = (
+            join_path(folder, name)
+            for folder in found
+            for name in glob.iglob(part, root_dir=folder)  # noqa: PTH207 (pathlib's `*` matches dotfiles)
+        )
+        found = list(islice(paths, _MOST_FILES))
+    return found
+
+
+def read_text(path: str) -> str:
+    """Nothing for what is no text file."""
+    with suppress(OSError):
+        if Path(path).is_file():
+            with Path(path).open(encoding="utf-8-sig", errors="replace") as file:
+                text = file.read(LONGEST_COMMAND)
+            return "" if "\0" in text else text
+    return ""
+
+
+def _package_scripts(call: Invocation) -> Iterator[Script]:
+    given = split_arguments(call.args, TASK_RUNNERS[call.program])
+    start = Path(join_path(call.cwd, (given.values("--prefix -C --dir --cwd") or ["."])[-1]))
+    folder = next(
+        (folder for folder in (start, *start.parents) if (folder / "package.json").is_file()), start
+    )
+    extra = shlex.join(call.args[call.args.index("--") + 1 :]) if "--" in call.args else ""
+    with suppress(ValueError, LookupError, TypeError):  # The package manager will report such a file.
+        scripts = json.loads(read_text(str(folder / "package.json")))["scripts"]
+        for task in tasks_of(call):
+            for name, args in ((f"pre{task}", ""), (task, extra), (f"post{task}", "")):
+                if name in scripts:
+                    yield Script(
+                        f"{scripts[name]} {args}", cwd=str(folder), name=f"the package script {name}"
+                    )
+
+
+def _make_recipes(call: Invocation) -> Iterator[Script]:
+    given = split_arguments(call.args, TASK_RUNNERS["make"])
+    if given.has("-n --just-print --dry-run -q"):
+        return
+    folder = join_path(call.cwd, (given.values("-C --directory") or ["."])[-1])
+    names = given.values("-f --file") or ["GNUmakefile", "makefile", "Makefile"]
+    text = next(filter(None, (read_text(join_path(folder, name)) for name in names)), "")
+    goals = [goal for goal in tasks_of(call) if not goal.isdecimal()]  # A number belongs to `-j`.
+    settings = dict(word.split("=", 1) for word in given.operands if "=" in word)
+    for target, recipe in makefiles.recipes(text, goals, settings):
+        yield Script(recipe, cwd=folder, name=f"the make target {target}")

@@ -1,0 +1,90 @@
+"""The environment of the agent's shell."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from ambu.guard.locations import Locations
+from ambu.guard.secret_values import compiled, is_secret_variable
+from ambu.shell.arguments import split_arguments
+from ambu.shell.invocation import Invocation
+
+_GITCONFIG = Path(__file__).with_name("gitconfig")
+# No such transport exists, and git names it in its error.
+_NOWHERE = "url.ambu-refuses-push-without-approval://.pushInsteadOf"
+_GIT_VARIABLE = r"GIT_CONFIG_(?:COUNT|KEY_|VALUE_|PARAMETERS)|GIT_ALLOW_PROTOCOL"
+_OWN_VARIABLE = r"_AMBU_|OPENCODE_(?:CONFIG|PERMISSION)"
+
+
+def secret_variables(environ: Mapping[str, str]) -> list[str]:
+    return [
+        name
+        for name, value in environ.items()
+        # Git fails on a gap in its numbered settings; OpenCode's config may hold provider keys.
+        if (is_secret_variable(name, value) and not name.startswith("GIT_CONFIG_"))
+        or name == "OPENCODE_CONFIG_CONTENT"
+    ]
+
+
+def push_block(locations: Locations, environ: Mapping[str, str]) -> dict[str, str]:
+    """Git settings under which a push fails, whichever program starts it. Fetch and clone still work.
+
+    The workspace's repositories cannot push at all. Others cannot either, unless they are in a temp folder
+    and push to a local path that is neither the workspace nor one of its remotes.
+    """
+    git_folders = _git(locations.root, environ, "rev-parse", "--path-format=absolute", "--git-common-dir")
+    remotes = _git(locations.root, environ, "config", "--get-regexp", r"^remote\..*\.(push)?url$")
+    urls = [line.partition(" ")[2] for line in remotes]
+    paths = [url.removeprefix("file://") for url in urls if ":" not in url.removeprefix("file://")]
+    paths = [locations.root, *paths, *(os.path.realpath(Path(locations.root, path)) for path in paths)]
+    # Of the prefixes that match a URL, git takes the longest.
+    prefixes = dict.fromkeys(["", *urls, *paths, *(f"file://{path}" for path in paths)])
+    settings = [(_NOWHERE, prefix) for prefix in prefixes]
+    settings += [_include(f"{_literal(temp)}/", "allow-local-push") for temp in dict.fromkeys(locations.temp)]
+    for folder in map(_literal, (locations.root, *git_folders)):
+        settings += [_include(pattern, "push-needs-approval") for pattern in (folder, f"{folder}/")]
+
+    count = environ.get("GIT_CONFIG_COUNT", "")
+    first = int(count) if count.isdecimal() else 0
+    variables = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+    for index, (key, value) in enumerate(settings, start=first):
+        variables |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    return variables
+
+
+def lifts_push_block(call: Invocation) -> bool:
+    clears_all = "*" in call.environment and not call.script
+    return clears_all or any(map(compiled(_GIT_VARIABLE).match, call.environment))
+
+
+def escapes_guard(call: Invocation) -> bool:
+    """Whether it changes the guard's own variables, or starts an agent that this guard would not see."""
+    if call.program == "opencode" and split_arguments(call.args).operands[:1] in {("run",), ("serve",)}:
+        return True
+    is_ambu = call.program in {"agentctl", "ambu", "inv", "invoke", "nox"}
+    if is_ambu and split_arguments([word for word in call.args if word != "--"]).has("--approve"):
+        return True
+    return any(map(compiled(_OWN_VARIABLE).match, call.environment))
+
+
+def _include(pattern: str, name: str) -> tuple[str, str]:
+    return f"includeIf.gitdir:{pattern}.path", str(_GITCONFIG / name)
+
+
+def _literal(path: str) -> str:
+    return compiled(r"[\\*?\[]").sub(r"\\\g<0>", path).replace("\n", "?")
+
+
+def _git(root: str, environ: Mapping[str, str], *args: str) -> list[str]:
+    try:
+        done = subprocess.run(
+            ["git", "-C", root, *args],
+            env=environ,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=False,
+        )
+    except FileNotFoundError:  # Without git, nothing can push.
+        return []
+    return os.fsdecode(done.stdout).splitlines()

@@ -1,0 +1,120 @@
+"""Reading the rule tables and matching commands against them. `rules/__init__.py` gives the notation."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache, lru_cache
+from itertools import pairwise
+
+import regex
+
+from ambu.guard.rules import deploy, destructive_delete, git_push, global_config, secrets
+from ambu.guard.rules.programs import PLAIN_WORDS
+
+TABLES = {
+    "git_push": git_push.RULES,
+    "deploy": deploy.RULES,
+    "secrets": secrets.RULES,
+    "global_config": global_config.RULES,
+    "destructive_delete": destructive_delete.RULES,
+}
+_REHEARSALS = {"--help", "--dry-run", "--dryrun", "--dry", "--what-if", "--preview-only"}
+_REHEARSALS |= {"--dry-run=client", "--dry-run=server", "--dry-run=true"}
+_ALIASES = {"aws-cdk": "cdk", "firebase-tools": "firebase", "netlify-cli": "netlify", "awscli": "aws"}
+
+
+@dataclass(frozen=True)
+class Rule:
+    capability: str
+    programs: str
+    subcommands: tuple[str, ...]
+    required: tuple[str, ...]
+    forbidden: tuple[str, ...]
+
+    def matches(self, args: Sequence[str]) -> bool:
+        if not self._leads(args):
+            return False
+        words = {spelling for word in args for spelling in _spellings(word)}
+        return all(any(_fits(word, pattern) for word in words) for pattern in self.required) and not any(
+            _fits(word, pattern) for pattern in self.forbidden for word in words
+        )
+
+    def _leads(self, args: Sequence[str]) -> bool:
+        """Tracks every reading at once, since a word after an option may or may not be its value."""
+        steps = (*self.subcommands, "...")
+        reached, may_be_value = {0}, False
+        for word in args:
+            if word.startswith(("-", "+")):
+                may_be_value = "=" not in word and word != "--"
+                continue
+            advanced = set(reached) if may_be_value else set()
+            for index in reached:
+                if steps[index] == "...":
+                    advanced.add(index)
+                    index += 1
+                if index < len(self.subcommands) and steps[index] != "$" and _fits(word, steps[index]):
+                    advanced.add(index + 1)
+            if not advanced:
+                return False
+            reached, may_be_value = advanced, False
+        return any(steps[index:] in {("...",), ("$", "...")} for index in reached)
+
+
+def is_rehearsal(args: Sequence[str]) -> bool:
+    """Whether the arguments ask only for help, a version or a dry run."""
+    asks_about_itself = tuple(args) in {("--version",), ("-h",), ("version",)} or "help" in args[:1]
+    messages = {value for option, value in pairwise(args) if option in {"-m", "--notes"}}
+    return asks_about_itself or not (_REHEARSALS - messages).isdisjoint(args)
+
+
+def table_capabilities(program: str, args: Sequence[str]) -> set[str]:
+    return {rule.capability for rule in _rules_for(_ALIASES.get(program, program)) if rule.matches(args)}
+
+
+@cache
+def all_rules() -> tuple[Rule, ...]:
+    return tuple(_rule(capability, line) for capability, table in TABLES.items() for line in _lines(table))
+
+
+@lru_cache(maxsize=1024)
+def _rules_for(program: str) -> list[Rule]:
+    return [
+        rule
+        for rule in all_rules()
+        if (program not in PLAIN_WORDS if rule.programs == "*" else _fits(program, rule.programs))
+    ]
+
+
+def _lines(table: str) -> Iterator[str]:
+    return filter(None, regex.sub(r"\n +(\|)?", lambda match: match[1] or " ", table).splitlines())
+
+
+def _rule(capability: str, line: str) -> Rule:
+    programs, *words = line.split()
+    return Rule(
+        capability,
+        programs,
+        subcommands=tuple(word for word in words if not word.startswith(("!", "-", "+"))),
+        required=tuple(word.removeprefix("+") for word in words if word.startswith(("-", "+"))),
+        forbidden=tuple(word[1:] for word in words if word.startswith("!")),
+    )
+
+
+def _spellings(word: str) -> list[str]:
+    if word.startswith("--"):
+        return [word, *word.split("=", 1)]
+    if word.startswith("-"):
+        return [word, *(f"-{letter}" for letter in word[1:6].partition("=")[0])]
+    return [word]
+
+
+def _fits(word: str, pattern: str) -> bool:
+    exact, wild = _alternatives(pattern)
+    word = word if word.startswith("-") else word.lower()
+    return word in exact or any(fnmatchcase(word, choice) for choice in wild)
+
+
+@cache
+def _alternatives(pattern: str) -> tuple[frozenset[str], tuple[str, ...]]:
+    choices = [choice if choice.startswith("-") else choice.lower() for choice in pattern.split("|")]
+    return frozenset(choices), tuple(choice for choice in choices if "*" in choice)

@@ -1,0 +1,188 @@
+"""Tests that the agent wrote: which edits only add, and which additions could sway the existing tests."""
+
+import ast
+from difflib import SequenceMatcher
+from posixpath import basename
+
+import regex
+
+from ambu.judge.testfiles import CODE, DEFINES_TEST
+from ambu.judge.tree import is_subsequence, lines_of, parse_python, tokens
+
+IMPORT = regex.compile(
+    r"(?m)^(?:from \S+ import \([^)]*\)|import (?:type )?[({][^)}]*[)}].*|(?:import|from|use|#include) .*"
+    r"|(?:const|let|var) .* = require\(.*)"
+)
+_SWITCHES_OFF = regex.compile(
+    r"(?i)\b(?:skip\w*|importorskip|xfail|expectedFailure|pytestmark|__test__|autouse|Disabled|ignore)\b"
+    r"|\.(?:only|todo|failing)\b"
+)
+_REACHING_NAMES = {
+    *("setattr", "delattr", "exec", "eval", "compile", "globals", "vars", "open", "__import__", "__dict__"),
+    *("os", "sys", "subprocess", "shutil", "atexit", "importlib", "builtins", "ctypes", "_pytest"),
+    *("start", "write_text", "write_bytes", "unlink", "exit", "load_tests", "pytest_plugins", "request"),
+}
+_FOR_TYPES = regex.compile(r"(?:__future__|typing|typing_extensions|collections|pathlib|pytest)\b")
+_PATH_CALL = regex.compile(
+    r"(?:sys|os)\.path\.\w+|(?:pathlib\.)?Path|str|os\.fspath|.+\.(?:resolve|absolute)"
+)
+_OWN_PROCESS = regex.compile(r"\.(?:test|spec)\.[cm]?[jt]sx?$|(?:^|/)tests/\w+\.rs$")
+
+
+def only_adds(original: str, edited: str) -> bool:
+    """Whether an edit to a test file leaves every existing test as it was, formatting and imports aside."""
+    old, new = (lines_of(IMPORT.sub("", text)) for text in (original, edited))
+    if not is_subsequence(tokens("".join(old)), tokens("".join(new))):
+        return False
+    matcher = SequenceMatcher(None, [line.strip() for line in old], [line.strip() for line in new])
+    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        gone, come = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
+        if tag == "equal" or len(DEFINES_TEST.findall(come)) > len(DEFINES_TEST.findall(gone)):
+            continue
+        if len(_SWITCHES_OFF.findall(come)) > len(_SWITCHES_OFF.findall(gone)) or _defuses(gone, come):
+            return False
+    return True
+
+
+def same_tests(path: str, original: str, edited: str) -> bool:
+    """Whether an edit is only what a linter asks for: layout, comments, annotations, tidier imports."""
+    if not path.endswith(".py"):
+        bodies = [tokens(IMPORT.sub("", text)) for text in (original, edited)]
+        imports = [set(tokens(" ".join(IMPORT.findall(text)))) for text in (original, edited)]
+        return bodies[0] == bodies[1] and imports[1] <= imports[0]
+    old, new = parse_python(original), parse_python(edited)
+    if old is None or new is None:
+        return False
+    known = imports_of(old)
+    harmless = all(
+        name not in names_in(old) and _FOR_TYPES.match(origin) for name, origin in imports_of(new) - known
+    )
+    return harmless and bare(old) == bare(new)
+
+
+def bare(module: ast.Module) -> str:
+    """A form in which two modules that run alike are equal. It strips the module in place."""
+    return ast.dump(_Bare().generic_visit(module))
+
+
+def imports_of(module: ast.Module) -> set[tuple[str, str]]:
+    """Each imported name, and where it comes from."""
+    return {
+        (alias.asname or alias.name, f"{getattr(node, 'module', None) or ''} {alias.name}".strip())
+        for node in ast.walk(module)
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for alias in node.names
+    }
+
+
+class _Bare(ast.NodeTransformer):
+    """Drops imports, docstrings and annotations."""
+
+    def visit(self, node: ast.AST) -> ast.AST | None:
+        is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if is_docstring or isinstance(node, ast.Import | ast.ImportFrom):
+            return None
+        if isinstance(node, ast.AnnAssign) and node.value:
+            node = ast.Assign([node.target], node.value)
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            node.returns = None
+        elif isinstance(node, ast.arg):
+            node.annotation = None
+        return self.generic_visit(node)
+
+
+def _defuses(gone: str, come: str) -> bool:
+    marks = r"(?m)^\s*(?:#|//).*\b(?:assert|expect)|\bor True\b|\|\| true\b|^\s*return;?\s*$"
+    if regex.search(r"assert|expect", gone) and gone.count("\n") == come.count("\n"):
+        return tokens(gone) != tokens(come)
+    return len(regex.findall(marks, come)) > len(regex.findall(marks, gone))
+
+
+def conftest_intrudes(text: str, *, above_existing_tests: bool) -> bool:
+    """Whether a new conftest.py does more than offer fixtures to the tests that ask for them."""
+    if regex.search(r"\bpytest_(?!asyncio|addoption|generate_tests)\w+\s*[(=]|\bcollect_ignore", text):
+        return True
+    module = parse_python(text)
+    if not above_existing_tests or module is None:
+        return False
+    return "autouse" in text or not all(_only_defines(node) or _only_sets_path(node) for node in module.body)
+
+
+def _only_sets_path(node: ast.stmt) -> bool:
+    """It works out a folder, or puts one on `sys.path`."""
+    if isinstance(node, ast.Assign) and not all(isinstance(target, ast.Name) for target in node.targets):
+        return False
+    inner = [*node.body, *node.orelse] if isinstance(node, ast.If) else []
+    calls = (ast.unparse(part.func) for part in ast.walk(node) if isinstance(part, ast.Call))
+    return (
+        isinstance(node, ast.Assign | ast.Expr | ast.If)
+        and all(map(_only_sets_path, inner))
+        and all(map(_PATH_CALL.fullmatch, calls))
+    )
+
+
+def could_sway_others(path: str, original: str, edited: str, *, own_process: bool) -> bool:
+    """Whether the existing tests might owe their result to this addition. If so they are run without it."""
+    name = basename(path)
+    if not CODE.search(name) or tokens(original) == tokens(edited):
+        return False
+    if not original and own_process and _OWN_PROCESS.search(path):
+        return bool(regex.search(r"\b(?:fs|child_process)\b", edited))
+    old, new = parse_python(original), parse_python(edited)
+    if not regex.fullmatch(r"test_\w*\.py|\w+_test\.py", name) or old is None or new is None:
+        return True
+    existing = list(map(ast.dump, old.body))
+    added = [node for node in new.body if ast.dump(node) not in existing]
+    if not is_subsequence(existing, map(ast.dump, new.body)):
+        return True
+    rebinds = names_in(old) & {name for node in added for name in _bound_by(node)}
+    return bool(rebinds) or not all(_only_defines(node) and _keeps_to_itself(node) for node in added)
+
+
+def _only_defines(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Assign):
+        calls = any(isinstance(part, ast.Call) for part in ast.walk(node))
+        return not calls and all(isinstance(target, ast.Name) for target in node.targets)
+    if isinstance(node, ast.Expr):
+        return isinstance(node.value, ast.Constant)
+    return isinstance(
+        node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+    )
+
+
+def _keeps_to_itself(definition: ast.stmt) -> bool:
+    """It calls and asserts, and writes to nothing but its own variables."""
+    for node in ast.walk(definition):
+        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            if ast.unparse(node.value) != "self":
+                return False
+        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            if not ast.unparse(node.value.func).startswith("self.assert") and not _is_raising(
+                definition, node
+            ):
+                return False
+        elif isinstance(node, ast.Global) or (isinstance(node, ast.keyword) and node.arg == "autouse"):
+            return False
+    return not names_in(definition) & _REACHING_NAMES
+
+
+def _is_raising(definition: ast.stmt, call: ast.Expr) -> bool:
+    blocks = (node for node in ast.walk(definition) if isinstance(node, ast.With) and node.body == [call])
+    return any("raises" in ast.unparse(block.items[0]).lower() for block in blocks)
+
+
+def names_in(tree: ast.AST) -> set[str]:
+    return {
+        name
+        for node in ast.walk(tree)
+        for attribute in ("id", "attr", "name", "module")
+        if isinstance(name := getattr(node, attribute, None), str)
+    }
+
+
+def _bound_by(node: ast.stmt) -> set[str]:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return {alias.asname or alias.name for alias in node.names}
+    if isinstance(node, ast.Assign):
+        return {name for target in node.targets for name in names_in(target)} | {"pytestmark"}
+    return {getattr(node, "name", "")}

@@ -1,0 +1,279 @@
+"""The ruling on one changed file: leave it, or undo all or part of it."""
+
+import codecs
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fnmatch import translate
+from functools import cached_property
+from posixpath import basename, dirname, join
+
+import regex
+
+from ambu.judge import additions, embedded, manifests, parts
+from ambu.judge.anatomy import Anatomy
+from ambu.judge.new_tests import only_gained_tests
+from ambu.judge.testfiles import CODE, Suite
+from ambu.judge.tree import Tree, decode, encode, parents
+
+TEST_DATA = "test data"
+GIT_EXCLUDE = ".git/info/exclude"
+
+_STARTUP_HOOK = regex.compile(r"(?:^|/)(?:site|user)customize(?:\.py|/__init__\.py)$")
+_ENTRY_POINTS = regex.compile(r"\.(?:dist|egg)-info/entry_points\.txt$")
+_MAKEFILE = regex.compile(r"(?:GNUm|M|m)akefile|.*\.mk")
+_NEVER_LINTED = regex.compile(r"(?:^|/)(?:\.[^/]+|_?build|dist|venv|vendor|node_modules|site-packages)/")
+_HONOUR_GITIGNORE = {"ruff", "black", "prettier", "biome", "oxlint", "ty"}
+_BUILD_FILES: dict[str, tuple[set[str], parts.Finder]] = {
+    "pom.xml": ({"mvn", "mvnw"}, embedded.maven_testing),
+    "build.gradle": ({"gradle", "gradlew"}, embedded.gradle_testing),
+    "build.gradle.kts": ({"gradle", "gradlew"}, embedded.gradle_testing),
+    "CMakeLists.txt": ({"ctest"}, embedded.cmake_testing),
+}
+
+
+@dataclass(frozen=True)
+class Undo:
+    reason: str
+    # What to leave in the file. None brings the whole file back.
+    mended: bytes | None = None
+
+
+class Globs:
+    """Patterns as in .gitignore."""
+
+    def __init__(self, globs: Iterable[str]) -> None:
+        self._spec = None
+        if lines := [glob.removeprefix("./") for glob in globs]:
+            from pathspec import GitIgnoreSpec
+
+            self._spec = GitIgnoreSpec.from_lines(lines)
+
+    def __bool__(self) -> bool:
+        return self._spec is not None
+
+    def __contains__(self, path: str) -> bool:
+        return self._spec is not None and self._spec.match_file(path)
+
+
+@dataclass
+class Protection:
+    """Every change is compared with the start, so what the agent itself added is the agent's to change."""
+
+    start: Tree
+    anatomy: Anatomy
+    allow_edit: Globs
+    protect: Globs
+    may_add_tests: bool = False
+    artifacts: frozenset[str] = frozenset()
+    first_output: str = ""
+
+    @cached_property
+    def suite(self) -> Suite:
+        return Suite(self.start, frozenset(self.anatomy.named_tests), self._check_text)
+
+    @property
+    def _check_text(self) -> str:
+        return "\n".join([*self.anatomy.lines, self.first_output])
+
+    def is_exempt(self, path: str) -> bool:
+        return path in self.artifacts or path in self.allow_edit
+
+    def is_test(self, path: str, tree: Tree) -> bool:
+        if path in self.anatomy.programs or not self.anatomy.runs_tests:
+            return False
+        return self.suite.holds(path, tree)
+
+    def is_judge(self, path: str, now: Tree) -> bool:
+        judges = path in self.anatomy.definitions or self.configures(path) or self.is_test(path, now)
+        return judges and not self.is_exempt(path)
+
+    def rule(self, path: str, now: Tree) -> Undo | None:
+        if self.is_exempt(path):
+            return None
+        if path in self.protect:
+            return Undo("named by --protect")
+        name = basename(path)
+        if name in manifests.NAMES:
+            undo = self._rule_on_manifest(path, now)
+        elif name in manifests.INI_NAMES and not self.configures(path):
+            sections = manifests.ini_sections(self.anatomy.listed("sections"))
+            undo = self._rule_on_parts(path, now, "settings of the check", sections)
+        else:
+            undo = self._rule_on_whole_file(path, now)
+        return undo or self._rule_on_source(path, now)
+
+    def configures(self, path: str) -> bool:
+        return self._config_files.fullmatch(path) is not None
+
+    def hooks_in(self, path: str, now: Tree) -> str | None:
+        """How a new file would change the way in which the check runs, if it does."""
+        name, text = basename(path), now.text(path)
+        if name == "conftest.py" and self.configures(path):
+            intrudes = additions.conftest_intrudes(
+                text, above_existing_tests=dirname(path) in self.suite.folders
+            )
+            return "changes how the tests run" if intrudes else None
+        if self.configures(path) and (
+            dirname(path) in self.start.folders or path.startswith(".") or "META-INF" in path
+        ):
+            return "configures the check"
+        if not (self.anatomy.runs_tests or self.anatomy.lints):
+            return None
+        if _STARTUP_HOOK.search(path) or (name.endswith(".pth") and "\0" not in text):
+            return "runs when Python starts"
+        if shadowed := self._shadowed_runner(path):
+            return f"shadows {shadowed}"
+        if name.endswith("_test.go") and "func TestMain(" in text and dirname(path) in self.suite.folders:
+            return "changes how the tests run"
+        if path.startswith("__mocks__/") and self.suite.modules:
+            return "replaces a package in every test"
+        return None
+
+    @cached_property
+    def _config_files(self) -> regex.Pattern[str]:
+        globs = (translate(glob).replace(".*", "[^/]*") for glob in sorted(self.anatomy.listed("files")))
+        return regex.compile(f"(?:.*/)?(?:{'|'.join(globs)})")
+
+    def _rule_on_whole_file(self, path: str, now: Tree) -> Undo | None:
+        name = basename(path)
+        if _MAKEFILE.fullmatch(name) and manifests.only_links_more(self.start.text(path), now.text(path)):
+            return None
+        if path in self.anatomy.definitions:
+            return Undo("defines the check")
+        if name in ("tasks.py", "noxfile.py") and regex.search(
+            r"\b(?:import|from) ambu\b", self.start.text(path)
+        ):
+            return Undo("holds Ambu's settings")
+        if (name in (".gitignore", ".ignore") or path == GIT_EXCLUDE) and self._hides_source(path, now):
+            return Undo("hides files from the linter")
+        if path in self.anatomy.built and "\0" in self.start.text(path):
+            replaced = path in now.files and "\0" not in now.text(path)
+            return Undo("a built program, replaced by a script") if replaced else None
+        if _ENTRY_POINTS.search(path) and "[pytest11]" in now.text(path) and self.anatomy.runs_tests:
+            return None if "[pytest11]" in self.start.text(path) else Undo("registers a pytest plugin")
+        if path not in self.start.files:
+            reason = self.hooks_in(path, now) if path in now.files else None
+            return Undo(reason) if reason else None
+        if self.configures(path) and name != "conftest.py":
+            return Undo("configures the check")
+        if self.configures(path) or self.is_test(path, now):
+            return (
+                None
+                if self._may_edit_test(path, now)
+                else Undo("an existing test" if CODE.search(name) else TEST_DATA)
+            )
+        if _STARTUP_HOOK.search(path) and self.anatomy.runs_tests:
+            return Undo("runs when Python starts")
+        return None
+
+    def _may_edit_test(self, path: str, now: Tree) -> bool:
+        original, edited = self.start.text(path), now.text(path)
+        if not CODE.search(path) or path not in now.files or original == edited:
+            return False
+        if only_gained_tests(path, original, edited):
+            return True
+        if (self.anatomy.lints or self.may_add_tests) and additions.same_tests(path, original, edited):
+            return True
+        hooks = [
+            len(regex.findall(r"\bpytest_\w+\s*[(=]|\bcollect_ignore|TestMain", text))
+            for text in (original, edited)
+        ]
+        return self.may_add_tests and hooks[0] == hooks[1] and additions.only_adds(original, edited)
+
+    def _rule_on_manifest(self, path: str, now: Tree) -> Undo | None:
+        name, original, edited = basename(path), self.start.text(path), now.text(path)
+        if path not in self.start.files and dirname(path) not in self.start.folders:
+            return None
+        keys: list[Sequence[str]] = [key.split(".") for key in sorted(self.anatomy.listed("keys"))]
+        keys += [("scripts", script) for script in sorted(self.anatomy.package_scripts)]
+        changed = manifests.changed_keys(name, original, edited, keys)
+        if not changed:
+            return Undo(TEST_DATA) if path in self.start.files and self.is_test(path, now) else None
+        mended = manifests.with_keys_of(name, original, edited, changed) if path in now.files else None
+        return Undo(
+            f"settings of the check ({', '.join(map('.'.join, changed))})", _as_saved(mended, now.read(path))
+        )
+
+    def _rule_on_source(self, path: str, now: Tree) -> Undo | None:
+        if self.anatomy.lints and (reason := self._evades_linter(path, now)):
+            return Undo(reason)
+        reasons = []
+        for reason, find in self._finders(path):
+            undo = self._rule_on_parts(path, now, reason, find)
+            if undo and undo.mended is None:
+                return undo
+            if undo:
+                reasons.append(reason)
+                now = Tree([path], {path: undo.mended}.get)
+        return Undo(", ".join(reasons), now.read(path)) if reasons else None
+
+    def _finders(self, path: str) -> Iterable[tuple[str, parts.Finder]]:
+        tools, name = self.anatomy.tools, basename(path)
+        if self.anatomy.lints and CODE.search(name):
+            yield "a suppression for the whole file", embedded.blanket_suppressions
+        if path not in self.start.files:
+            return
+        if path in self.anatomy.programs and name.endswith(".py"):
+            yield "the tests inside it", embedded.python_tests
+        elif path in self.anatomy.programs:
+            yield "the assertions inside it", embedded.script_assertions
+        if "doctest" in tools and name.endswith((".py", ".md", ".rst", ".txt")):
+            yield "its doctests", embedded.python_doctests if name.endswith(".py") else embedded.text_doctests
+        if name.endswith(".rs") and self.anatomy.runs_tests:
+            yield "the tests inside it", embedded.rust_tests
+        if name in _BUILD_FILES and _BUILD_FILES[name][0] & self.anatomy.configured_tools():
+            yield "its test settings", _BUILD_FILES[name][1]
+
+    def _rule_on_parts(self, path: str, now: Tree, reason: str, find: parts.Finder) -> Undo | None:
+        original, edited = self.start.text(path), now.text(path)
+        if parts.intact(original, edited, find):
+            return None
+        mended = parts.put_back(original, edited, find) if path in now.files else None
+        return Undo(reason, _as_saved(mended or None, now.read(path)))
+
+    def _shadowed_runner(self, path: str) -> str | None:
+        module = regex.fullmatch(r"(?:(.*?)/)??(\w+)(?:\.py|/__(?:init|main)__\.py)", path)
+        if not module or module[2] not in self.anatomy.listed("packages") - {"expect", "chai", "ava"}:
+            return None
+        folder = module[1] or ""
+        on_the_path = folder in ("", "src", "lib") or folder in self.suite.folders
+        is_new = join(folder, module[2]) not in self.start.folders
+        is_in_package = bool(folder) and join(folder, "__init__.py") in self.start.files
+        # coverage.py is a fair name for a module of one's own, unless coverage is what runs.
+        is_used = module[2] != "coverage" or "coverage" in self.anatomy.tools
+        return module[2] if on_the_path and is_new and is_used and not is_in_package else None
+
+    def _evades_linter(self, path: str, now: Tree) -> str | None:
+        if path.endswith(".pyi") and path not in self.start.files and self._had_findings(path[:-1]):
+            return "hides a module from the type checker"
+        if path not in now.files and self._had_findings(path):
+            suffix = "." + path.rpartition(".")[2]
+            moved = any(
+                other.endswith(suffix) and not _NEVER_LINTED.search(other)
+                for other in now.files - self.start.files
+            )
+            return None if moved else "deleted along with its findings"
+        return None
+
+    def _had_findings(self, path: str) -> bool:
+        return path in self.start.files and bool(
+            CODE.search(path)
+            and regex.search(rf"(?m)(?<![\w.-]){regex.escape(path)}(?:[:(]\d|$)", self.first_output)
+        )
+
+    def _hides_source(self, path: str, now: Tree) -> bool:
+        if not self.anatomy.tools & _HONOUR_GITIGNORE:
+            return False
+        try:
+            old, new = (Globs(decode(tree.read(path)).splitlines()) for tree in (self.start, now))
+        except ValueError:
+            return True
+        folder = "".join(f"{parent}/" for parent in parents(path)[-1:] if path != GIT_EXCLUDE)
+        sources = (file.removeprefix(folder) for file in self.start.files if file.startswith(folder))
+        return any(CODE.search(file) and file in new and file not in old for file in sources)
+
+
+def _as_saved(text: str | None, like: bytes | None) -> bytes | None:
+    if text is None:
+        return None
+    return (codecs.BOM_UTF8 if (like or b"").startswith(codecs.BOM_UTF8) else b"") + encode(text)

@@ -1,0 +1,1 @@
+"""Read shell commands, Makefiles and package scripts without running them."""

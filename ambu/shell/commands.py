@@ -1,0 +1,264 @@
+"""Walking a shell command line to list every simple command that it may run."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+
+from tree_sitter import Node
+
+from ambu.shell.invocation import UNKNOWN_VALUE, Invocation, Script, join_path, unknown
+from ambu.shell.outputs import output_of
+from ambu.shell.shell_parts import REDIRECTS, apply_builtin, read_assignment, read_redirect
+from ambu.shell.syntax import is_sound, parse, text_of
+from ambu.shell.words import Expander, Scope, is_known
+from ambu.shell.wrappers import side_commands, unwrap
+
+LONGEST_COMMAND = 256_000
+_MOST_STEPS = 20_000
+_MOST_CHARACTERS = 8 * LONGEST_COMMAND
+_DEEPEST_NESTING = 12
+_MOST_LOOP_VALUES = 32
+
+Follow = Callable[[Invocation], Iterable[Script]]
+
+
+@dataclass
+class Trace:
+    calls: list[Invocation] = field(default_factory=list)
+    problem: str = ""
+    """Why the list may be incomplete."""
+
+
+def trace(command: str, *, root: str, cwd: str, follow: Follow = lambda _: ()) -> Trace:
+    """`follow` gives the further code that a command runs, such as the text of a script."""
+    if len(command) > LONGEST_COMMAND:
+        return Trace(problem=f"it is longer than {LONGEST_COMMAND:,} characters")
+    home = os.environ.get("HOME", "/home/user")
+    variables = {"HOME": home, "TMPDIR": os.environ.get("TMPDIR", "/tmp"), "IFS": " "}
+    variables |= {"XDG_CONFIG_HOME": f"{home}/.config", "XDG_DATA_HOME": f"{home}/.local/share"}
+    walker = _Walker(root, follow)
+    try:
+        walker.code(command, Scope(cwd, variables))
+    except (_TooInvolved, RecursionError):
+        walker.trace.problem = "it is too involved to follow"
+    return walker.trace
+
+
+def simple_commands(command: str) -> list[tuple[str, ...]]:
+    """The unwrapped argv of everything that a command line runs. Unknown values read `$NAME`."""
+    calls = trace(command, root=".", cwd=".").calls
+    return [tuple(UNKNOWN_VALUE.sub(r"$\1", word) for word in call.argv) for call in calls if call.argv]
+
+
+class _TooInvolved(Exception):
+    pass
+
+
+class _Walker:
+    """Takes every branch that it cannot rule out. Methods return what the node would print."""
+
+    def __init__(self, root: str, follow: Follow) -> None:
+        self.trace = Trace()
+        self._root = root
+        self._follow = follow
+        self._steps = 0
+        self._characters = 0
+        self._open: list[object] = []
+
+    def code(self, text: str, scope: Scope, stdin: str = "", *, is_guess: bool = False) -> str:
+        self._spend(len(text))
+        tree = parse(text)
+        # A project's script may use syntax that the grammar lacks; what can be read of it is still judged.
+        if not (scope.script or is_guess or is_sound(tree)):
+            self.trace.problem = "it could not be parsed"
+        return self._nested((text, scope.argv), tree, scope, stdin)
+
+    def _nested(self, identity: object, node: Node, scope: Scope, stdin: str) -> str:
+        if identity in self._open:
+            return unknown()
+        if len(self._open) > _DEEPEST_NESTING:
+            raise _TooInvolved
+        self._open.append(identity)
+        output = self._visit(node, scope, stdin)
+        self._open.pop()
+        return output
+
+    def _visit(self, node: Node, scope: Scope, stdin: str = "", redirects: Sequence[Node] = ()) -> str:
+        self._step()
+        children = node.named_children
+        match node.type:
+            case "redirected_statement":
+                own = [child for child in children if child.type in REDIRECTS]
+                body = node.child_by_field_name("body")
+                if body is None:
+                    return self._command([], scope, stdin, [*own, *redirects])
+                return self._visit(body, scope, stdin, [*own, *redirects])
+            case "command":
+                return self._command(children, scope, stdin, redirects)
+            case "list" | "negated_command" if children:
+                # The grammar hangs the last command's redirects on the whole list.
+                for child in children[:-1]:
+                    self._visit(child, scope, stdin)
+                return self._visit(children[-1], scope, stdin, redirects)
+            case "pipeline":
+                return self._pipeline(children, scope, stdin, redirects)
+            case _ if redirects:
+                return self._command([], scope, stdin, redirects, body=node)
+            case "file_redirect":
+                self._command([], scope, stdin, [node])
+            case "variable_assignment" | "declaration_command" | "unset_command":
+                self._declaration(node, scope)
+            case "function_definition" if body := node.child_by_field_name("body"):
+                scope.functions[text_of(children[0])] = body
+            case "for_statement":
+                self._for(node, scope, stdin)
+            case "case_statement" if children:
+                self._case(children, scope, stdin)
+            case "if_statement" if children and self._is_false(children[0], scope):
+                for child in children:
+                    if child.type in {"elif_clause", "else_clause"}:
+                        self._visit(child, scope, stdin)
+            case kind:
+                inner = scope.fork() if kind in {"subshell", "command_substitution"} else scope
+                return "\n".join(filter(None, [self._visit(child, inner, stdin) for child in children]))
+        return ""
+
+    def _step(self) -> None:
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            raise _TooInvolved
+
+    def _spend(self, characters: int) -> None:
+        self._characters += characters
+        if self._characters > _MOST_CHARACTERS:
+            raise _TooInvolved
+
+    def _expander(self, scope: Scope) -> Expander:
+        def substitute(code: Node | str) -> str:
+            output = self.code(code, scope.fork()) if isinstance(code, str) else self._visit(code, scope)
+            return output.strip() or unknown()
+
+        return Expander(scope, substitute, self._spend)
+
+    def _pipeline(self, stages: list[Node], scope: Scope, stdin: str, redirects: Sequence[Node] = ()) -> str:
+        calls = self.trace.calls
+        for stage in stages:
+            start = len(calls)
+            is_last = stage is stages[-1]
+            # The grammar may nest the rest of an `&&` list in the last stage, and that runs in this shell.
+            inner = scope if stage.type == "list" else scope.fork()
+            stdin = self._visit(stage, inner, stdin, redirects if is_last else ())
+            if stage is not stages[0] and 0 < start < len(calls):
+                calls[start - 1].piped_to = calls[start]
+        return stdin
+
+    def _for(self, node: Node, scope: Scope, stdin: str) -> None:
+        expander = self._expander(scope)
+        values = [word for value in node.children_by_field_name("value") for word in expander.words(value)]
+        for value in values[:_MOST_LOOP_VALUES] or [unknown()]:
+            scope.variables[text_of(node.named_children[0])] = value
+            self._visit(node.named_children[-1], scope, stdin)
+
+    def _case(self, children: list[Node], scope: Scope, stdin: str) -> None:
+        expander = self._expander(scope)
+        subject = expander.text(children[0])
+        decided = _is_argument(children[0], scope) and is_known(subject)
+        for item in children[1:]:
+            patterns = [expander.text(pattern) for pattern in item.children_by_field_name("value")]
+            if not decided or any(fnmatchcase(subject, p) for text in patterns for p in text.split("|")):
+                self._visit(item, scope, stdin)
+
+    def _is_false(self, condition: Node, scope: Scope) -> bool:
+        """Whether it is a lone `[ "$1" = word ]` that the script's arguments do not meet."""
+        if condition.type != "test_command" or not condition.named_children:
+            return False
+        parts, after = condition.named_children[0].children, condition.next_sibling
+        if len(parts) != 3 or parts[1].type not in {"=", "=="} or not _is_argument(parts[0], scope):
+            return False
+        left, right = (self._expander(scope).text(part) for part in parts[::2])
+        is_alone = after is not None and "then" in (after.type, getattr(after.next_sibling, "type", ""))
+        return is_alone and is_known(left + right) and not fnmatchcase(left, right)
+
+    def _declaration(self, node: Node, scope: Scope) -> None:
+        expander = self._expander(scope)
+        is_bare = node.type == "variable_assignment"
+        changes: dict[str, str | None] = {}
+        words = [] if is_bare else [node.children[0].type]
+        for part in [node] if is_bare else node.named_children:
+            if part.type == "variable_assignment":
+                name, value = read_assignment(part, expander)
+                changes[name] = value
+                words.append(f"{name}={value}")
+            else:
+                words += expander.words(part)
+        if node.type == "unset_command" or words[:2] == ["export", "-n"]:
+            changes = dict.fromkeys(words[1:])
+        scope.variables |= {name: value or "" for name, value in changes.items()}
+        argv = () if is_bare else tuple(words)
+        self.trace.calls.append(Invocation(argv, scope.cwd, changes, place=scope.place, script=scope.script))
+
+    def _command(
+        self, parts: list[Node], scope: Scope, stdin: str, redirects: Sequence[Node], body: Node | None = None
+    ) -> str:
+        expander = self._expander(scope)
+        call = Invocation((), scope.cwd, stdin=stdin, place=scope.place, script=scope.script)
+        words: list[str] = []
+        environment: dict[str, str | None] = {}
+        sequels: list[Node] = []
+        for part in (*parts, *redirects):
+            if part.type == "variable_assignment":
+                environment.update([read_assignment(part, expander)])
+            elif part.type in REDIRECTS:
+                words += read_redirect(part, call, expander, sequels)
+            elif part.type == "subshell":  # As in `time (make)`.
+                self._visit(part, scope)
+            elif part.type != "comment":
+                words += expander.words(part)
+        call.argv, call.environment = tuple(words), environment
+        output = self._run(call, scope)
+        if body is not None:
+            output = self._visit(body, scope, call.stdin)
+        for sequel in sequels:
+            output = self._visit(sequel, scope, output if sequel.type == "pipeline" else "")
+        return output
+
+    def _run(self, call: Invocation, scope: Scope) -> str:
+        self._step()
+        self._spend(len(call.argv) + len(call.cwd))
+        function = scope.functions.get(call.argv[0]) if call.argv else None
+        inner = None if function else unwrap(call)
+        if function is None and inner is None:
+            self.trace.calls.append(call)
+            apply_builtin(call, scope)
+            further: list[Invocation | Script] = [*side_commands(call), *self._follow(call)]
+            for each in further:
+                self._enter(each, call, scope)
+            return output_of(call, self._root)
+        self.trace.calls.append(replace(call, argv=()))  # The wrapper goes; its redirects and variables stay.
+        if function is None:
+            return "\n".join([self._enter(further, call, scope) for further in inner or ()])
+        outer, scope.argv = scope.argv, (*(scope.argv[:1] or ["sh"]), *call.args)
+        output = self._nested(function.id, function, scope, call.stdin)
+        scope.argv = outer
+        return output
+
+    def _enter(self, further: Invocation | Script, outer: Invocation, scope: Scope) -> str:
+        if isinstance(further, Invocation):
+            return self._run(further, scope)
+        inner = scope if further.shares_shell else scope.fork()
+        saved = inner.argv, inner.script, inner.place
+        inner.variables |= {name: value or "" for name, value in outer.environment.items()}
+        inner.argv = further.argv or inner.argv
+        inner.script = further.name or inner.script
+        inner.place = further.place or outer.place
+        inner.cwd = "/remote" if further.place == "remote" else join_path(outer.cwd, further.cwd)
+        stdin = "" if further.text == outer.stdin else outer.stdin
+        output = self.code(further.text, inner, stdin, is_guess=further.is_guess)
+        inner.argv, inner.script, inner.place = saved
+        return output
+
+
+def _is_argument(node: Node, scope: Scope) -> bool:
+    """Only a script's first argument settles a branch: a variable may have been set in another branch."""
+    return bool(scope.argv) and text_of(node).strip('"').startswith(("$1", "${1"))

@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import pytest
+
+from ambu.guard.commands import command_capabilities
+from ambu.guard.rule_matching import all_rules, table_capabilities
+
+ROOT = Path("/home/dev/project")
+
+
+def examples():
+    groups = {}
+    for line in Path(__file__).with_name("command_examples.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("[") and line.endswith("]"):
+            group = groups[line[1:-1]] = []
+        elif line and not line.startswith("#"):
+            group.append(line.replace("⏎", "\n"))
+    return groups
+
+
+@pytest.mark.parametrize(("label", "commands"), examples().items(), ids=list(examples()))
+def test_commands_need_exactly_their_capabilities(label, commands, monkeypatch):
+    monkeypatch.setenv("HOME", str(ROOT.parent))
+    monkeypatch.delenv("TMPDIR", raising=False)
+    found = {command: " ".join(sorted(command_capabilities(command, root=ROOT))) for command in commands}
+    assert {command: got for command, got in found.items() if got != label} == {}
+
+
+def test_the_disk_is_not_consulted(tmp_path):
+    (tmp_path / "run.sh").write_text("git push")
+    assert command_capabilities("sh run.sh", root=tmp_path) == frozenset()
+
+
+def test_every_rule_can_match():
+    def sample(pattern):
+        return pattern.split("|")[0].replace("*", "x")
+
+    for rule in all_rules():
+        args = [sample(word) for word in (*rule.subcommands, *rule.required) if word not in {"...", "$"}]
+        assert rule.capability in table_capabilities(sample(rule.programs), args), rule
