@@ -27,6 +27,7 @@ class StationSettings:
     model: str | None = None
     variant: str | None = None
     fallback_models: tuple[str, ...] | None = None
+    escalate: tuple[str, ...] | None = None
     skills: tuple[str, ...] | None = None
     mcps: tuple[str, ...] | None = None
     autonomy: Literal["read_only", "workspace_write"] | None = None
@@ -56,6 +57,9 @@ class Settings:
     agent: str | None = field(default=None, metadata=_flag("STATION", "Use this station; do not route"))
     model: str | None = field(default=None, metadata=_flag("PROVIDER/ID", "Use this model"))
     variant: str | None = field(default=None, metadata=_flag("NAME", "The model's reasoning variant"))
+    escalate: tuple[str, ...] = field(
+        default=(), metadata=_flag("PROVIDER/ID", "Go on with this model when the one before it is stuck")
+    )
     approve: tuple[str, ...] = field(
         default=(),
         metadata=_flag("CAP", "Allow git_push, deploy, secrets, global_config or destructive_delete"),

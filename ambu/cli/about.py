@@ -11,7 +11,7 @@ from ambu.paths import state_dir, user_settings_file
 from ambu.prompts.stations import Station, load_stations
 from ambu.text import one_line, show, show_json, warn
 
-SHOWN = ("model", "variant", "fallback_models", "skills", "mcps")
+SHOWN = ("model", "variant", "fallback_models", "escalate", "skills", "mcps")
 
 
 def version(call: Call) -> Exit:

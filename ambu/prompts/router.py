@@ -25,6 +25,10 @@ _OUTCOMES: dict[Intent, tuple[str, str]] = {
     "review": ("oracle", "asks for an answer, not a change"),
     "fallback": ("oracle", "asks for no clear change"),
 }
+_UNSURE = (
+    "The prompt gives no order in English, so it goes to the oracle, which only reads; "
+    "pass --agent fixer to have it fixed."
+)
 _HINT = "; pass --agent fixer or --agent coder to allow edits"
 
 
@@ -36,6 +40,7 @@ class Route:
     matched_keywords: tuple[str, ...]
     write_negated: bool
     reason: str
+    unsure: bool = False  # No order was found, as in a bare symptom or a prompt in another language.
 
 
 def route(prompt: str) -> Route:
@@ -50,6 +55,8 @@ def route(prompt: str) -> Route:
     station, finding = _OUTCOMES[intent]
     autonomy = AUTONOMY[station]
     keywords = tuple(dict.fromkeys(filter(None, keywords)))
+    if intent == "fallback":
+        return Route(station, autonomy, intent, keywords, negated, _UNSURE, unsure=True)
     reason = f"The prompt {'forbids changes' if negated else finding}"
     if keywords and not negated:
         reason += f" ({', '.join(keywords)})"

@@ -13,6 +13,7 @@ UNSET: dict[str, Any] = {
     "model": None,
     "variant": None,
     "fallback_models": (),
+    "escalate": (),
     "skills": {"*": "deny"},
     "mcps": (),
     "prompt": None,
@@ -33,6 +34,7 @@ class Station:
     model: str | None
     variant: str | None
     fallback_models: tuple[str, ...]
+    escalate: tuple[str, ...]
     skills: dict[str, str]
     mcps: tuple[str, ...]
     prompt: str | None
@@ -41,6 +43,16 @@ class Station:
     @property
     def writes(self) -> bool:
         return self.autonomy == "workspace_write"
+
+    @property
+    def repairs(self) -> bool:
+        """Whether its work is kept only if the check improves."""
+        return self.name == "fixer"
+
+    @property
+    def browses(self) -> bool:
+        """Whether it may search and fetch from the web."""
+        return self.name == "librarian"
 
 
 def load_stations(settings: Settings, opencode: OpenCodeSetup) -> tuple[dict[str, Station], tuple[str, ...]]:
@@ -65,10 +77,11 @@ def _station(name: str, settings: Settings, slim: SlimAgent | None, default_mode
     values, sources = {**UNSET, "skills": default_agent(name).skills}, dict.fromkeys(UNSET, "default")
     if default_model:
         values["model"], sources["model"] = default_model, "opencode"
+    shared = {**vars(settings), "escalate": settings.escalate or None}
     for key in UNSET:
-        if slim and (value := getattr(slim, key)):
+        if slim and (value := getattr(slim, key, None)):
             values[key], sources[key] = value, f"slim: {slim.sources.get(key, slim.source)}"
-        for value in (getattr(settings, key, None), getattr(own, key)):
+        for value in (shared.get(key), getattr(own, key)):
             if value is not None:
                 values[key], sources[key] = skill_permissions(value) if key == "skills" else value, "ambu"
     if name in AUTONOMY and not own.prompt:

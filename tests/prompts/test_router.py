@@ -170,10 +170,12 @@ def test_the_choice_is_explained():
     assert chosen.reason == "The prompt asks for a repair (repair), so it goes to the fixer."
 
 
-def test_doubt_comes_with_a_hint():
-    chosen = route("hmm, the numbers")
-    assert (chosen.intent, chosen.matched_keywords) == ("fallback", ())
-    assert "--agent" in chosen.reason
+@pytest.mark.parametrize("prompt", ["hmm, the numbers", "Login is broken", "Corrige el fallo", "修复登录"])
+def test_doubt_comes_with_a_hint(prompt):
+    chosen = route(prompt)
+    assert (chosen.station, chosen.intent, chosen.unsure) == ("oracle", "fallback", True)
+    assert "--agent fixer" in chosen.reason
+    assert not route("Why is login broken?").unsure
 
 
 @pytest.mark.parametrize(("prompt", "station"), EXAMPLES)

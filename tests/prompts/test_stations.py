@@ -34,6 +34,19 @@ def test_where_a_model_comes_from(stations):
     assert (pinned.model, pinned.fallback_models) == ("from/flag", ())
 
 
+def test_where_the_models_to_escalate_to_come_from(stations):
+    own = "escalate = ['for/all']\n[stations.fixer]\nescalate = ['its/own']"
+    assert (stations()["fixer"].escalate, stations()["fixer"].sources["escalate"]) == ((), "default")
+    assert [stations(own)[name].escalate for name in ("fixer", "coder")] == [("its/own",), ("for/all",)]
+    assert stations(own, escalate=["a/b", "c/d"])["fixer"].escalate == ("a/b", "c/d")
+    assert stations(own, model="a/b")["fixer"].escalate == ("its/own",)
+
+
+def test_only_the_fixer_repairs_and_only_the_librarian_browses(stations):
+    assert [name for name, station in stations().items() if station.repairs] == ["fixer"]
+    assert [name for name, station in stations().items() if station.browses] == ["librarian"]
+
+
 def test_new_stations_read_only_unless_they_say_otherwise(stations):
     found = stations(
         "[stations.scribe]\nautonomy = 'workspace_write'\nskills = ['tidy']", {"auditor": {"model": "a/b"}}
