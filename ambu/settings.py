@@ -51,6 +51,9 @@ class Settings:
     check_timeout: float = field(default=300, metadata=_seconds("Seconds for one check"))
     timeout: float = field(default=1800, metadata=_seconds("Seconds for one dispatch"))
     inactivity_timeout: float = field(default=300, metadata=_seconds("Seconds of silence in a dispatch"))
+    max_wait: float = field(
+        default=300, metadata=_flag("S", "Seconds to wait in all for a rate limit", ge=0, le=MAX_SECONDS)
+    )
     max_steps: int = field(default=100, metadata=_flag("N", "Model steps in one dispatch", ge=1))
     max_tokens: int | None = field(default=None, metadata=_flag("N", "Tokens for the whole run", ge=1))
     max_cost: float | None = field(default=None, metadata=_flag("USD", "Cost of the whole run", gt=0))

@@ -20,8 +20,8 @@ from ambu.guard.redaction import Redactor
 from ambu.loop.plan import Plan, make_plan
 from ambu.opencode import driver as opencode
 from ambu.opencode import installation
-from ambu.opencode.faults import Cut
 from ambu.opencode.installation import INSTALL_COMMAND, OLDEST_TESTED_VERSION, TESTED_VERSION
+from ambu.opencode.reports import Cut
 from ambu.paths import private_state
 from ambu.shell.commands import simple_commands
 from ambu.text import one_line, show, show_json
@@ -103,9 +103,9 @@ def _program(name: str, command: str, fix: str) -> Finding:
 
 def _model(plan: Plan) -> str:
     """Start OpenCode as a run would, as far as the guard. Nothing is sent to the model."""
-    with opencode.started(plan.station, plan.settings) as driver:
-        model = driver.model
-        if isinstance(failure := driver.confirm(), Cut):
+    with opencode.started(plan.station, plan.settings, plan.settings.root) as driver:
+        model = driver.default_model()
+        if isinstance(failure := driver.wait_until_ready(), Cut):
             raise AmbuError(failure.message)
     return f"{model}, and the guard loads; the key was not tried"
 

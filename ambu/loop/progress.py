@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import regex
 
 from ambu.failures.model import Failure
-from ambu.opencode.faults import Cut
+from ambu.opencode.reports import Cut
 
 
 @dataclass

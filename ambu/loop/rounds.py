@@ -1,7 +1,9 @@
 """The loop: check, dispatch, check again."""
 
+import os
 import time
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 
 from ambu import events
@@ -15,11 +17,10 @@ from ambu.loop.memory import Memory
 from ambu.loop.plan import Plan
 from ambu.loop.progress import Round
 from ambu.loop.stop import Ending
-from ambu.loop.work import Work
+from ambu.loop.work import Activity, Work
+from ambu.opencode import reports
 from ambu.opencode.driver import Driver
-from ambu.opencode.gate import Gate
-from ambu.opencode.permissions import tool_prefixes
-from ambu.opencode.tool_calls import Activity
+from ambu.opencode.tool_calls import EDITING, LOOKING
 from ambu.text import well_formed
 from ambu.workspace.listing import project_files
 from ambu.workspace.snapshots import Snapshots
@@ -34,8 +35,8 @@ class Loop:
         self._plan, self._driver, self._journal, self._memory = plan, driver, journal, memory
         self._referee: Referee | None = None
         self._unreviewed = False
-        self.emit, self.transcribe = journal.emit, journal.transcribe
-        self.charge, self.exhausted_budget = journal.charge, journal.exhausted_budget
+        self.emit, self.exhausted_budget = journal.emit, journal.exhausted_budget
+        self._model, self._waited = driver.default_model(), 0.0
 
     def run(self) -> Ending:
         plan, settings = self._plan, self._plan.settings
@@ -106,18 +107,19 @@ class Loop:
         latest = Round(journal.begin_round())
         self.rounds.append(latest)
         journal.attach("briefing.md", briefing)
-        self.emit(events.DispatchStarted(latest.number, plan.station.name, self._driver.model))
+        self.emit(events.DispatchStarted(latest.number, plan.station.name, self._model))
         if self.work and self._referee:
             self.work.begin_round()
             self._referee.watch()
             self._unreviewed = True
-        outcome = self._driver.dispatch(briefing, self._gate(), self, last=latest.number >= plan.max_rounds)
+        outcome = self._converse(briefing, last=latest.number >= plan.max_rounds)
+        self._model, self._waited = outcome.model, outcome.waited
         latest.answer, latest.cut = journal.redact(well_formed(outcome.answer)), outcome.cut
         journal.report_dispatch(latest)
         self.review_edits()
         return latest
 
-    def _gate(self) -> Gate:
+    def _converse(self, briefing: str, *, last: bool) -> reports.Finished:
         settings, writes = self._plan.settings, self._plan.station.writes
         guard = Guard(
             settings.root,
@@ -125,9 +127,40 @@ class Loop:
             writable=writes,
             redactor=self._journal.redact,
         )
-        return Gate(
-            guard, self.emit, read_only_servers=() if writes else tool_prefixes(self._driver.launch().servers)
-        )
+        shell, spent = guard.shell_environment(os.environ), self._journal.total()
+        request = reports.Request(settings.root, self._model, briefing, shell, spent, self._waited, last)
+        working: Activity = "idle"
+        background = False
+        with closing(self._driver.dispatch(request)) as dispatch:
+            for report in dispatch:
+                match report:
+                    case reports.ToolAsked(tool, args):
+                        if refusal := guard.review(tool, args):
+                            self.emit(events.Denied(refusal.capability, refusal.command))
+                            report.refusal = refusal.reason
+                            continue
+                        keys = ("command", "filePath", "pattern", "url", "name")
+                        self.emit(
+                            events.ToolStarted(tool, next((str(args[k]) for k in keys if k in args), ""))
+                        )
+                        if tool not in LOOKING:
+                            working = "editing" if tool in EDITING else "running programs"
+                    case reports.ToolEnded(tool, args, output, background):
+                        report.output, working = guard.filter_output(tool, args, output), "idle"
+                    case reports.ToolError(tool, args, output):
+                        report.output = guard.filter_output(tool, args, output)
+                    case reports.Pulse(background):
+                        pass
+                    case reports.Transcript(message):
+                        self._journal.transcribe(message)
+                    case reports.Charged(spend):
+                        self._journal.charge(spend)
+                    case events.Event():
+                        self.emit(report)
+                    case reports.Finished():
+                        return report
+                self.agent_is("running programs" if background else working)
+        raise AssertionError("A dispatch ends with Finished.")
 
     def _check(self, judge: Callable[[], CheckRun]) -> CheckRun:
         latest, plan = self.rounds[-1], self._plan

@@ -20,7 +20,9 @@ def carry_out(plan: Plan, listener: events.Listener) -> Result:
     signals = Signals()
     with signals.caught(), ExitStack() as resources:
         try:
-            driver = resources.enter_context(opencode.started(plan.station, plan.settings))
+            driver = resources.enter_context(
+                opencode.started(plan.station, plan.settings, plan.settings.root)
+            )
         except OSError as error:
             raise unwritable_state(error) from error
         return _run(plan, driver, listener, signals, resources)
@@ -42,7 +44,7 @@ def _run(
         stack.enter_context(workspace_lock(plan.settings.root, task_id))
     try:
         with signals.cancellable():
-            model = driver.model
+            model = driver.default_model()
     except Cancelled as signal:
         return Result(status="cancelled", agent=plan.station.name, model=None, exit_code=signal.exit_code)
     journal = stack.enter_context(journals.opened(plan, task_id, listener))

@@ -1,13 +1,14 @@
 """Follow what the agent changes, apart from what the check and the user change meanwhile."""
 
 import os
+from typing import Literal
 
 from ambu.loop.journal import Journal
-from ambu.opencode.tool_calls import Activity
 from ambu.records.edits import combined
 from ambu.records.model import Edits
 from ambu.workspace.snapshots import Snapshots
 
+Activity = Literal["idle", "editing", "running programs"]
 # What a formatter adds and removes.
 LAYOUT = b" \t\r\n\"',;()"
 

@@ -58,7 +58,7 @@ class Child:
                 ["/bin/sh", "-c", REDIRECT, "sh", str(prompt), str(self._log), *launch.argv()]
             )
             environment = launch.base_environment() | self._overrides
-            self._terminal = _spawn(argv, launch.root, environment)
+            self._terminal = _spawn(argv, launch.folder, environment)
             self._resources.callback(self._end)
             self._selector = keep(selectors.DefaultSelector())
             self._selector.register(self._listener, selectors.EVENT_READ)

@@ -1,132 +1,104 @@
 """Supervise one conversation: answer the guard's questions, count the spend, and cut in at a limit."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from collections.abc import Callable, Generator, Iterator
+from typing import Any
 
 from ambu import events
 from ambu.errors import AmbuError
 from ambu.opencode import faults
 from ambu.opencode.child import ENDED, Child, Message
-from ambu.opencode.faults import Cut
-from ambu.opencode.tool_calls import Activity, ToolCalls
+from ambu.opencode.reports import Charged, Cut, Pulse, Report, Request, Transcript, exhausted_budget
+from ambu.opencode.tool_calls import ToolCalls
 from ambu.result import Spend, Tokens
 from ambu.settings import Settings
 
-if TYPE_CHECKING:
-    from ambu.opencode.gate import Gate
-
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.04
 STEP_REPORT_SECONDS = 1.0
 MAX_UNFINISHED_STEPS = 3
 
 
-class Witness(Protocol):
-    """The run, as one dispatch sees it."""
-
-    def emit(self, event: events.Event) -> None: ...
-    def transcribe(self, message: Message) -> None: ...
-    def charge(self, spend: Spend) -> None: ...
-    def exhausted_budget(self) -> str | None: ...
-    def agent_is(self, activity: Activity) -> None: ...
-
-
-@dataclass(frozen=True)
-class Outcome:
-    answer: str
-    cut: Cut | None
-
-
 class Dispatch:
     def __init__(
-        self,
-        child: Child,
-        settings: Settings,
-        gate: "Gate",
-        run: Witness,
-        *,
-        patience: float,
-        is_fallback: bool,
+        self, child: Child, settings: Settings, request: Request, *, patience: float, is_fallback: bool
     ) -> None:
-        self._child, self._settings, self._gate, self._run = child, settings, gate, run
+        self.cut: Cut | None = None
+        self.spent, self.waited = request.spent, request.waited
+        self.tools = ToolCalls(child)
+        self._child, self._settings, self._model = child, settings, request.model
         self._patience, self._is_fallback = patience, is_fallback
-        self._model = ""
-        self._priced = self._unmetered = self._had_programs = self._composing = False
+        self._priced = self._unmetered = self._composing = False
         self._words: list[str] = []
         self._earlier_words: list[str] = []
         self._steps = self._unfinished_steps = 0
         self._step_open = self._stopped = self._idle = False
         self._held_request: Message | None = None
-        self._tools = ToolCalls()
         self._failing_since: float | None = None
         self._error: Cut | None = None
         self._heard_at = time.monotonic()
 
-    def run(self, model: str, while_thinking: Callable[[], None]) -> Outcome:
-        self._model = model
-        try:
-            return self._follow(while_thinking)
-        finally:
-            self._tools.delete_saved_outputs()
+    @property
+    def answer(self) -> str:
+        return "\n\n".join(self._words or (self._earlier_words if self.cut else ()))
 
-    def _follow(self, while_thinking: Callable[[], None]) -> Outcome:
-        deadline = time.monotonic() + self._settings.timeout
-        cut = None
-        while not cut and not (self._idle and self._stopped):
+    def reports(self, while_thinking: Callable[[], None]) -> Iterator[Report]:
+        try:
+            for report in self._follow(while_thinking):
+                handed_over = time.monotonic()
+                yield report
+                self._heard_at += time.monotonic() - handed_over  # A slow snapshot is not model silence.
+        finally:
+            self.tools.delete_saved_outputs()
+
+    def _follow(self, while_thinking: Callable[[], None]) -> Iterator[Report]:
+        deadline, pulsed_at = time.monotonic() + self._settings.timeout, 0.0
+        while not self.cut and not (self._idle and self._stopped):
             if message := self._child.receive(POLL_SECONDS):
                 if message.get("type") == ENDED:
-                    cut = self._error or self._unexpected_end()
-                    break
+                    self.cut = self._error or self._unexpected_end()
+                    return
                 self._heard_at = time.monotonic()
-                cut = self._handle(message)
-            elif self._step_open and not self._tools.running:
+                self.cut = yield from self._handle(message)
+            elif self._step_open and not self.tools.running:
                 while_thinking()
-            self._report_activity()
-            cut = cut or self._grant_request() or self._overdue(deadline)
-        return Outcome("\n\n".join(self._words or (self._earlier_words if cut else ())), cut)
+            if time.monotonic() - pulsed_at >= POLL_SECONDS:
+                pulsed_at = time.monotonic()
+                yield Pulse(self.tools.has_background())
+            if not self.cut:
+                yield from self.tools.admit()
+            self.cut = self.cut or self._grant_request() or self._overdue(deadline)
 
-    def _handle(self, message: Message) -> Cut | None:
+    def _handle(self, message: Message) -> Generator[Report, None, Cut | None]:
         """Messages of a type that is not listed are ignored, since newer releases add some."""
-        if "sessionID" in message:
-            self._run.transcribe(message)
+        if "sessionID" in message and message.get("type") != "tool_use":
+            yield Transcript(message)
         match message:
             case {"type": "request"}:
                 self._held_request = message
-            case {"type": "tool", "tool": tool, "call": call, "args": args}:
-                refusal, self._composing = self._gate.refusal(tool, args), False
-                self._tools.reviewed(call, tool, allowed=not refusal)
-                self._report_activity()
-                self._child.reply(message, refusal=refusal)
-            case {"type": "output", "tool": tool, "args": args, "output": output}:
-                self._child.reply(message, output=self._gate.shown(tool, args, output))
+            case {"type": "tool"}:
+                self._composing = False
+                self.tools.queue(message)
+            case {"type": "output"}:
+                yield from self.tools.succeeded(message)
+            case {"type": "failure"}:
+                yield from self.tools.failed(message)
             case {"type": "step_start"}:
                 self._earlier_words, self._words = self._words or self._earlier_words, []
             case {"type": "composing"}:  # OpenCode reports nothing more until the call's last argument.
                 self._composing = True
-            case {"type": "text", "part": {"text": text}} if text.strip() and not message["part"].get(
-                "synthetic"
-            ):
-                self._words.append(text.strip())
-            case {"type": "tool_use", "part": part}:
-                return self._tools.finished(part)
+            case {"type": "text", "part": {"text": text} as part} if not part.get("synthetic"):
+                self._words += [text.strip()] if text.strip() else []
+            case {"type": "tool_use", "part": _}:
+                return (yield from self.tools.recorded(message))
             case {"type": "step_finish", "part": part}:
-                return self._step_finished(part)
+                return (yield from self._step_finished(part))
             case {"type": "retry"}:
-                return self._retrying(message)
+                return (yield from self._retrying(message))
             case {"type": "error", "error": error}:
                 self._step_open, self._error = False, faults.from_error(error, self._child.log())
             case {"type": "idle"}:
                 self._idle = True
         return None
-
-    def _report_activity(self) -> None:
-        """A command may leave a process in the background, and what that writes is the agent's doing too."""
-        activity = self._tools.activity
-        if self._had_programs and activity != "running programs":
-            self._had_programs = self._child.has_background_commands()
-        self._had_programs |= activity == "running programs"
-        self._run.agent_is("running programs" if self._had_programs else activity)
 
     def _grant_request(self) -> Cut | None:
         """A request waits for the last step's report, so that a limit stops it before it is paid for."""
@@ -143,7 +115,7 @@ class Dispatch:
             return Cut(
                 "budget", f"{self._model} reports no token use, so no budget can be kept.", provider=True
             )
-        if budget := self._run.exhausted_budget():
+        if budget := exhausted_budget(self.spent, self._settings):
             return Cut("budget", budget)
         if self._steps >= self._settings.max_steps:
             return Cut("budget", f"The dispatch used all {self._steps} model steps (--max-steps).")
@@ -151,11 +123,13 @@ class Dispatch:
         self._child.reply(request)
         return None
 
-    def _step_finished(self, part: dict[str, Any]) -> Cut | None:
+    def _step_finished(self, part: dict[str, Any]) -> Generator[Report, None, Cut | None]:
         cost = part.get("cost") if self._priced else None
         tokens = _tokens(part.get("tokens", {}))
-        self._run.charge(Spend(self._model, tokens, cost))
-        self._tools.step_finished()
+        spend = Spend(self._model, tokens, cost)
+        self.spent += spend
+        yield Charged(spend)
+        yield from self.tools.abandon()
         self._composing, self._unmetered = False, not tokens.total and part.get("reason") != "unknown"
         self._steps += 1
         self._step_open, self._failing_since, self._error = False, None, None
@@ -167,7 +141,7 @@ class Dispatch:
             self._error = Cut("agent_error", "The reply was cut off at the model's output limit.")
         return None
 
-    def _retrying(self, retry: Message) -> Cut | None:
+    def _retrying(self, retry: Message) -> Generator[Report, None, Cut | None]:
         now, self._composing = time.time(), False
         self._step_open, self._failing_since = False, self._failing_since or now
         words, wait = str(retry.get("message")), max(0.0, retry.get("next", 0) / 1000 - now)
@@ -175,14 +149,14 @@ class Dispatch:
         if cut.reason != "transient" or now + wait - self._failing_since > self._patience:
             return cut
         self._heard_at += wait
-        self._run.emit(events.ProviderRetrying(self._model, words, round(wait, 1)))
+        yield events.ProviderRetrying(self._model, words, round(wait, 1))
         return None
 
     def _overdue(self, deadline: float) -> Cut | None:
         now, limits = time.monotonic(), self._settings
         if now > deadline:
             return Cut("timeout", f"The dispatch took over {limits.timeout:g} s (--timeout).")
-        if not (self._tools.running or self._composing) and now - self._heard_at > limits.inactivity_timeout:
+        if not (self.tools.running or self._composing) and now - self._heard_at > limits.inactivity_timeout:
             silence = f"{self._model} was silent for {limits.inactivity_timeout:g} s (--inactivity-timeout)."
             return Cut("timeout", silence, another_model_may_help=not self._steps)
         return None

@@ -2,10 +2,10 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import regex
 
@@ -13,16 +13,13 @@ from ambu import events
 from ambu.errors import AmbuError
 from ambu.opencode import faults, installation
 from ambu.opencode.child import ENDED, Child, Message
-from ambu.opencode.dispatch import Dispatch, Outcome, Witness
-from ambu.opencode.faults import Cut
+from ambu.opencode.dispatch import POLL_SECONDS, Dispatch
 from ambu.opencode.launch import Launch
+from ambu.opencode.reports import Cut, Finished, Pulse, Report, Request
 from ambu.opencode.traces import Traces, leaving_no_trace
 from ambu.opencode.user_config import read_user_config
 from ambu.prompts.stations import Station
 from ambu.settings import Settings
-
-if TYPE_CHECKING:
-    from ambu.opencode.gate import Gate
 
 START_SECONDS = 120
 # How long a provider may keep failing before Ambu moves to the next model, or gives up on the last.
@@ -35,98 +32,117 @@ NO_MODEL = (
 
 
 @contextmanager
-def started(station: Station, settings: Settings) -> Iterator["Driver"]:
+def started(station: Station, settings: Settings, folder: Path) -> Iterator["Driver"]:
     program = installation.require_opencode()
-    if regex.search(r"%[0-9A-Fa-f]{2}", str(settings.root)):
-        raise AmbuError(f"OpenCode reads the % in {settings.root} as an escape. Use a folder without one.")
-    with leaving_no_trace(settings.root) as traces:
-        driver = Driver(program, traces, station, settings)
-        try:
-            driver.start_ahead()
-            yield driver
-        finally:
-            driver.discard_waiting()
+    with leaving_no_trace() as traces, closing(Driver(program, traces, station, settings)) as driver:
+        driver.prepare(folder, station.model)
+        yield driver
 
 
 class Driver:
     def __init__(self, program: Path, traces: Traces, station: Station, settings: Settings) -> None:
         self._program, self._traces, self._station, self._settings = program, traces, station, settings
-        self._model = station.model
-        self._fallbacks = [model for model in station.fallback_models if model != station.model]
+        self._default_model = station.model
         self._waiting: Child | None = None
         self._ready: Message | Cut | None = None
+        self._dismissed = False
 
-    @property
-    def model(self) -> str:
-        """The model in use. Where none is named, this waits to hear what OpenCode picks."""
-        if self._model is None:
-            if isinstance(ready := self.confirm(), Cut):
+    def default_model(self) -> str:
+        """The station's model. Where it names none, this waits to hear what OpenCode picks."""
+        if self._default_model is None:
+            if not self._waiting or self._waiting.launch.model:
+                self.prepare(self._settings.root, None)
+            if isinstance(ready := self.wait_until_ready(), Cut):
                 raise AmbuError(NO_MODEL)
-            self._model = ready["model"]
-        return self._model
+            self._default_model = ready["model"]
+        return self._default_model
 
-    def start_ahead(self) -> None:
-        if not self._waiting:
-            self._waiting, self._ready = Child(self.launch()), None
+    def prepare(self, folder: Path, model: str | None) -> None:
+        """Start an OpenCode, unless one with this folder, this model and the current config is waiting."""
+        if regex.search(r"%[0-9A-Fa-f]{2}", str(folder)):
+            raise AmbuError(f"OpenCode reads the % in {folder} as an escape. Use a folder without one.")
+        config = read_user_config(self._settings.root)
+        launch = Launch(self._program, folder, self._station, model, config, self._traces)
+        if self._waiting and not self._dismissed:
+            waiting = self._waiting.launch
+            if replace(waiting, model=waiting.model or self._default_model) == launch:
+                return
+        self.close()
+        self._waiting, self._ready, self._dismissed = Child(launch), None, False
 
     def dismiss(self) -> None:
         """No round is left. The waiting OpenCode ends while the run is being closed."""
         if self._waiting:
             self._waiting.kill()
+            self._dismissed = True
 
-    def discard_waiting(self) -> None:
+    def close(self) -> None:
         waiting, self._waiting = self._waiting, None
         if waiting:
             waiting.close()
 
-    def confirm(self) -> Message | Cut:
-        """Wait until an OpenCode with current settings stands at the guard, or has failed to get there."""
-        if self._waiting and self._waiting.launch.config != self.launch().config:
-            self.discard_waiting()
-        self.start_ahead()
-        assert self._waiting
-        self._ready = self._ready or _await_guard(self._waiting)
+    def wait_until_ready(self) -> Message | Cut:
+        """Wait until the prepared OpenCode stands at the guard, or has failed to get there."""
+        for _ in self._starting():
+            pass
+        assert self._ready
         return self._ready
 
-    def dispatch(self, briefing: str, gate: "Gate", run: Witness, *, last: bool) -> Outcome:
+    def dispatch(self, request: Request) -> Generator[Report, None, None]:
+        """One conversation, or one more for each fallback. Closing it ends all that the agent started."""
+        chain = list(dict.fromkeys([self._default_model or request.model, *self._station.fallback_models]))
+        fallbacks = chain[chain.index(request.model) + 1 :] if request.model in chain else []
         while True:
-            outcome = self._converse(briefing, gate, run, last=last)
-            if not (outcome.cut and outcome.cut.another_model_may_help and self._fallbacks):
-                return outcome
-            failed, self._model = self.model, self._fallbacks.pop(0)
-            self.discard_waiting()
-            run.emit(events.ModelFallback(failed, self._model, outcome.cut.message))
+            self.prepare(request.folder, request.model)
+            yield from self._starting()
+            child, ready, self._waiting = self._waiting, self._ready, None
+            assert child and ready
+            patience = PATIENCE_SECONDS if fallbacks else LAST_PATIENCE_SECONDS
+            is_fallback = request.model in chain[1:]
+            with closing(child):
+                dispatch = Dispatch(
+                    child, self._settings, request, patience=patience, is_fallback=is_fallback
+                )
+                if isinstance(ready, Cut):
+                    dispatch.cut = ready
+                else:
+                    yield from self._converse(dispatch, child, ready, request)
+            yield from dispatch.tools.abandon()
+            if not (dispatch.cut and dispatch.cut.another_model_may_help and fallbacks):
+                break
+            yield events.ModelFallback(request.model, fallbacks[0], dispatch.cut.message)
+            request = replace(request, model=fallbacks.pop(0), spent=dispatch.spent, waited=dispatch.waited)
+        yield Finished(dispatch.answer, dispatch.cut, request.model, dispatch.waited)
 
-    def _converse(self, briefing: str, gate: "Gate", run: Witness, *, last: bool) -> Outcome:
-        model, ready = self.model, self.confirm()
-        child, self._waiting = self._waiting, None
-        assert child
-        with closing(child):
-            if isinstance(ready, Cut):
-                return Outcome("", ready)
-            shell = child.shell_environment() | gate.guard.shell_environment(os.environ)
-            if "secrets" not in self._settings.approve:
-                keys = set(child.launch.config.secrets())
-                shell |= {name: None for name, value in os.environ.items() if value in keys}
-            child.reply(ready, briefing=briefing, environment=shell)
-            # A waiting OpenCode would have read skills too early, and would start MCP servers twice.
-            ahead = not (last or child.launch.uses_skills or child.launch.has_servers)
-            patience = PATIENCE_SECONDS if self._fallbacks else LAST_PATIENCE_SECONDS
-            is_fallback = self._station.model not in (None, model)
-            dispatch = Dispatch(child, self._settings, gate, run, patience=patience, is_fallback=is_fallback)
+    def _starting(self) -> Iterator[Pulse]:
+        assert self._waiting
+        self._ready = self._ready or (yield from _await_guard(self._waiting))
+
+    def _converse(
+        self, dispatch: Dispatch, child: Child, ready: Message, request: Request
+    ) -> Iterator[Report]:
+        shell = child.shell_environment() | dict(request.shell_environment)
+        if "secrets" not in self._settings.approve:
+            keys = set(child.launch.config.secrets())
+            shell |= {name: None for name, value in os.environ.items() if value in keys}
+        child.reply(ready, briefing=request.briefing, environment=shell)
+        # A waiting OpenCode would have read skills too early, and would start MCP servers twice.
+        ahead = not (request.last or child.launch.uses_skills or child.launch.has_servers)
+
+        def start_the_next() -> None:
             # Not sooner: two OpenCodes that start at once slow each other down.
-            return dispatch.run(model, while_thinking=self.start_ahead if ahead else lambda: None)
+            if ahead and not self._waiting:
+                self.prepare(request.folder, request.model)
 
-    def launch(self) -> Launch:
-        root = self._settings.root
-        return Launch(self._program, root, self._station, self._model, read_user_config(root), self._traces)
+        yield from dispatch.reports(while_thinking=start_the_next)
 
 
-def _await_guard(child: Child) -> Message | Cut:
+def _await_guard(child: Child) -> Generator[Pulse, None, Message | Cut]:
     deadline = time.monotonic() + START_SECONDS
     failure = None
-    while (remaining := deadline - time.monotonic()) > 0:
-        match message := child.receive(remaining) or {}:
+    while time.monotonic() < deadline:
+        yield Pulse(background=False)
+        match message := child.receive(POLL_SECONDS) or {}:
             case {"type": "ready", "agent": child.launch.agent}:
                 return message
             case {"type": "ready" | "request" | "step_start"}:

@@ -1,27 +1,17 @@
 """Why a dispatch ended before the agent had finished."""
 
-from dataclasses import dataclass
 from textwrap import shorten
-from typing import Any, Literal
+from typing import Any
 
 import regex
 
 from ambu.errors import AmbuError
 from ambu.opencode.installation import INSTALL_COMMAND
+from ambu.opencode.reports import Cut
 
 MAX_MESSAGE = 400
 NO_CREDIT = r"(?i)\b(?:insufficient_)?(?:quota|credits?|balance|funds)\b"
 WORTH_WAITING = r"(?i)try again|retry|rate.?limit|per.?(?:min|sec)"
-
-
-@dataclass(frozen=True)
-class Cut:
-    """`provider` marks a failure that is not the agent's, and so spends no round."""
-
-    reason: Literal["budget", "timeout", "agent_error", "transient"]
-    message: str
-    provider: bool = False
-    another_model_may_help: bool = False
 
 
 def from_provider(words: str, *, retryable: bool) -> Cut:

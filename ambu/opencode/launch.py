@@ -37,7 +37,7 @@ ENGINE_TUNING = {"BUN_JSC_useFTLJIT": "0", "BUN_JSC_largeHeapSize": str(256 << 2
 @dataclass(frozen=True)
 class Launch:
     program: Path
-    root: Path
+    folder: Path
     station: Station
     model: str | None
     config: UserConfig
@@ -60,7 +60,7 @@ class Launch:
         return f"ambu-{self.station.name}-{_AGENT_SUFFIX}"
 
     def argv(self) -> list[str]:
-        options = {"format": "json", "title": "ambu", "agent": self.agent, "dir": str(self.root)}
+        options = {"format": "json", "title": "ambu", "agent": self.agent, "dir": str(self.folder)}
         chosen = {"model": self.model, "variant": self.station.variant, "log-level": "ERROR"}
         flags = [f"--{name}={value}" for name, value in (options | chosen).items() if value]
         return [str(self.program), "run", *flags, "--print-logs"]
@@ -71,7 +71,7 @@ class Launch:
         # Undone by the plugin as it loads, so that MCP servers and provider packages never see them.
         start_only = {"XDG_STATE_HOME": str(scratch), **ENGINE_TUNING}
         start_only |= dict.fromkeys(self.config.carried_variables, "")
-        remove = list(self.traces.unwanted)
+        remove = self.traces.unwanted_in(self.folder)
         (state := scratch / "opencode").mkdir()
         (state / "model.json").symlink_to(recent_models_file())
         # With any plugin, OpenCode first installs an npm package for it, which the guard does not need.
@@ -101,7 +101,7 @@ class Launch:
         }
 
     def base_environment(self) -> dict[str, str]:
-        return {**os.environ, "PATH": installation.search_path(), "PWD": str(self.root), INSIDE_RUN: "1"}
+        return {**os.environ, "PATH": installation.search_path(), "PWD": str(self.folder), INSIDE_RUN: "1"}
 
     def _definition(self) -> dict[str, Any]:
         rules = permissions(self.station, self.config, self.servers)

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
+import regex
+
 from ambu.opencode.user_config import UserConfig
 from ambu.prompts.stations import Station
 
@@ -12,6 +14,15 @@ READING = ("read", "grep", "glob", "external_directory", "doom_loop")
 WRITING = ("edit", "bash")
 RESEARCH = ("webfetch", "websearch")
 LEGACY_TOOL_NAMES = {"write": "edit", "patch": "edit"}
+READING_WORDS = """
+    browse count describe docs explain fetch find get grep inspect list look lookup ping query read
+    recall resolve search show stat stats status view
+"""
+WRITING_WORDS = """
+    add append apply clear close comment commit copy create delete deploy drop edit exec execute fix forget
+    format insert install kill merge mkdir modify move patch post publish push put remove rename replace
+    reset restart run save send set sql start stop store sync touch update upload upsert write
+"""
 
 Rules = dict[str, str]
 
@@ -21,7 +32,7 @@ def permissions(station: Station, config: UserConfig, servers: Sequence[str]) ->
     tools = [
         *READING,
         *(WRITING if station.writes else ()),
-        *(RESEARCH if station.name == "librarian" else ()),
+        *(RESEARCH if station.uses_web else ()),
         *(f"{prefix}*" for prefix in tool_prefixes(servers)),
     ]
     theirs = list(_user_rules(config))
@@ -31,6 +42,18 @@ def permissions(station: Station, config: UserConfig, servers: Sequence[str]) ->
         if action == "deny" and tool.startswith(tool_prefixes(servers)):
             granted[tool] = _narrowed(tool, theirs)
     return {"*": "deny", **granted}
+
+
+def may_call(station: Station, servers: Sequence[str], tool: str) -> bool:
+    """A read-only station may use an MCP tool only to read. OpenCode does not pass on a server's hints."""
+    names = [tool.removeprefix(prefix) for prefix in tool_prefixes(servers) if tool.startswith(prefix)]
+    return station.writes or all(map(only_reads, names))
+
+
+def only_reads(name: str) -> bool:
+    """By the words of its name. One that says neither is taken to write."""
+    words = {word.lower() for word in regex.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}
+    return not words.isdisjoint(READING_WORDS.split()) and words.isdisjoint(WRITING_WORDS.split())
 
 
 def tool_prefixes(servers: Sequence[str]) -> tuple[str, ...]:

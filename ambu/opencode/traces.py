@@ -6,31 +6,36 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from ambu.paths import folders_up, private_state
 
 
-class Traces(NamedTuple):
-    scratch: Path  # For OpenCode's temporary files
-    unwanted: list[Path]  # What it will write in the project
+class Traces:
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch  # For OpenCode's temporary files
+        self.existed: dict[Path, bool] = {}
+
+    def unwanted_in(self, folder: Path) -> list[Path]:
+        """What OpenCode will write in the project, unless the user's own OpenCode already has."""
+        note = _common_git_folder(folders_up(folder)[-1] / ".git") / "opencode"
+        return [] if self.existed.setdefault(note, os.path.lexists(note)) else [note]
 
 
 @contextmanager
-def leaving_no_trace(root: Path) -> Iterator[Traces]:
+def leaving_no_trace() -> Iterator[Traces]:
     scratch = private_state("scratch")
     for folder in scratch.iterdir():
         if not _alive(folder.name.partition("-")[0]):
             shutil.rmtree(folder, ignore_errors=True)
-    note = _common_git_folder(folders_up(root)[-1] / ".git") / "opencode"
-    unwanted = [] if os.path.lexists(note) else [note]
-    try:
-        with tempfile.TemporaryDirectory("", f"{os.getpid()}-", scratch, ignore_cleanup_errors=True) as own:
-            yield Traces(Path(own), unwanted)
-    finally:
-        for file in unwanted:
-            with suppress(OSError):
-                file.unlink()
+    with tempfile.TemporaryDirectory("", f"{os.getpid()}-", scratch, ignore_cleanup_errors=True) as own:
+        traces = Traces(Path(own))
+        try:
+            yield traces
+        finally:
+            for file, existed in traces.existed.items():
+                if not existed:
+                    with suppress(OSError):
+                        file.unlink()
 
 
 def _alive(pid: str) -> bool:

@@ -43,7 +43,6 @@ export const AmbuGuard = async () => {
   let orders
   let lastHeartbeat = 0
   const filteredErrors = new Map()
-  const filtered = async (tool, args, output) => (await ask({ type: "output", tool, args, output })).output
 
   return {
     config: async (config) => {
@@ -73,9 +72,10 @@ export const AmbuGuard = async () => {
       // A long conversation is replaced by its summary, and the task must outlive that.
       else messages.find(({ info }) => info.role === "user")?.parts.unshift({ type: "text", text: briefing })
       // A failed call's message does not pass through "tool.execute.after".
-      for (const { id, tool, state } of parts) {
+      for (const { id, tool, callID, state } of parts) {
         if (typeof state?.error !== "string") continue
-        if (!filteredErrors.has(id)) filteredErrors.set(id, await filtered(tool, state.input, state.error))
+        const failure = { type: "failure", tool, call: callID, args: state.input, output: state.error }
+        if (!filteredErrors.has(id)) filteredErrors.set(id, (await ask(failure)).output)
         state.error = filteredErrors.get(id)
       }
     },
@@ -89,11 +89,13 @@ export const AmbuGuard = async () => {
       if (refusal) throw new Error(refusal)
     },
 
-    "tool.execute.after": async ({ tool, args }, result) => {
-      if (typeof result.output === "string") result.output = await filtered(tool, args, result.output)
-      for (const item of (result.content ?? []).map((item) => item.resource ?? item)) {
-        if (typeof item.text === "string") item.text = await filtered(tool, args, item.text)
-      }
+    "tool.execute.after": async ({ tool, callID, args }, result) => {
+      const shown = async (output) => (await ask({ type: "output", tool, call: callID, args, output })).output
+      if (!result.content) return void (result.output = await shown(result.output ?? ""))
+      // An MCP tool's result is a list, whose texts OpenCode joins in this way.
+      const textOf = (item) => (item.resource ?? item).text
+      const text = await shown(result.content.map(textOf).filter(Boolean).join("\n\n"))
+      result.content = [{ type: "text", text }, ...result.content.filter((item) => !textOf(item))]
     },
 
     "shell.env": async (_, shell) => {

@@ -3,7 +3,7 @@ import pytest
 from ambu.failures.model import Counts, FailedTest, Failure
 from ambu.loop.progress import Round, best_round
 from ambu.loop.stop import Rules, after_round
-from ambu.opencode.faults import Cut
+from ambu.opencode.reports import Cut
 
 RULES = Rules(max_rounds=5, max_same_failure=2, repairs=True, force=False)
 

@@ -6,8 +6,7 @@ import pytest
 from ambu.errors import AmbuError
 from ambu.opencode.catalog import small_catalog
 from ambu.opencode.faults import from_provider
-from ambu.opencode.permissions import permissions
-from ambu.opencode.remote_tools import only_reads
+from ambu.opencode.permissions import only_reads, permissions
 from ambu.opencode.user_config import UserConfig, read_user_config
 from ambu.prompts.stations import UNSET, Station
 
