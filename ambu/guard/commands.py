@@ -32,9 +32,9 @@ _OWN_VERBS = {"", "add", "install", "remove", "update", "why", "info", "view", "
 _GIT_CHANGES_TREE = {"commit", "checkout", "switch", "merge", "rebase", "pull", "apply", "add", "init"}
 
 
-def command_capabilities(command: str, *, root: Path) -> frozenset[str]:
+def command_capabilities(command: str, *, root: str | Path) -> frozenset[str]:
     """The capabilities that a shell command needs when run in `root`, judged from its text alone."""
-    locations = Locations(str(root.absolute()))
+    locations = Locations(str(Path(root).absolute()))
     calls = follow_command(command, locations, locations.root).calls
     return frozenset(need for call in calls for need in needs_of(call, locations) if need in CAPABILITIES)
 
@@ -56,7 +56,7 @@ def follow_command(command: str, locations: Locations, cwd: str) -> Trace:
 
 def needs_of(call: Invocation, locations: Locations) -> set[str]:
     rehearses = is_rehearsal(call.args) and call.program not in {"echo", "printf"}
-    needs = set(_file_needs(call, locations, rehearses=rehearses))
+    needs = set(_file_needs(call, locations))
     if call.argv and not rehearses:
         needs |= _action_needs(call, locations)
         if shows_secret_variables(call) and not call.script:
@@ -92,10 +92,9 @@ def _action_needs(call: Invocation, locations: Locations) -> set[str]:
     return needs
 
 
-def _file_needs(call: Invocation, locations: Locations, *, rehearses: bool) -> Iterator[str]:
-    effects = file_effects(
-        Invocation((), call.cwd, {}, call.reads, call.overwrites, call.appends) if rehearses else call
-    )
+def _file_needs(call: Invocation, locations: Locations) -> Iterator[str]:
+    effects = file_effects(call)
+    (effects.changes if effects.keeps_target else effects.overwrites).append(effects.copy_target)
 
     def paths(words: list[str]) -> list[str]:
         return [join_path(call.cwd, word) for word in dict.fromkeys(words) if word]
@@ -108,7 +107,7 @@ def _file_needs(call: Invocation, locations: Locations, *, rehearses: bool) -> I
         yield "deploy"
     if call.place == "container":
         return
-    for path in paths(effects.changes):
+    for path in paths([*effects.changes, *effects.moves]):
         yield from locations.to_write(path)
     for path in paths(effects.overwrites):
         yield from locations.to_write(path) if call.script else locations.to_overwrite(path)

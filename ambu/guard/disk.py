@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from ambu.guard.git_commands import alias_script, split_git
 from ambu.guard.locations import Locations, is_within
@@ -22,6 +22,8 @@ from ambu.shell.commands import LONGEST_COMMAND
 from ambu.shell.invocation import Invocation, Script, join_path
 
 _MOST_FILES = 2000
+_MOST_WALKED = 100_000
+_NOT_WALKED = {".git", "node_modules", ".venv", "venv", ".nox", ".tox"}
 _INSTALLED = r"/(?:node_modules|\.?venv|\.nox|\.tox)/|/(?:gradlew|mvnw|configure|activate|nvm\.sh)$"
 
 
@@ -38,6 +40,31 @@ class Disk(Locations):
             return [path]
         # A search through a whole tree is judged by the names that it asks for.
         return super().expand(path) if "**" in path else _matches(path) or super().expand(path)
+
+    def glob(self, path: str) -> list[str]:
+        """The paths that a word names: itself, unless it is a pattern."""
+        if not glob.has_magic(path) or self.exists(path):
+            return [path]
+        if "**" not in path:
+            return _matches(path)
+        start, _, name = path.partition("**")
+        return [
+            found
+            for folder in _matches(start)
+            if is_within(self.resolve(folder), self.root)
+            for found in islice(_walk(folder), _MOST_WALKED)
+            if PurePosixPath(found).match(name.lstrip("/") or "*")
+        ]
+
+    def is_new_repository(self, folder: str) -> bool:
+        """Whether git, run in this folder, would find a repository that was made during the run."""
+        for above in (Path(folder), *Path(folder).parents):
+            if (above / ".git").exists():
+                # `git init` writes this file, and nothing touches it again.
+                made = above / ".git/description"
+                is_nested = not is_within(self.root, str(above))
+                return is_nested and made.is_file() and made.stat().st_mtime > self._started
+        return False
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(path)
@@ -103,6 +130,12 @@ def _matches(pattern: str) -> list[str]:
         )
         found = list(islice(paths, _MOST_FILES))
     return found
+
+
+def _walk(start: str) -> Iterator[str]:
+    for folder, folders, files in os.walk(start):
+        yield from (join_path(folder, name) for name in (*files, *folders) if name != ".git")
+        folders[:] = [name for name in folders if name not in _NOT_WALKED]
 
 
 def read_text(path: str) -> str:

@@ -1,20 +1,31 @@
 """The environment of the agent's shell."""
 
 import os
-import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
+from ambu.errors import AmbuError
 from ambu.guard.locations import Locations
 from ambu.guard.secret_values import compiled, is_secret_variable
 from ambu.shell.arguments import split_arguments
 from ambu.shell.invocation import Invocation
+from ambu.workspace.git import ask_line
 
 _GITCONFIG = Path(__file__).with_name("gitconfig")
 # No such transport exists, and git names it in its error.
 _NOWHERE = "url.ambu-refuses-push-without-approval://.pushInsteadOf"
 _GIT_VARIABLE = r"GIT_CONFIG_(?:COUNT|KEY_|VALUE_|PARAMETERS)|GIT_ALLOW_PROTOCOL"
 _OWN_VARIABLE = r"_AMBU_|OPENCODE_(?:CONFIG|PERMISSION)"
+
+
+def require_git() -> None:
+    """Git before 2.31 ignores the variables that hold the push block, and says nothing."""
+    version = ask_line(Path("/"), "version") or ""
+    found = compiled(r"(\d+)\.(\d+)").search(version)
+    if found and (int(found[1]), int(found[2])) < (2, 31):
+        raise AmbuError(
+            f"git {found[0]} is too old for Ambu to block the agent's pushes. Install git 2.31 or later."
+        )
 
 
 def secret_variables(environ: Mapping[str, str]) -> list[str]:
@@ -33,8 +44,8 @@ def push_block(locations: Locations, environ: Mapping[str, str]) -> dict[str, st
     The workspace's repositories cannot push at all. Others cannot either, unless they are in a temp folder
     and push to a local path that is neither the workspace nor one of its remotes.
     """
-    git_folders = _git(locations.root, environ, "rev-parse", "--path-format=absolute", "--git-common-dir")
-    remotes = _git(locations.root, environ, "config", "--get-regexp", r"^remote\..*\.(push)?url$")
+    git_folders = _git(locations.root, "rev-parse", "--path-format=absolute", "--git-common-dir")
+    remotes = _git(locations.root, "config", "--get-regexp", r"^remote\..*\.(push)?url$")
     urls = [line.partition(" ")[2] for line in remotes]
     paths = [url.removeprefix("file://") for url in urls if ":" not in url.removeprefix("file://")]
     paths = [locations.root, *paths, *(os.path.realpath(Path(locations.root, path)) for path in paths)]
@@ -76,15 +87,5 @@ def _literal(path: str) -> str:
     return compiled(r"[\\*?\[]").sub(r"\\\g<0>", path).replace("\n", "?")
 
 
-def _git(root: str, environ: Mapping[str, str], *args: str) -> list[str]:
-    try:
-        done = subprocess.run(
-            ["git", "-C", root, *args],
-            env=environ,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=False,
-        )
-    except FileNotFoundError:  # Without git, nothing can push.
-        return []
-    return os.fsdecode(done.stdout).splitlines()
+def _git(root: str, *args: str) -> list[str]:
+    return (ask_line(Path(root), *args) or "").splitlines()

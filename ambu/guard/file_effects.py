@@ -4,6 +4,7 @@ import posixpath
 from dataclasses import dataclass, field
 
 from ambu.guard.git_commands import split_git
+from ambu.guard.rule_matching import is_rehearsal
 from ambu.guard.rules import programs
 from ambu.guard.secret_values import compiled
 from ambu.shell.arguments import Arguments, split_arguments
@@ -16,6 +17,7 @@ _COPY_OPTIONS = {
     "scp": "-i -P -o -F -J",
     "install": "-m -o -g -t --target-directory",
 }
+_WRITING_QUERY = r"(?i)\b(?:insert|update|delete|drop|alter|create|vacuum)\b"
 _GIT_SHOWS_FILES = {"show", "diff", "blame", "cat-file", "grep"}
 
 
@@ -27,6 +29,11 @@ class FileEffects:
     changes: list[str] = field(default_factory=list)
     overwrites: list[str] = field(default_factory=list)
     deletes: list[str] = field(default_factory=list)
+    moves: list[str] = field(default_factory=list)
+    copies: list[str] = field(default_factory=list)
+    """What is copied or moved to `copy_target`, which may be a folder."""
+    copy_target: str = ""
+    keeps_target: bool = False
     recursive: bool = False
     uploads: bool = False
 
@@ -34,6 +41,8 @@ class FileEffects:
 def file_effects(call: Invocation) -> FileEffects:
     effects = FileEffects(list(call.reads), list(call.appends), list(call.overwrites))
     program = call.program
+    if is_rehearsal(call.args) and program not in {"echo", "printf"}:
+        return effects
     if program in programs.READERS:
         _reader(call, effects)
     if program in programs.COPIERS:
@@ -41,7 +50,9 @@ def file_effects(call: Invocation) -> FileEffects:
     if program in programs.MODIFIERS:
         given = split_arguments(call.args, programs.MODIFIERS[program])
         overwrites = program == "tee" and not given.has("-a --append")
-        (effects.overwrites if overwrites else effects.changes).extend(given.operands)
+        first = 1 if program in {"chmod", "chown", "chgrp"} and not given.options else 0
+        files = given.operands[:1] if program == "patch" else given.operands[first:]
+        (effects.overwrites if overwrites else effects.changes).extend(files)
         if program == "truncate":
             effects.deletes += (path for path in given.operands if not path.startswith("/"))
     if program in programs.REMOVERS:
@@ -62,14 +73,15 @@ def file_effects(call: Invocation) -> FileEffects:
 
 def _reader(call: Invocation, effects: FileEffects) -> None:
     valued, gives_pattern = programs.PATTERN_FIRST.get(call.program, ("--exclude -x", ""))
-    given = split_arguments(call.args, f"{valued} {gives_pattern}")
+    args = [word for word in call.args if word or call.program != "sed"]  # As in BSD's `sed -i ''`.
+    given = split_arguments(args, f"{valued} {gives_pattern}")
     files = given.operands[1:] if gives_pattern and not given.has(gives_pattern) else given.operands
     if call.program in programs.SEARCHERS:
         if given.has("-q -l -L -c --quiet --count --files --files-with-matches"):
             return
         effects.reads += (glob for glob in given.values("--include -g --glob") if not glob.startswith("!"))
     if gives_pattern and call.program not in programs.SEARCHERS and given.has("-i --in-place --inplace"):
-        effects.changes += filter(None, files)
+        effects.changes += files
     else:
         effects.reads += files
 
@@ -85,10 +97,10 @@ def _copier(call: Invocation, effects: FileEffects) -> None:
     if call.program in {"rsync", "scp"} and compiled(_REMOTE_PATH).match(target):
         effects.uploads = not given.has("-n")
         return
-    keeps_target = given.has("-n --no-clobber -i") or call.program == "ln"
-    (effects.changes if keeps_target else effects.overwrites).append(target)
+    effects.copies, effects.copy_target = sources, target
+    effects.keeps_target = given.has("-n --no-clobber -i") or call.program == "ln"
     if call.program == "mv":
-        (effects.deletes if target == "/dev/null" else effects.changes).extend(sources)
+        (effects.deletes if target == "/dev/null" else effects.moves).extend(sources)
         effects.recursive = True
     if any(name.startswith("--delete") for name, _ in given.options) and not given.has("-n"):
         effects.deletes.append(target)
@@ -120,6 +132,8 @@ def _special(call: Invocation, effects: FileEffects) -> None:
             effects.reads += [] if "-pubout" in call.args or "-check" in call.args else given.values("-in")
         case "gh" if call.args[:2] == ("gist", "create"):
             effects.reads += call.args[2:]
+        case "sqlite3" | "duckdb" if compiled(_WRITING_QUERY).search(" ".join([*call.args[1:], call.stdin])):
+            effects.changes += split_arguments(call.args).operands[:1]
         case "git":
             _git(split_git(call), effects)
 
@@ -131,6 +145,11 @@ def _git(git: Arguments, effects: FileEffects) -> None:
         paths = given.operands[subcommand == "grep" and not given.has("-e") :]
         if not given.has("--stat --name-only --name-status -l"):
             effects.reads += (path.rpartition(":")[2] for path in paths if not path.startswith(":"))
+    elif subcommand in {"rm", "mv"} and not given.has("--cached -n"):
+        effects.moves += given.operands[: -1 if subcommand == "mv" else None]
+        effects.recursive = True
+        if subcommand == "mv" and given.operands:
+            effects.copies, effects.copy_target = list(effects.moves), given.operands[-1]
     elif subcommand == "clone":
         effects.changes += given.operands[1:2]
     elif subcommand == "config":

@@ -1,15 +1,64 @@
 """Git's command line: its own options, and the commands that it runs in turn."""
 
+import posixpath
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from ambu.guard.rule_matching import is_rehearsal, matches
+from ambu.guard.rules.other_tables import DISCARDS_WORK, GIT_WORK
 from ambu.shell.arguments import Arguments, split_arguments
-from ambu.shell.invocation import Invocation, Script
+from ambu.shell.invocation import Invocation, Script, join_path
 
 
 def split_git(call: Invocation) -> Arguments:
     """Git's own options, then its subcommand and the rest as operands."""
     return split_arguments(call.args, "-C -c --git-dir --work-tree --namespace --config-env", leading=True)
+
+
+def repository_folder(call: Invocation) -> str:
+    """The folder in which git looks for its repository."""
+    git = split_git(call)
+    stores = [*git.values("--git-dir"), *filter(None, [call.environment.get("GIT_DIR")])]
+    folder = call.cwd
+    for step in (*git.values("-C"), *(store.removesuffix(".git") for store in stores[:1])):
+        folder = join_path(folder, step)
+    return posixpath.normpath(folder)
+
+
+def repository_made_by(call: Invocation) -> str | None:
+    operands = split_git(call).operands if call.program == "git" else ()
+    if operands[:1] not in {("init",), ("clone",)}:
+        return None
+    given = split_arguments(operands[1:], "-b --branch --initial-branch --depth -c -o --template").operands
+    if operands[0] == "clone" and len(given) == 1:
+        given = (posixpath.basename(given[0].rstrip("/")).removesuffix(".git"),)
+    return posixpath.normpath(join_path(repository_folder(call), given[-1] if given else "."))
+
+
+def git_work(call: Invocation, exists: Callable[[str], bool]) -> str | None:
+    """The key of `GIT_WORK` that the command falls under, "discard", or None if it leaves git as it is."""
+    args = split_git(call).operands if call.program == "git" else call.args
+    if not args or is_rehearsal(args):
+        return None
+    work = next((name for name in reversed(GIT_WORK) if matches(GIT_WORK[name], call.program, args)), None)
+    if work != "merge" and matches(DISCARDS_WORK, call.program, args):
+        return "discard"
+    if call.program != "git" or work == "merge" or args[0] not in {"checkout", "reset"}:
+        return work
+    # These two take branches and files alike.
+    given = split_arguments(args[1:], "-b -B --orphan")
+    first = given.operands[0] if given.operands else "HEAD"
+    has_files = "--" in args[:-1] or len(given.operands) > 1 or "*" in first or given.has("-p --patch")
+    has_files |= exists(join_path(repository_folder(call), first))
+    if args[0] == "checkout":
+        return "discard" if has_files else work
+    return work if has_files or first == "HEAD" else "merge"
+
+
+def makes_commit(call: Invocation) -> bool:
+    args = split_git(call).operands if call.program == "git" else ()
+    commits = args[:1] and args[0] in {"commit", "merge", "rebase", "cherry-pick", "revert", "pull", "am"}
+    return bool(commits) and not is_rehearsal(args) and {"--abort", "--no-commit"}.isdisjoint(args)
 
 
 def alias_script(value: str, args: Sequence[str]) -> Script:

@@ -21,6 +21,14 @@ _CALL = (
     rf"(?:{_STRING}|(?:#|//) .*)(*SKIP)(*FAIL)"
     rf"|\b(?P<name>\w++)(?= ?(?P<group>{_GROUP})(?:\.(?P<method>\w+))?| (?P<bare>{_STRING}))"
 )
+_WRITING_CALL = r"""(?x)
+    \bopen\b.{0,200}['"](?:[wax][bt+]*|r[bt]?\+b?|>.*)['"] | \binplace\s*=
+  | (?<!std(?:out|err)\.)\b(?:
+        write\w* | append[Ff]ile\w* | copy(?:[2_]|[Ff]ile|tree)\w* | (?:shutil|FileUtils)\.(?:copy|move|cp|mv)
+      | unlink\w* | rename\w* | rm(?:Sync|tree|_r?f)? | os\.(?:remove|replace) | truncate\w* | touch
+      | dump | save\w* | to_(?:csv|parquet|json) | file_put_contents
+    )\s*\(
+"""
 _HERE = r"^\([\w.]*(?:getcwd|cwd|pwd)\(\)[,)]"
 _PRINTING_LOOP = r"in (?:sorted\()?os\.environ\.items\(\)(?<=print.{0,60})"
 _PRINTING_LOOP += r"|os\.environ\.items\(\)\)?:\s*print"
@@ -53,6 +61,10 @@ def inline_code(call: Invocation) -> str:
     if printed := list(filter(None, given.values("-p --print"))):
         return f"print({printed[0]})"
     return "\n".join(given.values(options)) or (call.stdin if given.operands[:1] in {(), ("-",)} else "")
+
+
+def strings_if_it_writes(code: str) -> list[str]:
+    return _strings(code) if code and compiled(_WRITING_CALL).search(code) else []
 
 
 def as_shell(code: str, name: str = "") -> list[Script]:

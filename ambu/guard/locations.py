@@ -52,6 +52,11 @@ class Locations:
     def resolve(self, path: str) -> str:
         return posixpath.normpath(path).replace("//", "/")
 
+    def entry(self, path: str) -> str:
+        """As `resolve`, but a last link is not followed: deleting a link leaves its target alone."""
+        folder, name = posixpath.split(path)
+        return self.resolve(path) if name in {"", ".", ".."} else posixpath.join(self.resolve(folder), name)
+
     def expand(self, path: str) -> list[str]:
         """The paths that a pattern may stand for."""
         return (
@@ -115,9 +120,7 @@ class Locations:
             # Were the variable empty, `$BUILD/*` would be the whole disk.
             is_safe = compiled(_DISPOSABLE).search(f"{path}/") and not path.endswith(("/", "/*"))
             return set() if is_safe else {"destructive_delete"}
-        folder, name = posixpath.split(path)
-        # Deleting a link leaves its target alone.
-        real = self.resolve(path) if name in {"", ".", ".."} else posixpath.join(self.resolve(folder), name)
+        real, name = self.entry(path), posixpath.basename(path)
         if not is_within(real, self.root):
             return self._to_delete_outside(real)
         relative = real.removeprefix(self.root)

@@ -25,7 +25,6 @@ _ALIASES = {"aws-cdk": "cdk", "firebase-tools": "firebase", "netlify-cli": "netl
 
 @dataclass(frozen=True)
 class Rule:
-    capability: str
     programs: str
     subcommands: tuple[str, ...]
     required: tuple[str, ...]
@@ -68,19 +67,27 @@ def is_rehearsal(args: Sequence[str]) -> bool:
 
 
 def table_capabilities(program: str, args: Sequence[str]) -> set[str]:
-    return {rule.capability for rule in _rules_for(_ALIASES.get(program, program)) if rule.matches(args)}
+    return {capability for capability, table in TABLES.items() if matches(table, program, args)}
+
+
+def matches(table: str, program: str, args: Sequence[str]) -> bool:
+    return any(rule.matches(args) for rule in _rules_for(table, _ALIASES.get(program, program)))
+
+
+def all_rules() -> list[Rule]:
+    return [rule for table in TABLES.values() for rule in rules_of(table)]
 
 
 @cache
-def all_rules() -> tuple[Rule, ...]:
-    return tuple(_rule(capability, line) for capability, table in TABLES.items() for line in _lines(table))
+def rules_of(table: str) -> tuple[Rule, ...]:
+    return tuple(map(_rule, _lines(table)))
 
 
-@lru_cache(maxsize=1024)
-def _rules_for(program: str) -> list[Rule]:
+@lru_cache(maxsize=4096)
+def _rules_for(table: str, program: str) -> list[Rule]:
     return [
         rule
-        for rule in all_rules()
+        for rule in rules_of(table)
         if (program not in PLAIN_WORDS if rule.programs == "*" else _fits(program, rule.programs))
     ]
 
@@ -89,10 +96,9 @@ def _lines(table: str) -> Iterator[str]:
     return filter(None, regex.sub(r"\n +(\|)?", lambda match: match[1] or " ", table).splitlines())
 
 
-def _rule(capability: str, line: str) -> Rule:
+def _rule(line: str) -> Rule:
     programs, *words = line.split()
     return Rule(
-        capability,
         programs,
         subcommands=tuple(word for word in words if not word.startswith(("!", "-", "+"))),
         required=tuple(word.removeprefix("+") for word in words if word.startswith(("-", "+"))),

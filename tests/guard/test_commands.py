@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from ambu.guard.commands import command_capabilities
-from ambu.guard.rule_matching import all_rules, table_capabilities
+from ambu.guard.rule_matching import TABLES, matches, rules_of
+from ambu.guard.rules.other_tables import DISCARDS_WORK, FORMATTERS, GIT_WORK, MANIFESTS
 
 ROOT = Path("/home/dev/project")
 
@@ -35,6 +36,7 @@ def test_every_rule_can_match():
     def sample(pattern):
         return pattern.split("|")[0].replace("*", "x")
 
-    for rule in all_rules():
-        args = [sample(word) for word in (*rule.subcommands, *rule.required) if word not in {"...", "$"}]
-        assert rule.capability in table_capabilities(sample(rule.programs), args), rule
+    for table in (*TABLES.values(), *GIT_WORK.values(), *MANIFESTS.values(), DISCARDS_WORK, FORMATTERS):
+        for rule in rules_of(table):
+            args = [sample(word) for word in (*rule.subcommands, *rule.required) if word not in {"...", "$"}]
+            assert matches(table, sample(rule.programs), args), rule

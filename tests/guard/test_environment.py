@@ -1,8 +1,11 @@
 import os
 import subprocess
+from contextlib import nullcontext
 
 import pytest
 
+from ambu.errors import AmbuError
+from ambu.guard.environment import require_git
 from ambu.guard.guard import Guard
 
 
@@ -80,3 +83,12 @@ def test_a_projects_tests_can_push_between_temp_repositories(tmp_path, monkeypat
         "ambu-refuses"
     )
     assert git(tmp_path / "fixture", "config", "user.own", env=env).stdout == "kept\n"
+
+
+@pytest.mark.parametrize(("version", "works"), [("2.30.9", False), ("2.31.0", True), ("3.0 (Apple)", True)])
+def test_a_git_that_would_ignore_the_push_block_is_refused(tmp_path, monkeypatch, version, works):
+    (tmp_path / "git").write_text(f"#!/bin/sh\necho 'git version {version}'")
+    (tmp_path / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with nullcontext() if works else pytest.raises(AmbuError, match=r"Install git 2\.31"):
+        require_git()

@@ -5,38 +5,9 @@ import time
 import pytest
 
 from ambu.capabilities import CAPABILITIES
-from ambu.guard.guard import Guard
+from tests.guard.project import SECRET, guard, refused, write
 
-SECRET = "q7Rw2xK9mZ4pL8vB"
 FAKE_TOKEN = "ghp_" + "a1B2" * 9
-
-
-@pytest.fixture
-def root(tmp_path):
-    root = tmp_path / "project"
-    write(
-        root, {".env": f"API_KEY={SECRET}\nDB_PASSWORD=hunter2\nDEBUG=true\n", ".env.example": "API_KEY=\n"}
-    )
-    write(root, {"src/app.py": "", ".git/config": '[alias]\n\tup = "!git push origin"\n'})
-    (root / "notes").symlink_to(".env")
-    (root / "away").symlink_to(tmp_path)
-    (root / "hooks").symlink_to(".git")
-    return root
-
-
-def write(root, files):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-
-
-def guard(root, *approved, writable=True):
-    return Guard(root, approved=frozenset(approved), writable=writable)
-
-
-def refused(guard, tool="bash", **args):
-    refusal = guard.review(tool, args)
-    return refusal and refusal.capability
 
 
 @pytest.mark.parametrize(
