@@ -1,7 +1,6 @@
 """Locations as they are on disk: links resolved, patterns expanded, scripts read."""
 
 import glob
-import json
 import os
 import shlex
 import time
@@ -16,10 +15,11 @@ from ambu.guard.rules.programs import TASK_RUNNERS
 from ambu.guard.secret_values import compiled
 from ambu.guard.tasks import PACKAGE_MANAGERS, script_of, scripts_in, tasks_of
 from ambu.paths import xdg
-from ambu.shell import makefiles
 from ambu.shell.arguments import split_arguments
 from ambu.shell.commands import LONGEST_COMMAND
 from ambu.shell.invocation import Invocation, Script, join_path
+from ambu.shell.makefiles import MAKE_OPTIONS, read_make
+from ambu.shell.task_files import package_scripts
 
 _MOST_FILES = 2000
 _MOST_WALKED = 100_000
@@ -123,13 +123,15 @@ def _matches(pattern: str) -> list[str]:
     """Level by level, so that the limit bounds the search as well as its result."""
     found = ["/"]
     for part in filter(None, pattern.split("/")):
-        paths = (
-            join_path(folder, name)
-            for folder in found
-            for name in glob.iglob(part, root_dir=folder)  # noqa: PTH207 (pathlib's `*` matches dotfiles)
-        )
+        paths = (join_path(folder, name) for folder in found for name in _names(folder, part))
         found = list(islice(paths, _MOST_FILES))
     return found
+
+
+def _names(folder: str, pattern: str) -> Iterable[str]:
+    if os.path.lexists(join_path(folder, pattern)):  # A folder may be called `[id]`.
+        return [pattern]
+    return glob.iglob(pattern, root_dir=folder)  # noqa: PTH207 (pathlib's `*` matches dotfiles)
 
 
 def _walk(start: str) -> Iterator[str]:
@@ -155,24 +157,20 @@ def _package_scripts(call: Invocation) -> Iterator[Script]:
         (folder for folder in (start, *start.parents) if (folder / "package.json").is_file()), start
     )
     extra = shlex.join(call.args[call.args.index("--") + 1 :]) if "--" in call.args else ""
-    with suppress(ValueError, LookupError, TypeError):  # The package manager will report such a file.
-        scripts = json.loads(read_text(str(folder / "package.json")))["scripts"]
-        for task in tasks_of(call):
-            for name, args in ((f"pre{task}", ""), (task, extra), (f"post{task}", "")):
-                if name in scripts:
-                    yield Script(
-                        f"{scripts[name]} {args}", cwd=str(folder), name=f"the package script {name}"
-                    )
+    tasks = tasks_of(call)
+    for name, line in package_scripts(read_text(str(folder / "package.json")), tasks).items():
+        yield Script(f"{line} {extra * (name in tasks)}", cwd=str(folder), name=f"the package script {name}")
 
 
 def _make_recipes(call: Invocation) -> Iterator[Script]:
-    given = split_arguments(call.args, TASK_RUNNERS["make"])
-    if given.has("-n --just-print --dry-run -q"):
+    if split_arguments(call.args, MAKE_OPTIONS).has("-n --just-print --dry-run -q"):
         return
-    folder = join_path(call.cwd, (given.values("-C --directory") or ["."])[-1])
-    names = given.values("-f --file") or ["GNUmakefile", "makefile", "Makefile"]
-    text = next(filter(None, (read_text(join_path(folder, name)) for name in names)), "")
-    goals = [goal for goal in tasks_of(call) if not goal.isdecimal()]  # A number belongs to `-j`.
-    settings = dict(word.split("=", 1) for word in given.operands if "=" in word)
-    for target, recipe in makefiles.recipes(text, goals, settings):
-        yield Script(recipe, cwd=folder, name=f"the make target {target}")
+
+    def found(pattern: str) -> list[str]:
+        paths = _matches(join_path(call.cwd, pattern))
+        return paths if pattern.startswith("/") else [os.path.relpath(path, call.cwd) for path in paths]
+
+    environment = {**os.environ, **{name: value or "" for name, value in call.environment.items()}}
+    run = read_make(call.args, lambda path: read_text(join_path(call.cwd, path)), found, environment)
+    for target, line in run.commands:
+        yield Script(line, cwd=run.folder, name=f"the make target {target}" if target else "the Makefile")

@@ -10,7 +10,7 @@ from ambu.shell.arguments import split_arguments
 from ambu.shell.invocation import Invocation, Script
 from ambu.shell.wrappers import SHELL_OPTIONS, SHELLS
 
-PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun"}
+PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p"}
 _SHELL_SCRIPT = r"#!.*\b(?:ba|z|da|k)?sh\b|(?!#!)"
 _RUN_WORDS = {"run", "run-script", "run-many", "affected", "task"}
 _TELLING_NAMES = {
@@ -55,7 +55,7 @@ def tasks_of(call: Invocation) -> list[str]:
     words = [word for word in given.operands if "=" not in word]
     if given.has("-n --just-print -q --list --show --summary") and call.program not in PACKAGE_MANAGERS:
         return []
-    if call.program in {"make", "gmake", "rake"}:
+    if call.program in {"make", "gmake", "rake", "npm-run-all", "run-s", "run-p"}:
         return words
     words = words[2:] if words[:1] == ["workspace"] else words
     return (words[1:] if words and words[0] in _RUN_WORDS else words)[:1]

@@ -1,17 +1,22 @@
 """What a check is made of, found by following its commands through the project's files."""
 
+import fnmatch
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
-from posixpath import basename, dirname, join, normpath
+from posixpath import basename, dirname, join, normpath, relpath
 
 import regex
 
-from ambu.judge import recipes, scripts
+from ambu.judge import scripts
 from ambu.judge.testfiles import CODE, has_test_name
 from ambu.judge.tools import PACKAGE_MANAGERS, TOOLS, tool_of, tools_mentioned, with_companions
 from ambu.judge.tree import Tree
 from ambu.shell.commands import simple_commands
+from ambu.shell.invocation import UNKNOWN, UNKNOWN_VALUE
+from ambu.shell.makefiles import read_make
+from ambu.shell.task_files import package_scripts, python_commands
 
 Words = tuple[str, ...]
 
@@ -200,8 +205,7 @@ class _Tracer:
         kind = TOOLS[tool].kind
         configs = self._configs(arguments) if kind != "build" else []
         if tool == "make":
-            makefiles = configs or self._resolve("GNUmakefile", "makefile", "Makefile")
-            self._follow_all(recipes.make_commands("\n".join(map(self._tree.text, makefiles)), operands))
+            self._make(arguments)
         elif tool in ("nox", "invoke"):
             self._python_tasks(tool, configs, operands)
         elif kind == "tasks":
@@ -226,6 +230,26 @@ class _Tracer:
         ):
             self.found.tools.add("doctest")
 
+    def _make(self, arguments: Words) -> None:
+        runs = {base: self._make_from(base, arguments) for base in self._folders}
+        self.found.opaque |= not any(runs.values())
+        self._follow_all(line for lines in runs.values() for line in lines)
+
+    def _make_from(self, base: str, arguments: Words) -> list[str]:
+        def text(path: str) -> str:
+            return self._tree.text(normpath(join(base, path)))
+
+        def glob(pattern: str) -> list[str]:
+            return [relpath(path, base or ".") for path in self._glob(normpath(join(base, pattern)))]
+
+        run = read_make(arguments, text, glob, os.environ)
+        if not any(map(text, run.makefiles)):
+            return []
+        paths = (normpath(join(base, path)) for path in run.makefiles)
+        # A compiler writes the `.d` files, and a missing `-include` is a judge as soon as it is made.
+        self.found.definitions.update(path for path in paths if not regex.search(r"^/|^\.\./|\.d$|\*", path))
+        return [line for _, line in run.commands]
+
     def _python_tasks(self, tool: str, configs: list[str], names: list[str]) -> None:
         files = configs or self._resolve("noxfile.py" if tool == "nox" else "tasks.py")
         if tool == "invoke":
@@ -235,8 +259,8 @@ class _Tracer:
                 files = sorted(path for path in self._tree.files if regex.fullmatch(r"tasks/.*\.py", path))
         self.found.definitions.update(files)
         source = "\n".join(map(self._tree.text, files))
-        commands = recipes.python_commands(source, names)
-        if any(command.lstrip("'").startswith(recipes.UNKNOWN) for command in commands):
+        commands = python_commands(source, names)
+        if any(command.lstrip("'").startswith(UNKNOWN) for command in commands):
             self._mentions(source)
         self._follow_all(commands)
 
@@ -251,7 +275,7 @@ class _Tracer:
         lines: list[str] = []
         for manifest in manifests:
             self._enter([dirname(manifest)])
-            found = recipes.package_scripts(self._tree.text(manifest), names)
+            found = package_scripts(self._tree.text(manifest), names)
             self.found.package_scripts.update(found)
             lines.extend(found.values())
         if not lines and not names & {"ci", "install"}:
@@ -261,7 +285,7 @@ class _Tracer:
 
     def _follow_all(self, lines: Iterable[str]) -> None:
         for line in lines:
-            self.follow(line)
+            self.follow(UNKNOWN_VALUE.sub("$UNKNOWN", line))
 
     def _mentions(self, text: str) -> None:
         """For a definition that cannot be followed: the tools and the judging scripts that it names."""
@@ -291,7 +315,16 @@ class _Tracer:
                 ]
             else:
                 paths += [normpath(join(base, tail)) for base in self._folders]
-        return [path for path in dict.fromkeys(paths) if path in self._tree.files]
+        found = (path for pattern in paths for path in self._glob(pattern))
+        return [path for path in dict.fromkeys(found) if path in self._tree.files]
+
+    def _glob(self, pattern: str) -> list[str]:
+        if pattern in self._tree.files or pattern in self._tree.folders:
+            return [pattern]
+        if not regex.search(r"[*?\[]", pattern):
+            return []
+        matching = fnmatch.filter([*self._tree.files, *self._tree.folders - {""}], pattern)
+        return sorted(path for path in matching if path.count("/") == pattern.count("/"))
 
 
 def _is_test_program(path: str, tree: Tree) -> bool:

@@ -63,7 +63,10 @@ INTERPRETERS = {
 # They run a project's named tasks, with the options that take a value.
 TASK_RUNNERS = {
     **dict.fromkeys(_names("make gmake"), "-C --directory -f --file -I -o -W"),
-    **dict.fromkeys(_names("npm pnpm yarn bun"), "--prefix -C --dir --cwd -w --workspace --filter -F"),
+    **dict.fromkeys(
+        _names("npm pnpm yarn bun npm-run-all run-s run-p"),
+        "--prefix -C --dir --cwd -w --workspace --filter -F",
+    ),
     **dict.fromkeys(_names("just task rake inv invoke mage poe gulp grunt turbo nx composer"), "-f -d -c"),
     **dict.fromkeys(_names("nox tox pdm hatch mise deno lerna bazel bazelisk moon"), ""),
 }

@@ -1,31 +1,27 @@
-"""The command lines behind a nox session, an invoke task, a make goal or a package script."""
+"""The command lines behind a nox session, an invoke task or a package script."""
 
 import ast
 import json
 import shlex
+import warnings
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 import regex
 
-from ambu.judge.tree import parse_python
-
-UNKNOWN = "$UNKNOWN"
+from ambu.shell.invocation import unknown
 
 _RUN_METHODS = {"run", "run_always", "sudo", "call", "check_call", "check_output", "system"}
-_MAKE_VARIABLE = regex.compile(r"^(?:export\s+|override\s+)?([\w.-]+)\s*(?:[:?+]|::)?=[ \t]*(.*)", regex.M)
-_MAKE_RULE = regex.compile(
-    r"^(?P<goals>[^\s#:=][^\n:=]*)::?(?!=)(?P<needs>[^\n;]*)(?:;(?P<line>.*))?"
-    r"(?:\n(?:\t(?P<line>.*)|(?:#|if|else|endif).*|[ ]*$))*",
-    regex.M,
-)
-_MAKE_REFERENCE = regex.compile(r"\$\$|\$[({]([\w.-]+)[)}]")
 
 
 def python_commands(source: str, names: Iterable[str]) -> list[str]:
     """What the named sessions or tasks run, through the functions and constants that they refer to."""
-    module = parse_python(source)
-    definitions = {name: node for node in (module.body if module else ()) for name in _names_of(node)}
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            statements = ast.parse(source.removeprefix("\ufeff")).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        statements = []
+    definitions = {name: node for node in statements for name in _names_of(node)}
     pending = [name for name in map(_function_name, names) if name in definitions] or list(definitions)
     reached: dict[str, ast.stmt] = {}
     for name in pending:
@@ -37,7 +33,7 @@ def python_commands(source: str, names: Iterable[str]) -> list[str]:
         for definition in reached.values()
         for call in ast.walk(definition)
         if isinstance(call, ast.Call) and getattr(call.func, "attr", "") in _RUN_METHODS and call.args
-    ] or [UNKNOWN]
+    ] or [unknown()]
 
 
 def _function_name(name: str) -> str:
@@ -79,43 +75,14 @@ def _spelled(node: ast.expr) -> str:
         return _spelled(node.value)
     if isinstance(node, ast.BinOp):
         return _spelled(node.left) + _spelled(node.right)
-    return "python" if getattr(node, "attr", "") == "executable" else UNKNOWN
-
-
-def make_commands(makefile: str, goals: Iterable[str]) -> list[str]:
-    """The recipes of the goals (by default the first) and of all that they need."""
-    text = regex.sub(r"\\\n", " ", makefile.replace("\r\n", "\n"))
-    variables = {"MAKE": "make", "CC": "cc", "CXX": "c++", **dict(_MAKE_VARIABLE.findall(text))}
-
-    def expand(line: str, depth: int = 3) -> str:
-        def value(reference: regex.Match[str]) -> str:
-            if reference[0] == "$$":
-                return "$"
-            return expand(variables.get(reference[1], UNKNOWN), depth - 1) if depth else UNKNOWN
-
-        return _MAKE_REFERENCE.sub(value, line)
-
-    rules: dict[str, list[regex.Match[str]]] = {}
-    for rule in _MAKE_RULE.finditer(text):
-        for goal in expand(rule["goals"]).split():
-            rules.setdefault(goal, []).append(rule)
-    default = variables.get(".DEFAULT_GOAL") or next((goal for goal in rules if goal[0] != "."), "")
-    pending = list(goals) or [default.strip()]
-    commands = [UNKNOWN for goal in pending if goal not in rules]
-    for goal in pending:
-        for rule in rules.pop(goal, ()):
-            pending.extend(expand(rule["needs"]).split())
-            commands.extend(expand(line).lstrip("@-+ \t") for line in rule.captures("line"))
-    return commands
+    return "python" if getattr(node, "attr", "") == "executable" else unknown()
 
 
 def package_scripts(manifest: str, names: Iterable[str]) -> dict[str, str]:
     """The named scripts with their `pre` and `post` hooks. A name may be a glob, as npm-run-all takes."""
     try:
-        scripts = dict(json.loads(manifest)["scripts"])
+        scripts = dict(json.loads(manifest.removeprefix("\ufeff"))["scripts"])
     except (ValueError, LookupError, TypeError):
         return {}
     globs = [prefix + name for name in names for prefix in ("pre", "", "post")]
-    return {
-        name: str(line) for name, line in scripts.items() if any(fnmatchcase(name, glob) for glob in globs)
-    }
+    return {name: str(line) for glob in globs for name, line in scripts.items() if fnmatchcase(name, glob)}
