@@ -69,16 +69,23 @@ def spawn(
 
 
 def run(
-    argv: Sequence[str], *, cwd: Path, env: Mapping[str, str], timeout: float, stdout: Sink, stderr: Sink
+    argv: Sequence[str],
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    timeout: float,
+    stdout: Sink,
+    stderr: Sink,
+    give_up: Callable[[], bool] = lambda: False,
 ) -> int | None:
-    """Run a command on pipes, passing its output on as it comes. None means that it timed out."""
+    """Run a command on pipes, passing its output on as it comes. None means that it was cut off."""
     deadline, timed_out = time.monotonic() + timeout, False
     with spawn(argv, cwd=cwd, env=env) as keeper, selectors.DefaultSelector() as pipes:
         assert keeper.stdout and keeper.stderr
         pipes.register(keeper.stdout, selectors.EVENT_READ, stdout)
         pipes.register(keeper.stderr, selectors.EVENT_READ, stderr)
         while pipes.get_map():
-            if not timed_out and time.monotonic() >= deadline:
+            if not timed_out and (give_up() or time.monotonic() >= deadline):
                 timed_out = True
                 keeper.terminate()
             ready = pipes.select(

@@ -48,7 +48,9 @@ class Settings:
     max_same_failure: int = field(
         default=2, metadata=_flag("N", "Sightings of one failure that halt the run, round 0 included", ge=1)
     )
-    check_timeout: float = field(default=300, metadata=_seconds("Seconds for one check"))
+    check_timeout: float | None = field(
+        default=None, metadata=_seconds("Seconds for one check (default: 300 without progress, or an hour)")
+    )
     timeout: float = field(default=1800, metadata=_seconds("Seconds for one dispatch"))
     inactivity_timeout: float = field(default=300, metadata=_seconds("Seconds of silence in a dispatch"))
     max_wait: float = field(

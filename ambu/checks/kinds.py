@@ -104,7 +104,12 @@ class NoxCheck:
         ):
             outcome = self._nox(job, "-R")
             # Other steps than last time: one that builds was skipped, or an install that was never reached.
-            if outcome[0].timed_out or steps(outcome[0].stderr) == installed.steps:
+            ran = steps(outcome[0].stderr)
+            if (
+                outcome[0].timed_out
+                or ran == installed.steps
+                or (job.is_partial and _is_part(ran, installed.steps))
+            ):
                 return outcome
             self._worth_skipping = False
         outdate_uv_builds(job.cwd, files)
@@ -131,6 +136,11 @@ class NoxCheck:
                 sessions = []
         obstacle = _nox_obstacle(output, sessions)
         return replace(output, exit_code=output.exit_code or 1) if obstacle else output, obstacle
+
+
+def _is_part(ran: list[str], usual: list[str]) -> bool:
+    """A chosen run ends each session at its tests, so it may lack the commands that follow them."""
+    return bool(ran) and ran == usual[: len(ran)]
 
 
 def _nox_obstacle(output: Output, sessions: list[dict[str, Any]]) -> Obstacle | None:

@@ -1,14 +1,24 @@
 """Run one command of a check and keep what it printed."""
 
+import logging
+import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+import regex
+
 from ambu import process
+from ambu.checks.limits import Clock, Cutoff, Progress
+from ambu.checks.probe import NAME, Probe, Report, Request
 from ambu.failures.capture import Capture
+from ambu.failures.outcomes import Outcomes
 
 TIMED_OUT = 124  # As timeout(1) reports it.
+_BLAMES_PROBE = regex.compile(rf"(?<!^plugins: .*){NAME.replace('_', '[_-]')}", regex.MULTILINE)
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -17,11 +27,18 @@ class Output:
     exit_code: int
     stdout: str
     stderr: str
-    timed_out: bool = False
+    cutoff: Cutoff | None = None
+    outcomes: Outcomes = field(default_factory=Outcomes)
+    reports: tuple[Report, ...] = field(default=(), repr=False, compare=False)
+    """Unredacted, so `Checker` reads them into `outcomes` and hands none on."""
 
     @property
     def passed(self) -> bool:
         return self.exit_code == 0
+
+    @property
+    def timed_out(self) -> bool:
+        return self.cutoff is not None
 
     @property
     def last_error(self) -> str:
@@ -36,17 +53,54 @@ class Obstacle(NamedTuple):
     next_step: str
 
 
+def no_progress(done: int, total: int | None) -> None:
+    pass
+
+
 @dataclass(frozen=True)
 class Job:
     """Where and within what bounds a command runs."""
 
     cwd: Path
     env: Mapping[str, str]
-    timeout: float
+    timeout: float | None
+    request: Request | None = None
+    """None runs the command without the probe."""
+    on_progress: Progress = no_progress
+
+    @property
+    def is_partial(self) -> bool:
+        return self.request is not None and self.request.chosen is not None
 
     def run(self, argv: Sequence[str], label: str) -> Output:
+        if self.request is None:
+            return self._run(argv, label, self.env, Clock(self.timeout, lambda: (0, None), self.on_progress))
+        with tempfile.TemporaryDirectory(prefix="ambu-", ignore_cleanup_errors=True) as folder:
+            probe = Probe(Path(folder).resolve(), self.cwd, self.request)
+            clock = Clock(self.timeout, probe.progress, self.on_progress)
+            output = replace(self._run(argv, label, probe.added_to(self.env), clock), reports=probe.reports())
+        if not (output.passed or output.timed_out or self.is_partial) and _blames_probe(output):
+            log.debug("The check failed and named Ambu's pytest plugin, so it runs again without it.")
+            return replace(self, request=None).run(argv, label)
+        return output
+
+    def _run(self, argv: Sequence[str], label: str, env: Mapping[str, str], clock: Clock) -> Output:
         stdout, stderr = Capture(), Capture()
         code = process.run(
-            argv, cwd=self.cwd, env=self.env, timeout=self.timeout, stdout=stdout.write, stderr=stderr.write
+            argv,
+            cwd=self.cwd,
+            env=env,
+            timeout=clock.timeout,
+            stdout=lambda chunk: stdout.write(clock.saw(chunk)),
+            stderr=lambda chunk: stderr.write(clock.saw(chunk)),
+            give_up=clock.has_stalled,
         )
-        return Output(label, TIMED_OUT if code is None else code, stdout.text(), stderr.text(), code is None)
+        if code is None:
+            return Output(label, TIMED_OUT, stdout.text(), stderr.text(), clock.cutoff())
+        return Output(label, code, stdout.text(), stderr.text())
+
+
+def _blames_probe(output: Output) -> bool:
+    """As when pytest cannot import it under `python -I`, or an audit of the packages stumbles on it."""
+    tests_failed = any(report.failed for report in output.reports)
+    return not tests_failed and bool(_BLAMES_PROBE.search(f"{output.stdout}\n{output.stderr}"))

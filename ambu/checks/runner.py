@@ -1,32 +1,44 @@
-"""Run every target of a check and say whether all of them passed."""
+"""Run a check, whole or only some of its tests, and say what became of them."""
 
+import json
+import logging
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ambu.checks import staleness
 from ambu.checks.artifacts import artifact_problem
 from ambu.checks.installs import copied_sources
-from ambu.checks.kinds import Outcome, check_for
 from ambu.checks.launcher import with_first
-from ambu.checks.output import Job, Obstacle, Output
-from ambu.checks.recursion import ALREADY_RUNNING
-from ambu.checks.reinstall import without_setup
+from ambu.checks.limits import Progress
+from ambu.checks.output import Job, Output, no_progress
+from ambu.checks.probe import Request
+from ambu.checks.results import Result
+from ambu.checks.suite import Suite
 from ambu.checks.targets import Target
 from ambu.failures.analysis import Failure, analyze, combine
+from ambu.failures.outcomes import Outcomes, merged
+from ambu.failures.project import Project
 
-_RECURSION = Obstacle("check_rubric", "The check starts Ambu again.", "Give the tests themselves as --check.")
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class CheckRun:
     passed: bool
     failure: Failure | None
-    outputs: tuple[Output, ...]  # One per target, redacted.
+    outputs: tuple[Output, ...]
+    """One for each target that ran, redacted."""
     log: str
     seconds: float
+    outcomes: Outcomes = field(default_factory=Outcomes)
+    executed: Mapping[str, Mapping[str, frozenset[int]]] = field(default_factory=dict)
+    """Of a traced run: for each test, the lines that it ran in each of the project's files."""
+    results: tuple[Result, ...] = field(default=(), repr=False, compare=False)
+    missing_artifacts: tuple[Output, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def next_step(self) -> str | None:
@@ -41,17 +53,23 @@ class Checker:
         targets: Sequence[Target],
         artifacts: Sequence[str],
         *,
-        timeout: float,
+        timeout: float | None,
         redact: Callable[[str], str],
         files: Callable[[], Sequence[str]],
+        on_progress: Progress = no_progress,
+        environment: Mapping[str, str] | None = None,
     ) -> None:
         self.root = root
         self.targets = tuple(targets)
         self.artifacts = tuple(artifacts)
+        self.new_files: list[str] = []
+        """Untracked files that tools which ask git for the project's files must see too."""
         self._timeout = timeout
         self._redact = redact
         self._files = files
-        self._checks = [check_for(target, root.resolve()) for target in self.targets]
+        self._on_progress = on_progress
+        self._environment = dict(environment or {})
+        self._suites = [Suite(target, root.resolve(), redact) for target in self.targets]
         self._sources: list[Path] = []
 
     @property
@@ -59,35 +77,80 @@ class Checker:
         """Whether a pass could owe to a package installed by hand, so that `fresh=True` should confirm it."""
         return any(target.kind == "nox" for target in self.targets)
 
-    def run(self, *, fresh: bool = False, extra_env: Mapping[str, str] | None = None) -> CheckRun:
+    @property
+    def can_plant(self) -> bool:
+        return any(suite.can_plant for suite in self._suites)
+
+    @property
+    def mends(self) -> bool:
+        """Whether the check rewrites files itself, as far as its text and its runs so far show."""
+        return any(suite.mends for suite in self._suites)
+
+    def run(
+        self, *, fresh: bool = False, extra_env: Mapping[str, str] | None = None, plant: Collection[str] = ()
+    ) -> CheckRun:
+        """The whole check. The tests in `plant` fail if they run to their end."""
         started = time.monotonic()
-        files = self._files()
-        outcomes = self._run_targets(files, {**os.environ, **(extra_env or {})}, fresh)
+        results = self._run(self._suites, Request(plant=plant), extra_env or {}, fresh=fresh)
         missing = [
             Output(f"artifact {path}", 1, "", self._redact(_write_request(path, problem)))
             for path in self.artifacts
             if (problem := artifact_problem(self.root, path))
         ]
-        failures = [
-            self._diagnose(target, output, obstacle, files)
-            for target, (output, obstacle) in zip(self.targets, outcomes, strict=True)
-            if not output.passed
-        ]
-        failures += [_artifact_failure(output) for output in missing]
-        outputs = tuple(output for output, _ in outcomes)
-        notes = [f"PYTHONPATH gained {folder}, in place of its installed copy.\n" for folder in self._sources]
-        return CheckRun(
-            passed=not failures,
-            failure=combine(failures) if failures else None,
-            outputs=outputs,
-            log="\n".join([*notes, *map(_transcript, (*outputs, *missing))]),
-            seconds=time.monotonic() - started,
-        )
+        return self._summed_up(results, missing, started)
 
-    def _run_targets(self, files: Sequence[str], env: dict[str, str], fresh: bool) -> list[Outcome]:
-        if not self._checks:
+    def run_tests(
+        self,
+        ids: Collection[str],
+        *,
+        plant: Collection[str] = (),
+        collect_all: bool = False,
+        trace: bool = False,
+    ) -> CheckRun | None:
+        """Only these tests, or all those of these files. None when the check cannot choose them."""
+        started = time.monotonic()
+        wanted = set(ids).difference(*(suite.findings for suite in self._suites))
+        able = [suite for suite in self._suites if suite.can_choose]
+        beyond_reach = any(wanted & suite.tests for suite in self._suites if suite not in able)
+        if not able or beyond_reach or not (wanted or collect_all):
+            log.debug("The check cannot run these tests alone.")
+            return None
+        if not collect_all and not wanted.difference(*(suite.tests for suite in able)):
+            able = [suite for suite in able if wanted & suite.tests]
+        results = self._run(able, Request(wanted, plant, collect_all, trace), {}, fresh=False)
+        if not all(result.chose for result in results):
+            log.debug("The run of chosen tests did not get to its test runner.")
+            return None
+        run = self._summed_up(results, [], started)
+        left_out = any(suite.may_have_tests for suite in self._suites if suite not in able)
+        outcomes = replace(run.outcomes, names_all=run.outcomes.names_all and collect_all and not left_out)
+        if not collect_all:
+            outcomes = replace(outcomes, unrun=frozenset())
+        return replace(run, passed=run.passed and bool(outcomes.passed | outcomes.skipped), outcomes=outcomes)
+
+    def without(self, run: CheckRun, ids: Collection[str]) -> CheckRun:
+        """The run with these failing tests left out of its failure."""
+        if run.outcomes.failed.isdisjoint(ids):
+            return run
+        return replace(run, failure=_failure(run.results, run.missing_artifacts, ids))
+
+    def cached_failures(self) -> list[str]:
+        """What pytest's own cache says failed last."""
+        with suppress(OSError, ValueError, TypeError):
+            if self.can_plant:
+                cached = json.loads((self.root / ".pytest_cache/v/cache/lastfailed").read_bytes())
+                return [
+                    self._redact(test) for test in cached if (self.root / test.partition("::")[0]).exists()
+                ]
+        return []
+
+    def _run(
+        self, suites: Sequence[Suite], request: Request, extra_env: Mapping[str, str], *, fresh: bool
+    ) -> list[Result]:
+        if not suites:
             return []
-        root = self.root.resolve()
+        root, files = self.root.resolve(), self._files()
+        env = {**os.environ, **self._environment, **extra_env}
         # Kept once found: deleting a module must not send later checks back to the copy that still has it.
         if not self._sources and any(target.kind != "nox" for target in self.targets):
             self._sources = copied_sources(root, files, env)
@@ -95,34 +158,39 @@ class Checker:
         for folder in self._sources:
             in_place = with_first(in_place, "PYTHONPATH", folder)
         staleness.drop_stale_bytecode(root, files, env, everything=fresh and self.reuses_environments)
-        for project in staleness.project_folders(root, files):
-            staleness.prune_setuptools_build(project)
-        outcomes: list[Outcome] = []
-        for check in self._checks:
-            job = Job(root, env if check.target.kind == "nox" else in_place, self._timeout)
-            output, obstacle = check.run(job, files, fresh=fresh)
-            if not output.passed and ALREADY_RUNNING in output.stderr + output.stdout:
-                obstacle = _RECURSION
-            command, stdout, stderr = map(self._redact, (output.command, output.stdout, output.stderr))
-            outcomes.append((replace(output, command=command, stdout=stdout, stderr=stderr), obstacle))
-        return outcomes
+        for folder in staleness.project_folders(root, files):
+            staleness.prune_setuptools_build(folder)
+        project = Project(files)
+        job = Job(root, env, self._timeout, request, self._on_progress)
+        return [
+            suite.run(job if suite.target.kind == "nox" else replace(job, env=in_place), project, fresh=fresh)
+            for suite in suites
+        ]
 
-    def _diagnose(
-        self, target: Target, output: Output, obstacle: Obstacle | None, files: Sequence[str]
-    ) -> Failure:
-        failure = analyze(
-            command=self._redact(target.command),
-            exit_code=output.exit_code,
-            stdout=output.stdout,
-            # Whether nox made, reused or refilled its environment is no part of the failure.
-            stderr=without_setup(output.stderr),
-            files=files,
-            timed_out=output.timed_out,
+    def _summed_up(self, results: Sequence[Result], missing: Sequence[Output], started: float) -> CheckRun:
+        outputs = tuple(result.output for result in results)
+        failure = _failure(results, missing, ())
+        outcomes = merged([output.outcomes for output in outputs])
+        notes = [f"PYTHONPATH gained {folder}, in place of its installed copy.\n" for folder in self._sources]
+        return CheckRun(
+            passed=failure is None,
+            failure=failure,
+            outputs=outputs,
+            log="\n".join([*notes, *map(_transcript, (*outputs, *missing))]),
+            seconds=time.monotonic() - started,
+            outcomes=replace(outcomes, complete=outcomes.complete and not missing),
+            executed={test: lines for result in results for test, lines in result.executed.items()},
+            results=tuple(results),
+            missing_artifacts=tuple(missing),
         )
-        if obstacle is None:
-            return failure
-        evidence, cure = self._redact(obstacle.evidence), self._redact(obstacle.next_step)
-        return replace(failure, gap=obstacle.gap, evidence=evidence, headline=evidence, next_step=cure)
+
+
+def _failure(
+    results: Sequence[Result], missing: Sequence[Output], leaving_out: Collection[str]
+) -> Failure | None:
+    failures = [failure for result in results if (failure := result.failure(leaving_out))]
+    failures += map(_artifact_failure, missing)
+    return combine(failures) if failures else None
 
 
 def _write_request(path: str, problem: str) -> str:

@@ -1,12 +1,13 @@
 """From a failed check's output to a Failure."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from ambu.failures.digest import LIMIT, digest, excerpt, shares
 from ambu.failures.fingerprint import fingerprints, hashed, last_words
 from ambu.failures.gaps import Diagnosis, diagnose
-from ambu.failures.model import Counts, FailedTest, Failure, Gap, Problem
+from ambu.failures.model import Counts, FailedTest, Failure, Gap, Problem, Reading
 from ambu.failures.project import Project
 from ambu.failures.readers import read
 from ambu.failures.text import clip, joined, plain
@@ -19,6 +20,27 @@ _MOST_SITES = 20
 _PRECEDENCE: tuple[Gap, ...] = ("execution", "check_rubric", "environment", "transient")
 
 
+@dataclass(frozen=True)
+class Printout:
+    """What a failed check printed, and what the readers made of it."""
+
+    command: str
+    exit_code: int | None
+    streams: tuple[str, str]
+    reading: Reading
+    project: Project
+    timed_out: bool = False
+    tests_alone: bool = False
+    """Only the failing tests identify the failure, so that a run of just those matches a whole one."""
+
+    @classmethod
+    def of(
+        cls, command: str, exit_code: int | None, stdout: str | bytes, stderr: str | bytes, project: Project
+    ) -> "Printout":
+        streams = plain(stdout), plain(stderr)
+        return cls(command, exit_code, streams, read(joined(*streams)), project)
+
+
 def analyze(
     *,
     command: str,
@@ -29,22 +51,41 @@ def analyze(
     timed_out: bool = False,
 ) -> Failure:
     """Read a failed check. `files` are the project's relative paths, to tell its modules from packages."""
-    streams = plain(stdout), plain(stderr)
-    output = joined(*streams)
-    reading = read(output)
-    project = Project(files)
-    text = digest(output, reading, project)
-    if timed_out:
-        ending = [command, "timed out", *(line for stream in streams for line in last_words(stream))]
+    printout = Printout.of(command, exit_code, stdout, stderr, Project(files))
+    return explain(replace(printout, timed_out=timed_out))
+
+
+def explain(printout: Printout, leaving_out: Collection[str] = ()) -> Failure:
+    """The failure, as if the tests in `leaving_out` had not run."""
+    command, project, timed_out = printout.command, printout.project, printout.timed_out
+    named = list(failed_tests(printout.reading.problems, project))
+    reading = _without(printout.reading, named, set(leaving_out))
+    text = digest(joined(*printout.streams), reading, project, verbatim=reading is printout.reading)
+    hangs = [problem for problem in reading.problems if problem.kind == "hang"]
+    if hangs:
+        ending = [command, "timed out"]
+        place = " at ".join(filter(None, [hangs[0].id, project.location(hangs[0])]))
+        diagnosis = Diagnosis("execution", f"The check timed out in {place}.")
+        callers = "".join(f"\n  called from {path}:{line}" for path, line in _callers(hangs[0], project))
+        text = f"{diagnosis.evidence}{callers}\nIts output until then:\n{text or '(none)'}"[:LIMIT]
+    elif timed_out:
+        ending = [command, "timed out", *(line for stream in printout.streams for line in last_words(stream))]
         diagnosis = Diagnosis("execution", "The check timed out.")
         text = f"The check timed out. Its output until then:\n{text or '(none)'}"
     else:
-        ending = [command, f"exit {exit_code}"]
-        silence = f"The check exited with code {exit_code} and printed nothing."
+        ending = [command, f"exit {printout.exit_code}"]
+        silence = f"The check exited with code {printout.exit_code} and printed nothing."
         diagnosis = diagnose(command, reading, project) if text else Diagnosis("execution", silence)
         text = text or silence
-    fingerprint, shape = fingerprints(reading, project, ending, timed_out=timed_out)
-    tests = tuple(_failed_tests(reading.problems, project))
+    fingerprint, shape = fingerprints(
+        reading, project, ending, timed_out=timed_out, tests_alone=printout.tests_alone
+    )
+    kept = set(reading.problems)
+    tests = tuple(
+        FailedTest(name, project.location(problem), clip(problem.error, 500))
+        for name, problem in named
+        if problem in kept
+    )
     return Failure(
         fingerprint=fingerprint,
         shape=shape,
@@ -58,7 +99,7 @@ def analyze(
         tools=tuple(reading.tools),
         runs_tests=reading.runs_tests,
         stopped_early=reading.stopped_early or timed_out or not tests,
-        sites=_sites(reading.problems, project),
+        sites=_sites([*hangs, *reading.problems], project),
     )
 
 
@@ -88,8 +129,8 @@ def combine(failures: Sequence[Failure]) -> Failure:
     )
 
 
-def _failed_tests(problems: list[Problem], project: Project) -> Iterator[FailedTest]:
-    """A test that fails in two sessions is one test; the same diagnostic on two lines is two."""
+def failed_tests(problems: list[Problem], project: Project) -> Iterator[tuple[str, Problem]]:
+    """With their ids. A test that fails in two sessions is one; the same diagnostic on two lines is two."""
     seen: Counter[str] = Counter()
     for problem in problems:
         if problem.kind == "crash":
@@ -99,8 +140,27 @@ def _failed_tests(problems: list[Problem], project: Project) -> Iterator[FailedT
             name = f"{project.find(name) or name}: {problem.error}" if name else problem.error
         seen[name] += 1
         if seen[name] == 1 or problem.kind == "diagnostic":
-            suffix = f" #{seen[name]}" if seen[name] > 1 else ""
-            yield FailedTest(name + suffix, project.location(problem), clip(problem.error, 500))
+            yield name + (f" #{seen[name]}" if seen[name] > 1 else ""), problem
+
+
+def _without(reading: Reading, named: list[tuple[str, Problem]], ids: set[str]) -> Reading:
+    dropped = {problem for name, problem in named if name in ids}
+    if not dropped:
+        return reading
+    problems = [
+        problem
+        for problem in reading.problems
+        if problem not in dropped and (problem.kind == "diagnostic" or problem.id not in ids)
+    ]
+    summaries = []
+    if counts := reading.counts:
+        left = sum(problem.kind == "test" for problem in problems)
+        summaries = [replace(counts, failed=left, errors=0)]
+    return replace(reading, problems=problems, summaries=summaries)
+
+
+def _callers(problem: Problem, project: Project) -> list[tuple[str, int]]:
+    return list(dict.fromkeys(project.frames(problem)))[1:10]
 
 
 def _headline(problems: list[Problem], project: Project, evidence: str) -> str:

@@ -17,13 +17,13 @@ _WORTH_GROUPING = 20
 _WORTH_A_DETAIL = 250
 
 
-def digest(output: str, reading: Reading, project: Project) -> str:
-    """Short output whole. Of long output: every cause once, then as much detail as fits."""
+def digest(output: str, reading: Reading, project: Project, *, verbatim: bool = True) -> str:
+    """Short output whole, if `verbatim`. Else every cause once, then as much detail as fits."""
     whole = _squeezed(output)
-    if len(whole) <= LIMIT - 200 and len(reading.problems) <= _WORTH_GROUPING:
+    if verbatim and len(whole) <= LIMIT - 200 and len(reading.problems) <= _WORTH_GROUPING:
         return whole
     if not reading.problems:
-        return excerpt(reading.rest if reading.rest.strip() else output, LIMIT - 200)
+        return excerpt(reading.rest if reading.rest.strip() or not verbatim else output, LIMIT - 200)
     groups = _by_cause(reading.problems)
     entries = [_entry(group, project) for group in groups[:_GROUPS_LISTED]]
     elsewhere = excerpt(reading.rest, LIMIT // 6, errors_only=True)

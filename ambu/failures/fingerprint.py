@@ -31,16 +31,17 @@ def hashed(facts: Iterable[str]) -> str:
 
 
 def fingerprints(
-    reading: Reading, project: Project, ending: list[str], *, timed_out: bool
+    reading: Reading, project: Project, ending: list[str], *, timed_out: bool, tests_alone: bool
 ) -> tuple[str, str]:
     """The fingerprint and the shape. `ending` tells failures apart when no reader found a problem."""
-    if timed_out:
-        loose = set(ending)
+    tests_alone &= any(problem.kind == "test" for problem in reading.problems)
+    if timed_out or tests_alone:
+        loose = set(ending if timed_out else ())
     elif reading.problems and all(problem.message != UNEXPLAINED for problem in reading.problems):
         loose = _echoes([line for line in distinct_lines(reading.rest) if is_alarm(line)])
     else:
         loose = {*ending, *_denoised(_telling_lines(reading.rest))}
-    if counts := reading.counts:
+    if (counts := reading.counts) and not tests_alone:
         loose.add(f"{counts.failed + counts.errors} failed")
     exact, shapes = set(loose), list({without_line_numbers(line) for line in loose})
     for fact, frames in _problem_facts(reading.problems, project):
@@ -62,7 +63,8 @@ def _problem_facts(problems: list[Problem], project: Project) -> Iterator[tuple[
     """Past the budget the text is hashed as it is: a repeat may be missed, but nothing is merged."""
     budget = _BUDGET
     for problem in sorted(problems, key=lambda problem: problem.id):
-        frames = list(dict.fromkeys(project.frames(problem)))
+        # Which line of an endless loop was running is chance.
+        frames = [] if problem.kind == "hang" else list(dict.fromkeys(project.frames(problem)))
         budget -= len(problem.id) + min(len(problem.message), _BUDGET // 4)
         if budget < 0:
             yield f"{problem.id}\0{problem.message}", frames

@@ -69,7 +69,8 @@ class Problem(NamedTuple):
     """The tool's own account of it."""
     logs: str = ""
     """What the test printed."""
-    kind: Literal["test", "diagnostic", "crash"] = "test"
+    kind: Literal["test", "diagnostic", "crash", "hang"] = "test"
+    reader: str = ""
 
     @property
     def error(self) -> str:
@@ -89,8 +90,18 @@ class Reading:
     passed: set[str] = field(default_factory=set)
     skipped: set[str] = field(default_factory=set)
     tools: list[str] = field(default_factory=list)
-    runs_tests: bool = False
+    runners: set[str] = field(default_factory=set)
+    """Those of `tools` that run tests."""
     stopped_early: bool = False
+
+    @property
+    def runs_tests(self) -> bool:
+        return bool(self.runners)
+
+    @property
+    def has_report(self) -> bool:
+        """Quiet doctest says nothing when it passes, so its report of a failure promises no later one."""
+        return self.runs_tests and (self.counts is not None or "doctest" not in self.tools)
 
     @property
     def counts(self) -> Counts | None:

@@ -127,7 +127,11 @@ class Reader(NamedTuple):
         if len(reading.rest) == len(before) and len(reading.problems) == known:
             return
         reading.tools.append(self.name)
-        reading.runs_tests |= self.kind == "test"
+        reading.problems[known:] = [
+            problem._replace(reader=self.name) for problem in reading.problems[known:]
+        ]
+        if self.kind == "test":
+            reading.runners.add(self.name)
         for source, names in ((self.passed, reading.passed), (self.skipped, reading.skipped)):
             names.update(match["id"] for match in (take(reading, source) if source else ()))
         if self.chatter:

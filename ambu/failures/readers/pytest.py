@@ -42,7 +42,7 @@ def _read(reading: Reading) -> None:
         for match in take(
             reading, r"^ImportError while loading conftest '(.*)'\.((?:\n(?!E ).++)*+(?:\nE .*+)*+)"
         ):
-            blocks.append(_problem("conftest.py", match[2]))
+            blocks.append(block_problem("conftest.py", match[2]))
     reading.problems += _named(blocks, listed)
 
 
@@ -53,7 +53,7 @@ def _beheaded_block(reading: Reading) -> list[Problem]:
     if not (summary and cut and "\nE " in body):
         return []
     reading.rest = earlier + summary + after
-    return [_problem("", body.rstrip("="))]
+    return [block_problem("", body.rstrip("="))]
 
 
 def _title(name: str) -> str:
@@ -86,7 +86,7 @@ def _read_listing(reading: Reading) -> list[tuple[str, str]]:
 def _blocks(section: str) -> Iterator[Problem]:
     untitled, *parts = pattern(r"^_++ (?!_ )(.+) _++$").split(section)
     for title, body in zip(parts[::2], parts[1::2], strict=True):
-        yield _problem(title, body)
+        yield block_problem(title, body)
     if untitled.strip():  # --tb=line
         for said, path, line, error in pattern(
             r"^((?:E .*+\n|E\n){0,200}+)(<frozen \S+>|\S+?):(\d{1,9}): (.*)"
@@ -94,7 +94,7 @@ def _blocks(section: str) -> Iterator[Problem]:
             yield Problem("", _marked(said) or error, ((path, int(line)),), f"{said}{path}:{line}: {error}")
 
 
-def _problem(title: str, body: str) -> Problem:
+def block_problem(title: str, body: str) -> Problem:
     body, *logs = pattern(r"^-++ (?:Captured|generated|coverage).*").split(body)
     message = "\n".join(filter(None, map(_marked, chain(body))))
     if not message:

@@ -1,0 +1,160 @@
+"""Lend a check the probe in templates/probe, and read what the test runners report through it."""
+
+import json
+import os
+import shutil
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import regex
+
+from ambu.failures.model import Site
+from ambu.paths import templates_dir
+
+NAME = "ambu_probe"
+_ENTRY_POINTS = f"[pytest11]\n{NAME} = {NAME}\n[tox]\n{NAME} = {NAME}\n"
+_FRAME = regex.compile(r'^  File "(.+)", line (\d+) in ', regex.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the probe is to do besides reporting."""
+
+    chosen: Collection[str] | None = None
+    plant: Collection[str] = ()
+    collect_all: bool = False
+    trace: bool = False
+    go_on_after: Collection[int] = ()
+    """The runs of a runner, counted from 0, that may exit 0 although only chosen tests ran."""
+    by_name: bool = False
+    """Name the plugin to pytest, because the check turns its search for plugins off."""
+
+
+@dataclass
+class Report:
+    """One run of a test runner."""
+
+    runner: str = ""
+    collected: set[str] = field(default_factory=set)
+    total: int | None = None
+    passed: set[str] = field(default_factory=set)
+    skipped: set[str] = field(default_factory=set)
+    failed: dict[str, str] = field(default_factory=dict)
+    """With the runner's account of each."""
+    executed: dict[str, list[Site]] = field(default_factory=dict)
+    running: str | None = None
+    stack: tuple[Site, ...] = ()
+    """Where `running` stood when it was ended, innermost first."""
+    exit_code: int | None = None
+    whole: bool = False
+    """It ran to its end, and nothing but `failed` made it red."""
+    names_all: bool = False
+    commands: list[list[str]] = field(default_factory=list)
+    """Of a tox environment, as is `failed_commands`."""
+    failed_commands: list[list[str]] = field(default_factory=list)
+
+    @property
+    def done(self) -> int:
+        return len(self.passed) + len(self.skipped) + len(self.failed)
+
+    def take(self, event: list[Any]) -> None:
+        match event:
+            case ["running", test]:
+                self.running = test
+            case ["passed", test]:
+                self.passed.add(test)
+                self.running = None
+            case ["skipped", test]:
+                self.skipped.add(test)
+                self.running = None
+            case ["failed", test, account]:
+                self.failed[test] = account
+                self.running = None
+            case ["runner", runner]:
+                self.runner = runner
+            case ["collected", tests]:
+                self.collected.update(tests)
+            case ["total", total]:
+                self.total = total
+            case ["lines", test, lines]:
+                self.executed[test] = [(file, line) for file, line in lines]
+            case ["ended", exit_code, whole, names_all]:
+                self.exit_code, self.whole, self.names_all = exit_code, whole, names_all
+            case ["commands", commands, failed]:
+                self.commands, self.failed_commands = commands, failed
+
+
+class Probe:
+    """For one command, in an empty folder."""
+
+    def __init__(self, folder: Path, root: Path, request: Request) -> None:
+        self._folder = folder
+        self._request = request
+        self._reports: dict[str, Report] = {}
+        self._read: dict[str, int] = {}
+        shutil.copy(templates_dir() / "probe" / f"{NAME}.py", folder)
+        # An entry point is simply absent where PYTHONPATH is lost. A plugin given by name is an error.
+        metadata = folder / f"{NAME}-1.dist-info"
+        metadata.mkdir()
+        (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {NAME}\nVersion: 1\n")
+        (metadata / "entry_points.txt").write_text(_ENTRY_POINTS)
+        wishes = json.dumps({**vars(request), "root": str(root)}, default=list)
+        (folder / "request.json").write_text(wishes)
+
+    def added_to(self, env: Mapping[str, str]) -> dict[str, str]:
+        lent = {
+            **env,
+            "PYTHONPATH": os.pathsep.join(filter(None, [env.get("PYTHONPATH"), str(self._folder)])),
+        }
+        if self._request.by_name:
+            lent["PYTEST_PLUGINS"] = ",".join(filter(None, [env.get("PYTEST_PLUGINS"), NAME]))
+        return lent
+
+    def progress(self) -> tuple[int, int | None]:
+        """The tests done so far, and of how many."""
+        self._catch_up()
+        runs = [report for report in self._merged() if report.runner != "tox"]
+        totals = [report.total for report in runs if report.total is not None]
+        done = sum(report.done for report in runs)
+        return done, max(sum(totals), done) if totals else None
+
+    def reports(self) -> tuple[Report, ...]:
+        """In the order in which the runs began."""
+        self._catch_up()
+        for name, report in self._reports.items():
+            with suppress(OSError):
+                report.stack = _stack_in((self._folder / name).with_suffix(".stack"))
+        return tuple(self._merged())
+
+    def _catch_up(self) -> None:
+        for file in self._folder.glob("*.events"):
+            report = self._reports.setdefault(file.name, Report())
+            with suppress(OSError), file.open("rb") as lines:
+                lines.seek(self._read.setdefault(file.name, 0))
+                for line in lines:
+                    if line.endswith(b"\n"):
+                        self._read[file.name] += len(line)
+                        with suppress(ValueError):
+                            report.take(json.loads(line))
+
+    def _merged(self) -> list[Report]:
+        """With what xdist's workers know added to the run that started them."""
+        runs: list[Report] = []
+        for _, report in sorted(self._reports.items()):
+            if report.runner != "worker":
+                runs.append(report)
+            elif run := next((run for run in reversed(runs) if run.runner == "pytest"), None):
+                run.collected, run.total = run.collected or report.collected, run.total or report.total
+                run.executed |= report.executed
+                if report.running and report.stack:
+                    run.running, run.stack = report.running, report.stack
+        return runs
+
+
+def _stack_in(dump: Path) -> tuple[Site, ...]:
+    """faulthandler lists the main thread last."""
+    main_thread = dump.read_text(errors="replace").rpartition("(most recent call first):")[2]
+    return tuple((path, int(line)) for path, line in _FRAME.findall(main_thread) if NAME not in path)
