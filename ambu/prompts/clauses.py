@@ -1,15 +1,113 @@
-"""Read a prompt as clauses, each with the mood that it has in its context."""
+"""Cut a prompt into clauses, and give each the mood that it has in its context."""
 
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from ambu.prompts import grammar
-from ambu.prompts.moods import Mood, Words, mood_and_core
+from ambu.prompts.moods import Mood, Words, mood_and_core, skip_fillers
 from ambu.prompts.phrases import Phrases
-from ambu.prompts.segments import OVERFLOW, Segment, segments
-from ambu.prompts.tokens import BULLET, is_literal
+from ambu.prompts.tokens import BULLET, NEWLINE, PARAGRAPH, PASTE, PUNCTUATION, Token, is_literal, tokenize
 from ambu.prompts.topics import ARTEFACTS
 from ambu.prompts.verbs import WORK, Act, act_of
+
+# Joins the pieces of a clause that was too long. The limit keeps the work on a prompt linear.
+OVERFLOW = "..."
+_LONGEST_CLAUSE = 80
+
+_CONJUNCTIONS = frozenset(["and", "then", "but"])
+_UNFINISHED = Phrases("to, not, dont, never, or, the, a, an, how, we, you, i, should, would, without")
+# Where a new clause starts in chat that has no punctuation.
+_RUN_ON = Phrases("""
+    please, can|could you,
+    so|just|now fix|repair|add|make|update|remove|push|deploy|tell|explain|change|delete, so we,
+    fix|repair|resolve it|this|that|them, dont, without, do not
+""")
+_BINDS_NEXT_VERB = grammar.AUXILIARIES | Phrases("""
+    to, i, we, you, they, not, never, ill, id, youd, just, please, or, me, us, do, that, which, how, why,
+    even, actually, really, the, a, lets, help, if, where, rather, probably, usually, sometimes, always,
+    gonna, wanna
+""")
+_BARE_ORDER = Phrases("push|deploy|ship|publish|release|wipe|delete it|this|them|everything|to")
+_TAKES_A_VERB = Phrases("""
+    to, i, we, you, they, ill, id, well, can, cant, will, wont, would, should, could, must, not, dont, doesnt,
+    didnt, never, the, a, my, our, last, every, each, git, if, when, me, us, force
+""")
+_GIVES_A_REASON = Phrases("to, in order to, for, since, because, as, now that")
+_WHILE_YOU = Phrases("while|when|as you")
+_CONDITIONS = Phrases("if, when, once, after, as soon as")
+_CONDITION_MET = Phrases("""
+    done, pass, passes, passing, green, finished, works, ready, good, fine, succeeds, is, fixing it|this|that
+""")
+
+
+class Segment(NamedTuple):
+    joiner: str  # the punctuation or conjunction before it
+    tokens: list[Token]
+    closer: str  # and the one after it
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(token.word for token in self.tokens)
+
+
+def segments(prompt: str) -> Iterator[Segment]:
+    joiner = PARAGRAPH
+    run: list[Token] = []
+    for token in tokenize(prompt):
+        if token.word == NEWLINE and run and run[-1].word in _UNFINISHED:
+            continue  # A sentence wrapped over two lines.
+        if token.word in PUNCTUATION or token.word in _CONJUNCTIONS:
+            if run:
+                yield from _split_run_on(Segment(joiner, run, token.word))
+            if run or token.word not in ("and", NEWLINE):
+                joiner, run = token.word, []
+        elif run and (len(run) == _LONGEST_CLAUSE or token.word == PASTE):
+            yield from _split_run_on(Segment(joiner, run, OVERFLOW))
+            joiner, run = OVERFLOW, [token]
+        else:
+            run.append(token)
+    if run:
+        yield from _split_run_on(Segment(joiner, run, NEWLINE))
+
+
+def _split_run_on(segment: Segment) -> Iterator[Segment]:
+    joiner, tokens, closer = segment
+    start = 0
+    for cut in sorted(set(_clause_starts(segment.words))):
+        yield Segment(joiner, tokens[start:cut], ";")
+        joiner, start = ";", cut
+    yield Segment(joiner, tokens[start:], closer)
+
+
+def _clause_starts(words: Sequence[str]) -> Iterator[int]:
+    opening = skip_fillers(words)
+    asks = grammar.QUESTION_OPENERS.at(words, opening)
+    for at, _ in _RUN_ON.spans(words):
+        if at <= opening or words[at - 1] in _BINDS_NEXT_VERB or skip_fillers(words, at) == len(words):
+            continue
+        if words[at] in ("dont", "do"):
+            # In "the buttons don't work" the negation has a subject, and forbids nothing.
+            if not asks and (not words[at - 1].endswith("s") or "anything" in words[at:]):
+                yield at
+        elif words[at] in ("please", "can", "could", "without") or not (
+            asks
+            or act_of(words, opening) is Act.TELL
+            or "whether" in words
+            or "if" in words[opening + 1 : at]
+        ):
+            yield at
+    # A remark runs on into an order: "lgtm push it".
+    if not (asks or act_of(words, opening) or grammar.NEGATIONS.at(words, opening)):
+        for at, _ in _BARE_ORDER.spans(words):
+            if at > opening and not _TAKES_A_VERB.find(words[opening:at]) and not words[at - 1].endswith("s"):
+                yield at
+    if _GIVES_A_REASON.at(words):  # "To support tabs we need to rewrite the lexer."
+        yield from [at for at, _ in grammar.WISHES.spans(words) if at > 2 and words[at] == "we"][:1]
+    if grammar.NEGATIONS.at(words, opening):  # "Don't touch the tests while you fix it."
+        yield from [end for _, end in _WHILE_YOU.spans(words) if act_of(words, end) in WORK][:1]
+    if _CONDITIONS.at(words, opening):
+        yield from [end for _, end in _CONDITION_MET.spans(words) if act_of(words, end) in WORK][:1]
 
 
 class Clause(NamedTuple):
@@ -35,7 +133,9 @@ class Clause(NamedTuple):
 
 _COMMIT_TYPES = {
     **dict.fromkeys(["fix", "bugfix", "hotfix"], Act.FIX),
-    **dict.fromkeys(["feat", "feature", "chore", "refactor", "docs", "test", "tests", "perf"], Act.CHANGE),
+    **dict.fromkeys(
+        ["feat", "feature", "chore", "maint", "refactor", "docs", "test", "tests", "perf"], Act.CHANGE
+    ),
 }
 # Words that speak to the agent, whatever came before them.
 _ADDRESS = Phrases("please, can|could|would|will you, go ahead, just, now, only, simply")
@@ -44,7 +144,7 @@ _BARE_FIX = Phrases("fix $, fix|repair|resolve it|this|that|them")
 _INTRODUCES_MATERIAL = Phrases("""
     steps, repro, reproduce, says, said, reads, message, output, log+, comment+, plan, proposal, options,
     question, q, hypothetical, experiment, rfc, wrote, suggested, suggests, suggestion+, idea+, error,
-    warning, commit+, title, changelog, tried, did, ran, runs
+    warning, commit+, title, tried, did, ran, runs
 """)
 _BANS_A_LIST = Phrases("dont $, do not $, never $, do ... following|these, out of scope, off limits")
 _HYPOTHETICAL = Phrases("""
@@ -62,6 +162,9 @@ ASKS_FOR_A_VIEW = Phrases(
     "pros $, cons $, your thoughts|opinion|take|view, opinions $, trade-offs|tradeoffs $"
 )
 _GOES_AHEAD = Phrases("you can|may|should go ahead $")
+_WE_WANT = Phrases("we need|should|must|have|also, it|would|itd ... be ... to|if")
+_PROGRAMS_DO_TOO = Phrases("show, display, print, send, report, highlight, flag, export, call")
+_TO_US = Phrases("me, us, what, why, how, where, which, whether, out")
 _NEWS = Phrases("update|edit $")
 _NARRATIVE = Phrases(
     "i, ill, im, we, were, they, user+, people, customer+, to, will, can, cant, should, must"
@@ -101,7 +204,7 @@ def _read(segment: Segment, prompt: str) -> Clause:
         mood = Mood.QUESTION
     elif segment.closer == "?" and not _ADDRESS.at(words):
         # "Fix the typo?" is a request, and "fix or rewrite?" is not.
-        doubtful = "or" in words or (core[0] in grammar.NOUN_LIKE and not grammar.DETERMINERS.at(core, 1))
+        doubtful = "or" in words or (words[0] in grammar.NOUN_LIKE and not grammar.DETERMINERS.at(words, 1))
         if mood in (Mood.STATEMENT, Mood.DESIRE) or (mood is not Mood.PROHIBITION and doubtful):
             mood = Mood.QUESTION
     elif mood is Mood.STATEMENT and ASKS_FOR_A_VIEW.at(core):
@@ -113,6 +216,8 @@ def _read(segment: Segment, prompt: str) -> Clause:
     elif mood is Mood.REQUEST and core[-1] in ("myself", "ourselves"):
         mood = Mood.MENTION
     act = None if mood in (Mood.STATEMENT, Mood.QUESTION, Mood.DESIRE) else act_of(core)
+    if mood is Mood.WISH and _WE_WANT.at(words) and _PROGRAMS_DO_TOO.at(core) and not _TO_US.at(core, 1):
+        act = Act.CHANGE  # "We need to show the price" is a feature, and "show the price" is a question.
     return Clause(mood, act, core, text, segment.joiner, segment.closer, words)
 
 

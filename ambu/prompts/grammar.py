@@ -1,6 +1,6 @@
 """The small words that give an English request its shape."""
 
-from ambu.prompts.phrases import Phrases
+from ambu.prompts.phrases import Phrases, either
 
 PRONOUNS = Phrases("it, this, that, them, these, those, everything, both, all")
 DETERMINERS = PRONOUNS | Phrases("""
@@ -44,7 +44,7 @@ NOUN_LIKE = Phrases("""
     duplicate, empty, double, start, stop, close, clear, split, insert, parse, stage, mirror, purge, design,
     style, theme, search, report, test, check, list, profile, review, address, block, prefix, vendor, alias,
     mount, round, lower, complete, separate, inline, secure, clean, correct, flush, paste, undo, backfill,
-    create, trash, surface, gate, pass, match, set, print, display, call, run
+    create, trash, surface, gate, pass, match, set, print, display, call, run, use
 """)
 # Words that are verbs only before an article, a particle or a name: "empty the bin", but "empty response".
 SELDOM_VERBS = Phrases("""
@@ -67,15 +67,18 @@ FILLERS = Phrases("""
     carefully, only, maybe, really, properly, completely, fully, immediately, urgently, asap, automatically,
     manually, safely, gracefully, briefly, thoroughly, explicitly, directly, somehow, instead, otherwise,
     permanently, recursively, globally, forcibly, temporarily, totally, definitely, absolutely, possibly,
-    kinda, quick, todo, btw, pretty, go ahead, go and, feel free to, be sure to, make sure to|you,
+    kinda, quick, todo, btw, pretty, perhaps, ideally, always, go ahead, go and, feel free to, be sure to,
+    make sure to|you, i think|believe|suggest|propose, i think|believe|suggest|propose that,
     remember to, dont|never forget|hesitate to, do not forget|hesitate to, try to|and, attempt to,
-    see if|whether you can, help me|us to, help to, lets, let us, can|could|would|will|cant you,
-    you can|should|must|may|could, you need|have to, youll need|have to, be able to,
-    can|could someone|somebody, someone, would you mind, do you mind, mind, any chance you can|could,
+    see if|whether you can, help me|us to, help to, lets, let us, can|could|would|will|might|cant you,
+    you can|should|must|may|could, you need|have to, youll need|have to, be able|willing|happy to,
+    can|could someone|somebody, someone, would you mind, do you mind, mind, any chance you can|could|might,
+    is there any chance you can|could|might, be so kind ... to, be kind enough to,
     why dont you, do you think you can|could, are you able to, i|we need|want you to, id|wed like|love you to,
     i|we would like|love you to, your job|task|goal is to, the task|goal is to, time to, its time to,
-    itd be great|nice|good if you could|can, it would be great|nice|good|helpful if you could|can,
-    id appreciate it if you could, i was wondering if you could, while youre at|in it|there, after that,
+    i|id ... appreciate|grateful|wonder|wondered|wondering|hope|hoping ... you could|might|can|would,
+    im|just wondering|hoping ... you could|might|can, wondering if|whether you could|might|can,
+    while youre at|in it|there, after that,
     when|once|after youre|its|thats done|finished|ready|green, when|once done|finished|ready|green,
     if so|needed|necessary|possible|not, if you can, for now, do me a favor|favour, be a dear, find a way to,
     have|take a|another go|stab|crack|shot at, today, under any circumstances, start|begin|finish|end by,
@@ -83,15 +86,24 @@ FILLERS = Phrases("""
     you have ... permission|go-ahead|approval to, do whatever ... to, all|everything you ... do is,
     the next|last step is to, get on with
 """)
-WISHES = Phrases("""
-    i|we need|want|have|wanted to, i|we really|just|also|still|only need|want to, id|wed like|love to,
-    need|want to, i|we would like|love to, i|we wanna|gotta, wanna, gotta, we should|must, can we
+_STRESS = "really|just|also|still|only|now|probably|definitely|will|do"
+WISHES = Phrases(f"""
+    i|we need|want|have|wanted|ought to, i|we {_STRESS} need|want|have to, id|wed like|love to, need|want to,
+    i|we would like|love to, i|we wanna|gotta, wanna, gotta, we should|must, can|could we, well need|have to,
+    would it be possible to, would it be possible for you to
+""")
+_NICE = either("""
+    nice great good handy useful helpful cool awesome convenient neat lovely amazing fantastic ideal better
+    beneficial appreciated welcome wonderful valuable
+""")
+WOULD_BE_NICE = Phrases(f"""
+    it|that|this would|will|might|could be ... {_NICE}, would|itd be ... {_NICE}, i|we wish
 """)
 DESIRES = Phrases(
-    "i|we need|want, i|we really|just|also|only need|want, id|wed like|love, i|we would like|love, need, want"
+    f"i|we need|want, i|we {_STRESS} need|want, id|wed like|love, i|we would like|love, need, want"
 )
 NEGATIONS = Phrases("""
-    dont, do not, never, not, no need to, no, without, refrain from, avoid, under no circumstances,
+    dont, do not, never, no longer, not, no need to, no, without, refrain from, avoid, under no circumstances,
     hold off on, you must|should|may|can not, you mustnt|shouldnt|cant|cannot, must not,
     i|we dont want|need you to, i|we do not want|need you to, i|we dont want|need to, im not asking you to,
     i am not asking you to, you dont have|need to, youre not allowed to, not asking you to,

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from itertools import pairwise
 
 from ambu.prompts import grammar
-from ambu.prompts.nouns import opens_with_a_noun
 from ambu.prompts.phrases import Phrases
 from ambu.prompts.tokens import is_literal
 from ambu.prompts.topics import ARTEFACTS
-from ambu.prompts.verbs import PROGRAMS, WORK, Act, act_of, base_form
+from ambu.prompts.verbs import PROGRAMS, WORK, Act, act_of, base_form, opens_with_a_noun
 
 Words = tuple[str, ...]
 
@@ -24,11 +24,15 @@ class Mood(Enum):
 
 
 _HELPERS = Phrases("help, help me|us, go, do")
-_GOES_ON = Phrases("keep, continue, start, finish")  # "keep digging" asks for what "dig" does
+_GOES_ON = Phrases("keep, continue, start, finish")  # "Keep digging" asks for what "dig" does.
+_SUGGESTS = Phrases("consider, any chance of, is there any chance of, be open to")
+_THEN_A_VERB = Phrases("to, for you to")
+_PEOPLE = Phrases("i, we, you, someone, somebody, anyone, me, us")
+_PEOPLE_COULD = Phrases("i|we|you|someone|somebody could|can|would|might")
+_TO_KNOW = Phrases("see if|whether|what|why|how|where|which, have a|another ... look|think|read|chat")
 _AVOIDS_A_FAULT = Phrases("avoid a|an|the")
 _ONLY_A_FIX = Phrases("""
-    just|only a|the ... fix, quick|minimal|small|urgent fix, a quick|minimal|small fix,
-    bug fix needed
+    just|only a|the ... fix, quick|minimal|small|urgent fix, a quick|minimal|small fix, bug fix needed
 """)
 _NAMES_OF_WORK = Phrases(
     "fix, patch, hotfix, rewrite, refactor, update, bump, cleanup, redeploy, push, deploy"
@@ -46,19 +50,56 @@ def mood_and_core(words: Words) -> tuple[Mood, Words]:
     core = words[start:]
     if not core:
         return Mood.STATEMENT, words
-    for openers, mood in ((grammar.NEGATIONS, Mood.PROHIBITION), (grammar.WISHES, Mood.WISH)):
-        if (length := openers.at(core)) and not _AVOIDS_A_FAULT.at(core):
-            core = core[skip_fillers(core, length) :] or core
-            return mood, (core[0] in ("have", "get") and _caused(core[1:])) or _uninflected(core)
-    if length := grammar.DESIRES.at(core):
-        wanted = _caused(core[length:])
-        return (Mood.WISH, wanted) if wanted else (Mood.DESIRE, core[length:] or core)
+    if (length := grammar.NEGATIONS.at(core)) and not _AVOIDS_A_FAULT.at(core):
+        return Mood.PROHIBITION, _verb_first(core[skip_fillers(core, length) :] or core)
+    if wish := _wish(core):
+        return wish
     if grammar.QUESTION_OPENERS.at(core):
         return Mood.QUESTION, core
     if request := _request(words, start):
         # A bare command line is as often pasted to be asked about.
         return Mood.WISH if request[0] in PROGRAMS else Mood.REQUEST, request
     return Mood.STATEMENT, core
+
+
+def _wish(words: Words) -> tuple[Mood, Words] | None:
+    """Read "we need to X", "it would be nice if X", "I want X" and "any chance of X"."""
+    if length := grammar.WISHES.at(words):
+        return _wished_action(words[length:] or words)
+    if (length := _SUGGESTS.at(words)) and words[length:] and words[length].endswith("ing"):
+        return _wished_action(words[length:]) if base_form(words[length]) else None
+    length = grammar.WOULD_BE_NICE.at(words)
+    rest = words[length:]
+    if length and (lead := _THEN_A_VERB.at(rest)) and rest[lead:]:
+        return _wished_action(rest[lead:])
+    if length and len(rest) > 1 and (rest[0] in ("if", "for") or words[length - 1] == "wish"):
+        return _wished_state(rest[rest[0] in ("if", "for") :])
+    if length := grammar.DESIRES.at(words):
+        thing = words[length:] or words
+        return (Mood.WISH, caused) if (caused := _caused(thing)) else (Mood.DESIRE, thing)
+    return None
+
+
+def _wished_action(words: Words) -> tuple[Mood, Words]:
+    core = _verb_first(words[skip_fillers(words) :] or words)
+    if core[0] in ("have", "see", "get") and core[1:] and act_of(core) not in WORK and not _TO_KNOW.at(core):
+        return (Mood.WISH, ("provide", *core[1:])) if core[0] == "have" else (Mood.DESIRE, core[1:])
+    return Mood.WISH, core
+
+
+def _wished_state(words: Words) -> tuple[Mood, Words] | None:
+    """A wish about the program asks for a change. One about people ("I wish I knew") does not."""
+    passive = [base_form(word) or "" for before, word in pairwise(words) if before in ("be", "was", "were")]
+    told = any(act_of([verb]) in (Act.TELL, Act.INSPECT) for verb in passive)  # "if this could be explained"
+    if length := _PEOPLE_COULD.at(words):
+        return _wished_action(words[length:] or words)
+    if _PEOPLE.at(words):
+        return _wished_action(("have", *words[2:])) if words[1:2] == ("had",) else None
+    return None if told else (Mood.WISH, ("make", *words))
+
+
+def _verb_first(words: Words) -> Words:
+    return (words[0] in ("have", "get") and _caused(words[1:])) or _uninflected(words)
 
 
 def skip_fillers(words: Sequence[str], at: int = 0) -> int:

@@ -1,35 +1,47 @@
 """Pick the station for a prompt from its clauses and their leading verbs."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from ambu.prompts import grammar, topics
-from ambu.prompts.answers import is_an_answer, object_of, only_answers, serves_the_answer
-from ambu.prompts.autonomy import AUTONOMY, Autonomy
+from ambu.prompts.answers import framed, is_an_answer, object_of, only_answers, serves_the_answer
+from ambu.prompts.bans import bans_writing, describes_behaviour
 from ambu.prompts.clauses import Clause, read_clauses
-from ambu.prompts.framing import framed
 from ambu.prompts.moods import Mood
 from ambu.prompts.phrases import Phrases
-from ambu.prompts.restraint import write_ban
-from ambu.prompts.tokens import PASTE, is_literal
-from ambu.prompts.verbs import WORK, Act, act_of
+from ambu.prompts.tokens import PASTE, is_a_file, is_literal
+from ambu.prompts.verbs import WORK, Act, act_of, base_form, opens_with_an_unknown_verb
 
+log = logging.getLogger(__name__)
+
+Autonomy = Literal["read_only", "workspace_write"]
 Intent = Literal["review", "fix", "implement", "design", "research", "fallback", "explicit_agent"]
 
+AUTONOMY: dict[str, Autonomy] = {
+    "oracle": "read_only",
+    "fixer": "workspace_write",
+    "coder": "workspace_write",
+    "designer": "read_only",
+    "librarian": "read_only",
+    "explorer": "read_only",
+}
 _OUTCOMES: dict[Intent, tuple[str, str]] = {
     "fix": ("fixer", "asks for a repair"),
     "implement": ("coder", "asks for a change"),
     "design": ("designer", "is about look and layout"),
     "research": ("librarian", "asks for documentation or research"),
     "review": ("oracle", "asks for an answer, not a change"),
-    "fallback": ("oracle", "asks for no clear change"),
+    "fallback": ("oracle", "gives no order in English"),
 }
-_UNSURE = (
-    "The prompt gives no order in English, so it goes to the oracle, which only reads; "
-    "pass --agent fixer to have it fixed."
-)
-_HINT = "; pass --agent fixer or --agent coder to allow edits"
+_MOST_LOGGED = 20
+_SPEAKS_OF_PEOPLE = Phrases("i, you, your, he, she, someone, nothing, no, there ... no")
+_OUGHT = Phrases("should, shouldnt, should not|never, must, ought to, need|needs to")
+_ONLY_EXPECTED = Phrases("""
+    work, pass, help, do, have been, be fine|ok|okay|easy|enough|safe|obvious|a|something|missing|wrong|doing,
+    be reviewed|checked|investigated|audited|explained|looked|discussed|understood|examined|analysed|analyzed
+""")
 
 
 @dataclass(frozen=True)
@@ -46,24 +58,22 @@ class Route:
 def route(prompt: str) -> Route:
     """Only a clear request for a change gets a station that can write."""
     clauses = framed(read_clauses(prompt))
-    work = _work_asked_for(clauses)
-    negated = write_ban(clauses, work) is not None
-    edits = [] if negated else [clause for clause in work if not _restyles(clause)]
-    intent, keywords = _kind_of_edit(edits, clauses) if edits else _kind_of_answer(clauses)
-    if negated and intent == "fallback":
-        intent = "review"
+    work = _work_asked_for(clauses) or _work_implied(clauses)
+    negated = bans_writing(clauses, work)
+    in_a_file = any(is_a_file(word) for clause in clauses for word in clause.words)
+    edits = [] if negated else [c for c in work if not _restyles(c, in_a_file=in_a_file)]
+    intent, found = _kind_of_edit(edits, clauses) if edits else _kind_of_answer(clauses)
+    intent = "review" if negated and intent == "fallback" else intent
     station, finding = _OUTCOMES[intent]
-    autonomy = AUTONOMY[station]
-    keywords = tuple(dict.fromkeys(filter(None, keywords)))
-    if intent == "fallback":
-        return Route(station, autonomy, intent, keywords, negated, _UNSURE, unsure=True)
-    reason = f"The prompt {'forbids changes' if negated else finding}"
-    if keywords and not negated:
-        reason += f" ({', '.join(keywords)})"
-    reason += f", so it goes to the {station}"
-    if autonomy == "read_only" and not negated:
-        reason += ", which only reads" + _HINT
-    return Route(station, autonomy, intent, keywords, negated, reason + ".")
+    keywords = tuple(dict.fromkeys(filter(None, found)))
+    finding = "forbids changes" if negated else finding + (f" ({', '.join(keywords)})" if keywords else "")
+    reason = f"The prompt {finding}, so it goes to the {station}"
+    if not (edits or negated):
+        reason += ", which only reads; pass --agent fixer or --agent coder to allow edits"
+    for clause in clauses[:_MOST_LOGGED]:
+        verdict = "asks for a change" if clause in edits else "changes nothing"
+        log.debug("%.80r is read as a %s that %s.", clause.text, clause.mood.name.lower(), verdict)
+    return Route(station, AUTONOMY[station], intent, keywords, negated, f"{reason}.", intent == "fallback")
 
 
 def _work_asked_for(clauses: Sequence[Clause]) -> list[Clause]:
@@ -77,6 +87,30 @@ def _work_asked_for(clauses: Sequence[Clause]) -> list[Clause]:
     ]
 
 
+def _work_implied(clauses: Sequence[Clause]) -> list[Clause]:
+    """Orders with no verb that we know. They count only when the prompt asks for nothing else."""
+    if not clauses or any(clause.mood not in (Mood.STATEMENT, Mood.PROHIBITION) for clause in clauses):
+        return []
+    first = next((c for c in clauses if c.closer != ":" or c.words[1:]), clauses[0])  # after "parser:"
+    if first.mood is Mood.PROHIBITION:
+        return [first] if describes_behaviour(first) else []
+    if opens_with_an_unknown_verb(first.words, first.said):
+        return [first]
+    is_a_complaint = any(clause.joiner == "but" for clause in clauses)  # "It should sort but it doesn't."
+    return [clause for clause in clauses if _is_a_requirement(clause) and not is_a_complaint]
+
+
+def _is_a_requirement(clause: Clause) -> bool:
+    """Whether it says what the program is to do: "the parser should accept tabs", "X would be handy"."""
+    words = grammar.SUBORDINATORS.before(clause.words[1:])
+    if clause.mood is not Mood.STATEMENT or _SPEAKS_OF_PEOPLE.at(clause.words):
+        return False
+    if grammar.WOULD_BE_NICE.find(words):
+        return not is_an_answer(clause.words) and bool(topics.ARTEFACTS.find(object_of(clause.words)))
+    ends = (end for _, end in _OUGHT.spans(words))
+    return any(words[end:] and not _ONLY_EXPECTED.at(words, end) for end in ends)
+
+
 def _sets_a_topic(clause: Clause) -> bool:
     """Before a closing question, a choice, an aside or a verb with no object only says what it is about."""
     vague = len(clause.words) == 1 or "or" in clause.words or clause.joiner == "("
@@ -87,17 +121,16 @@ def _asks_for_work(clause: Clause) -> bool:
     words = clause.words
     if clause.mood is Mood.DESIRE:
         thing = object_of(words)
-        is_new = words[0] not in ("the", "my", "our")
-        wanted = (
-            (is_new and topics.ARTEFACTS.find(thing))
-            or topics.A_FIX.find(thing)
-            or topics.SPECIFIED.at(words)
-        )
-        return bool(wanted) and not is_an_answer(words) and not topics.SOURCES.find(words)
+        is_new = words[0] not in ("the", "my", "our", "it")
+        # "I want *the export to skip* blank rows."
+        acts = words[len(thing) :][:1] == ("to",) and act_of(words, len(thing) + 1) in WORK
+        wanted = topics.ARTEFACTS.find(thing) or topics.SPECIFIED.at(words) if is_new else acts
+        is_an_answer_too = is_an_answer(words) or topics.SOURCES.find(words)
+        return bool(wanted or topics.A_FIX.find(thing)) and not is_an_answer_too
     if clause.mood is not Mood.REQUEST or clause.act in (Act.TELL, Act.INSPECT, Act.RUN):
         return False
     if words[0] == "use" and "to" in words:  # "Use the profiler to find the hot spot" changes nothing.
-        return act_of(words, words.index("to") + 1) in WORK
+        return act_of(words, words.index("to") + 1) not in (Act.TELL, Act.INSPECT)
     return not only_answers(words)
 
 
@@ -112,32 +145,21 @@ def _looks(words: Sequence[str]) -> str:
     return topics.LOOKS.find(words) or (topics.SCREEN_PARTS.find(words) and topics.APPEARANCE.find(words))
 
 
-def _is_visual(words: Sequence[str]) -> bool:
-    """A settings page is the designer's to design, and a schema is not."""
-    return bool(topics.SCREEN_PARTS.find(words)) or not topics.MACHINERY.find(words)
-
-
-def _restyles(clause: Clause) -> bool:
-    """A few verbs restyle whatever has a look. Any other needs a word that is about nothing but looks."""
+def _restyles(clause: Clause, *, in_a_file: bool) -> bool:
+    """Whether only the look would change. With a file named, the user wants that file edited."""
     words = clause.words
-    if any(word.startswith("~/") for word in words):  # A terminal's font is a setting.
+    if in_a_file and not topics.SKETCHING.at(words):
         return False
     if clause.act is Act.STYLE or (topics.RESTYLING.at(words) and _looks(words)):
         return True
-    if (
-        clause.act is Act.FIX
-        or not _looks(words)
-        or _speaks_of(topics.BEHAVIOUR, words[1:])
-        or words[0] in topics.BEHAVIOUR
-    ):
-        return False
+    behaves = words[0] in topics.BEHAVIOUR or _speaks_of(topics.BEHAVIOUR, words[1:])
+    names_code = any(is_literal(word) and word[0] not in "#0123456789" for word in words)
     builds = words[0] in topics.BUILDING and not topics.STYLING.find(object_of(words[1:])[-2:])
-    placed = topics.SCREEN_PARTS.find(words) and topics.PLACEMENT.find(words)
-    return bool(placed or topics.STYLING.find(words)) and not builds and not any(map(_is_a_name, words))
-
-
-def _is_a_name(word: str) -> bool:
-    return is_literal(word) and not word[0].isdigit() and word[0] != "#"
+    if clause.act is Act.FIX or behaves or names_code or builds or not _looks(words):
+        return False
+    return bool(
+        topics.STYLING.find(words) or (topics.SCREEN_PARTS.find(words) and topics.PLACEMENT.find(words))
+    )
 
 
 def _kind_of_edit(edits: Sequence[Clause], clauses: Sequence[Clause]) -> tuple[Intent, tuple[str, ...]]:
@@ -153,10 +175,7 @@ def _kind_of_edit(edits: Sequence[Clause], clauses: Sequence[Clause]) -> tuple[I
         told = [c.words for c in clauses if c.mood is Mood.STATEMENT] if grammar.PRONOUNS.find(words) else []
         if fault := next(filter(None, map(topics.FAULTS.find, [words, *told])), ""):
             return "fix", (verb, fault)
-    if any(
-        c.act is Act.FIX and (verb == "touch" or not c.words[1:] or c.words[1] in grammar.PRONOUNS)
-        for c in edits
-    ):
+    if any(c.act is Act.FIX and (not c.words[1:] or c.words[1] in grammar.PRONOUNS) for c in edits):
         return "fix", ("fix",)
     return "implement", (verb,)
 
@@ -168,12 +187,12 @@ def _kind_of_answer(clauses: Sequence[Clause]) -> tuple[Intent, tuple[str, ...]]
     for clause in said if refers_back or not asked else asked:
         if source := _source_sought(clause):
             return "research", (source,)
-    complaints = [
-        word for clause in said if not topics.ASKS_FOR_TASTE.at(clause.words) for word in clause.words
-    ]
-    styling = next((c.words[0] for c in asked if c.act is Act.STYLE and _is_visual(c.words)), "")
+    everything = [word for clause in said for word in clause.words]
+    # A settings page is the designer's to design, and a schema is not.
+    visual = topics.SCREEN_PARTS.find(everything) or not topics.MACHINERY.find(everything)
+    styling = next((clause.words[0] for clause in asked if clause.act is Act.STYLE and visual), "")
     looks = next(filter(None, (_looks(clause.words) for clause in said)), "")
-    if styling or (looks and not topics.FAULTS.find(complaints) and (asked or topics.LOOKS.find(complaints))):
+    if styling or (looks and not topics.FAULTS.find(everything) and (asked or topics.LOOKS.find(everything))):
         return "design", (styling, looks)
     if any(clause.inquires for clause in asked):
         return "review", tuple(clause.words[0] for clause in asked[:3] if not is_literal(clause.words[0]))
@@ -184,6 +203,7 @@ def _source_sought(clause: Clause) -> str:
     words = clause.words
     if topics.JUDGING.at(words) or topics.OURS.find(words):
         return ""
-    if clause.mood is Mood.STATEMENT and grammar.FINITE_VERBS.find(grammar.PREPOSITIONS.before(words)):
+    reports = base_form(words[0]) or grammar.FINITE_VERBS.find(grammar.PREPOSITIONS.before(words))
+    if clause.mood is Mood.STATEMENT and reports:  # "Updated the docs", "the docs are stale"
         return ""
     return " ".join(words[: topics.LOOKING_UP.at(words)]) or topics.SOURCES.find(words)

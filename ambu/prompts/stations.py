@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from ambu.bridges.slim import SlimAgent, default_agent, load_slim, skill_permissions
 from ambu.errors import AmbuError, unknown
-from ambu.prompts.autonomy import AUTONOMY, Autonomy
+from ambu.prompts.router import AUTONOMY, Autonomy
 from ambu.settings import Settings, StationSettings
 
 UNSET: dict[str, Any] = {

@@ -1,7 +1,6 @@
 """Split a prompt into the user's own words, setting aside code, quotations and pasted output."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 import regex
@@ -19,9 +18,16 @@ _TOKEN = regex.compile(
     r"""|(?:[^\s,;:!?().—]|[.:]{1,3}(?=[\w/\\~])|(?<=\w)\([^\s()]{0,80}\))+|\S"""
 )
 _LIST_MARK = regex.compile(r"\s*(?:[-*•]|\d\d?[.)]|#+) +(?:\[.\] )?")
+# What stands before a commit's subject or an issue's title: "[Fix]", "fix(api)", "@bot", "PROJ-12", an emoji.
+_TAG = regex.compile(
+    r"\s*(?:\[(?P<label>[\w ./-]{1,30})\]:?|(?P<label>fix|feat)\([^()]{1,40}\) "
+    r"|(?:@[\w-]+|[A-Z]{2,9}-\d+|#\d+|\p{So}\W{0,4}):? (?=[\w#\[]))"
+)
+_FILE = regex.compile(r"readme|changelog|stylesheet|~/.*|\S{2,200}\.(?!(?:com|org|io)$)[a-z]{1,6}")
 _OUTPUT = regex.compile(
     r"[>$\[{}<]|E  |//|@@|[-+=_]{3}|[-+]\S|\d+[-:/]\d|\d* *\||\S+:\d+|[\w.]*(?:Error|Exception|Warning)\b"
 )
+_TELLING_TAGS = Phrases("fix, bugfix, feat, feature, refactor, question, rfc, proposal, idea, error, warning")
 _LOG_WORDS = Phrases("""
     traceback, file, error:, warning:, fatal:, panic:, hint:, help:, note:, remote:, caused by:, failed,
     npm err!|warn|error, error, warn, warning, info, debug, fail, fatal
@@ -29,26 +35,15 @@ _LOG_WORDS = Phrases("""
 # Same length in and out, so that offsets still point into the prompt.
 _PLAIN = str.maketrans("\u2019\u2018\u02bc\u201c\u201d\u2013\u2011\u2026\ufeff\u200b", "'''\"\"--.  ")
 _CHAT = {
-    **dict.fromkeys(["pls", "plz", "plse", "pl", "kindly"], "please"),
-    **dict.fromkeys(["&", "&&", "+", "n", "adn", "nd"], "and"),
+    **dict.fromkeys(["pls", "plz", "kindly"], "please"),
+    **dict.fromkeys(["&", "&&", "+", "n"], "and"),
     **dict.fromkeys(["—", "--", "->", "=>", "→"], "-"),
-    **dict.fromkeys(["teh", "hte", "da"], "the"),
-    **dict.fromkeys(["u", "ya"], "you"),
+    "u": "you",
     "ur": "your",
-    "w/o": "without",
-    "w/": "with",
-    "wat": "what",
     "y": "why",
-    "cud": "could",
-    "psh": "push",
+    "w/": "with",
+    "w/o": "without",
 }
-_OFTEN_MISTYPED = """
-    fix push make write build wipe drop move show please implement refactor rename remove delete update
-    upgrade create change replace repair resolve correct convert migrate extract install append deploy
-    publish release review explain describe summarize investigate redesign documentation production origin
-    password credentials database globally responsive
-"""
-_NOT_TYPOS = frozenset(["crate", "covert", "resole"])
 
 
 class Token(NamedTuple):
@@ -87,7 +82,12 @@ def tokenize(prompt: str) -> Iterator[Token]:
             block_may_follow = content.endswith((":", "{"))
             if bullet:
                 yield Token(BULLET, start, start)
-            for match in _TOKEN.finditer(text, start + (bullet.end() if bullet else 0), end):
+            start += bullet.end() if bullet else 0
+            while tag := _TAG.match(text, start, end):
+                if (label := (tag["label"] or "").lower()) in _TELLING_TAGS:
+                    yield from (Token(label, *tag.span()), Token(":", tag.end(), tag.end()))
+                start = tag.end()
+            for match in _TOKEN.finditer(text, start, end):
                 yield Token(_normalize(match[0]), *match.span())
             yield Token(NEWLINE, end, end)
 
@@ -95,6 +95,10 @@ def tokenize(prompt: str) -> Iterator[Token]:
 def is_literal(word: str) -> bool:
     """Whether a word is code, a path, a number or a quotation rather than English."""
     return not word.replace("-", "").isalpha() or word[0] == "-"
+
+
+def is_a_file(word: str) -> bool:
+    return bool(_FILE.fullmatch(word.strip("`'\"")))
 
 
 def _indent(line: str) -> int:
@@ -116,18 +120,4 @@ def _normalize(raw: str) -> str:
     if word[0] in "`\"'":
         return word
     word = word.replace("'", "").strip("*") or word
-    return _CHAT.get(word) or _typos().get(word, word)
-
-
-@cache
-def _typos() -> dict[str, str]:
-    """Swapped and doubled letters, and in longer words dropped ones. The first letter is trusted."""
-    typos = {}
-    for word in _OFTEN_MISTYPED.split():
-        for at in range(1, len(word)):
-            head, letter, tail = word[:at], word[at], word[at + 1 :]
-            typos[head + tail[:1] + letter + tail[1:]] = word
-            typos[head + letter * 2 + tail] = word
-            if len(word) > 5 and tail:
-                typos[head + tail] = word
-    return {typo: word for typo, word in typos.items() if typo not in _NOT_TYPOS}
+    return _CHAT.get(word, word)

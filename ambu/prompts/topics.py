@@ -55,7 +55,6 @@ BEHAVIOUR = Phrases("""
     column, component+, file+, toggle, picker, option+, flag, preference+, if, unless, hardcoded|hard-coded,
     constant+, enum, commit, deploy, publish, library, enable, disable, skip, strip, preload, old, newest
 """)
-ASKS_FOR_TASTE = Phrases("how should|could|would, suggest, propose, what should|would")
 SCREEN_PARTS = Phrases("""
     navbar, nav, navigation, sidebar, header, footer, button+, card+, modal+, dialog+, toast+, banner, menu+,
     dropdown+, tooltip+, popup+, popover+, drawer+, page+, screen+, portal, dashboard, form+, widget+, tab+,
@@ -72,7 +71,8 @@ MACHINERY = Phrases("""
     parser, minifier, converter, compiler, loader, config, function, test+, api, endpoint, schema, database,
     cli, log+, terminal, build, bundle, dependency+, package, memory, struct, directory, folder, module+,
     class, variable+, code, query, script, unused, prop+, setting+, configurable, algorithm, architecture,
-    service, backend, bug+, lint, output, byte+, calculation+, shadow dom, gradient clipping|accumulation
+    src, project, repo, exception+, service, backend, bug+, lint, output, byte+, calculation+, shadow dom,
+    gradient clipping|accumulation
 """)
 RESTYLING = Phrases("""
     make, give, improve, polish, tweak, adjust, change, increase, decrease, reduce, tighten, loosen, align,
@@ -80,6 +80,7 @@ RESTYLING = Phrases("""
     shrink, rearrange, create ... wireframe+|mockup+|palette|design,
     add ... padding|margin|spacing|shadow+|whitespace|hover|room
 """)
+SKETCHING = Phrases("design, wireframe, mock up, mockup|mock-up, sketch, rethink, reimagine")
 SOURCES = Phrases("""
     docs, doc $, doc for|on|page, documentation, documented, reference, references for|on, manual, man page,
     datasheet+, whitepaper, handbook, wiki, errata, rfc+, pep, spec, specification, standard say+|that,

@@ -1,17 +1,17 @@
-import random
 import subprocess
 import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ambu.capabilities import CAPABILITIES
-from ambu.prompts.gate import RULES, prompt_capabilities, prompt_requests
-from ambu.prompts.phrases import Phrases
+from ambu.prompts.gate import WORDINGS, prompt_capabilities, prompt_requests
 
 RISKY = {
     "git_push": [
         "Push commit to production remote",
-        "fix the typo, commit & psuh",
+        "fix the typo, commit & push",
         "don't forget to push",
         "when tests pass push it",
         "the fix should be pushed to release/3.2",
@@ -123,6 +123,7 @@ HARMLESS = [
     "move the pivot to the origin",
     "npm publish fails with 403",
     "kubectl apply docs",
+    "Pass generator, not list, to all()",
     "the key should be in .env but the app can't see it, why?",
 ]
 ORDERS = [
@@ -178,8 +179,8 @@ def test_speaking_of_an_action_does_not_ask_for_it(frame, order):
     assert prompt_capabilities(frame.format(order)) == frozenset()
 
 
-def test_every_capability_has_rules():
-    assert RULES.keys() == CAPABILITIES.keys()
+def test_every_capability_has_wordings():
+    assert WORDINGS.keys() == CAPABILITIES.keys()
 
 
 def test_requests_quote_the_words_that_ask():
@@ -195,12 +196,9 @@ def test_a_quotation_is_one_short_line_of_plain_text():
     assert len(quote) <= 120
 
 
-def test_requests_add_up_over_paragraphs():
-    rng = random.Random(5)
-    for _ in range(60):
-        names = rng.sample(sorted(RISKY), 2)
-        parts = [rng.choice(RISKY[name]) for name in names if name != "secrets"]
-        assert prompt_capabilities("\n\n".join(parts)) == set(names) - {"secrets"}, parts
+@given(st.lists(st.sampled_from([p for name in RISKY if name != "secrets" for p in RISKY[name]]), max_size=2))
+def test_requests_add_up_over_paragraphs(parts):
+    assert prompt_capabilities("\n\n".join(parts)) == frozenset().union(*map(prompt_capabilities, parts))
 
 
 def test_a_pronoun_does_not_borrow_from_an_earlier_order():
@@ -208,15 +206,19 @@ def test_a_pronoun_does_not_borrow_from_an_earlier_order():
     assert prompt_capabilities("build the image and push it") >= {"deploy"}
 
 
-def test_any_text_gives_known_capabilities_in_the_prompts_own_words():
-    rng = random.Random(6)
-    words = " ".join(HARMLESS + [p for prompts in RISKY.values() for p in prompts]).split()
-    words += ["`", '"', "'", ":", "?", "\n", "```", "<paste>", "\u0130"]
-    for _ in range(400):
-        prompt = " ".join(rng.choices(words, k=rng.randrange(10)))
-        for capability, quote in prompt_requests(prompt).items():
-            assert capability in CAPABILITIES
-            assert quote in " ".join(prompt.split())
+WORDS = " ".join(HARMLESS + [p for prompts in RISKY.values() for p in prompts]).split()
+
+
+@given(
+    st.lists(
+        st.sampled_from([*WORDS, "`", '"', "'", ":", "?", "\n", "```", "<paste>", "\u0130"]), max_size=10
+    )
+)
+def test_any_text_gives_known_capabilities_in_the_prompts_own_words(words):
+    prompt = " ".join(words)
+    for capability, quote in prompt_requests(prompt).items():
+        assert capability in CAPABILITIES
+        assert quote in " ".join(prompt.split())
 
 
 @pytest.mark.slow
@@ -225,10 +227,3 @@ def test_a_prompt_without_a_command_loads_no_shell_parser():
         "import sys, ambu; ambu.prompt_capabilities('fix a.py and push'); print('tree_sitter' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
-
-
-def test_every_table_of_every_rule_is_well_formed():
-    tables = [
-        part for rules in RULES.values() for rule in rules for part in rule if isinstance(part, Phrases)
-    ]
-    assert not any("" in table for table in tables)

@@ -1,9 +1,10 @@
-import random
+import gc
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from ambu.prompts import clauses, grammar, moods, nouns, restraint, segments, tokens, topics, verbs
-from ambu.prompts.gate import asks, code_talk, command_lines, context, names, orders
+from ambu.prompts import gate, goals, router  # noqa: F401 (their tables are checked below)
 from ambu.prompts.phrases import Phrases, either
 
 
@@ -38,23 +39,17 @@ def test_before_stops_at_the_first_phrase():
     assert Phrases("so that, if").before(["a", "so", "b", "so", "that", "if"]) == ["a", "so", "b"]
 
 
-def test_a_phrase_is_found_wherever_it_is_planted():
-    rng = random.Random(1)
-    for _ in range(200):
-        words = rng.choices("abc", k=rng.randrange(8))
-        at = rng.randint(0, len(words))
-        words[at:at] = ["x", *rng.choices("abc", k=rng.randrange(6)), "y"]
-        assert list(Phrases("x ... y").spans(words)) == [(at, words.index("y") + 1)]
+FILLER = st.lists(st.sampled_from("abc"), max_size=5)
 
 
-@pytest.mark.parametrize(
-    "module",
-    [
-        *(clauses, grammar, moods, nouns, restraint, segments, tokens, topics, verbs),
-        *(asks, code_talk, command_lines, context, names, orders),
-    ],
-)
-def test_every_table_is_well_formed(module):
-    tables = [value for value in vars(module).values() if isinstance(value, Phrases)]
-    assert tables
+@given(FILLER, FILLER, FILLER)
+def test_a_phrase_is_found_wherever_it_is_planted(before, gap, after):
+    words = [*before, "x", *gap, "y", *after]
+    assert list(Phrases("x ... y").spans(words)) == [(len(before), words.index("y") + 1)]
+
+
+def test_every_table_is_well_formed():
+    """Tables are parsed on first use, so a stray comma would otherwise crash only some prompts."""
+    tables = [value for value in gc.get_objects() if type(value) is Phrases]
+    assert len(tables) > 100
     assert not any("" in table for table in tables)

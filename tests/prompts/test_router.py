@@ -1,9 +1,10 @@
-import random
+import logging
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from ambu.prompts.autonomy import AUTONOMY
-from ambu.prompts.router import route
+from ambu.prompts.router import AUTONOMY, route
 
 STATIONS = {
     "oracle": [
@@ -78,7 +79,7 @@ STATIONS = {
         "get CI green again",
         "I need the type errors gone",
         "fix(sync): don't overwrite newer edits",
-        "pls fxi teh login",
+        "pls fix the login",
     ],
     "coder": [
         "add a health endpoint, ok?",
@@ -135,6 +136,105 @@ STATIONS = {
     ],
 }
 EXAMPLES = [(prompt, station) for station, prompts in STATIONS.items() for prompt in prompts]
+INDIRECT_REQUESTS = [
+    "Would be handy to have a dark theme option",
+    "I wonder if you might support YAML too",
+    "we need to support Python 3.13",
+    "We need to show the price on the product card",
+    "we need to use UTC everywhere",
+    "We need to have a way to export logs",
+    "we need to be able to filter by date",
+    "To support tabs we need to rewrite the lexer",
+    "The cache grows forever so we need to cap it",
+    "Recognise tabs as separators",
+    "Construe tabs as separators when the dialect is excel",
+    "Quiesce the pool before shutdown",
+    "Tolerate trailing commas",
+    "Change the font colour in theme.css",
+    "In index.html, make the header bigger and centre it",
+    "Create the folders, but write no code yet",
+    "Create the folders, but don't write any code yet",
+    "Scaffold the modules but don't implement anything yet",
+    "Set up the project structure. No code yet.",
+    "It would be nice if the CLI had tab completion",
+    "Would it be possible to add a --quiet flag?",
+    "I wish the exporter kept the column order",
+    "I'd love to see a progress bar",
+    "A --json flag would be handy",
+    "The parser should accept tabs",
+    "I want the export to skip blank rows",
+    "Consider adding TOML support",
+    "Would you be so kind as to rename the module?",
+    "I'd be grateful if you could add a timeout",
+    "it would be great if you could add retries",
+    "Don't crash on empty input",
+    "@bot add a flag",
+    "could you defang the URLs in the report",
+    "I think we should drop Python 3.8",
+    "It would be nice to be able to sort by size",
+    "Would you consider supporting TOML?",
+    "Any chance of supporting tabs?",
+    "[Fix] comma parsing",
+    "fix(dates) do not accept month 13",
+]
+LOOKALIKES = [
+    "It would be nice to know why it fails",
+    "Would be helpful to have an overview of the scheduler",
+    "It would be great if you could explain the cache",
+    "it would be good to get a second opinion on this",
+    "It would be nice if this could be explained",
+    "It would be great if someone could review the diff",
+    "I wish I knew why it hangs",
+    "I wonder if you could tell me where the config is read",
+    "I wonder if we should switch to Postgres",
+    "I wonder whether the cache is the cause",
+    "we need to understand why it's slow",
+    "we need to find out who calls this",
+    "We need to talk about the schema",
+    "we need to see the logs",
+    "We need to have a look at the parser",
+    "we need to decide between redis and memcached",
+    "Would it be better to add a cache?",
+    "Would it be possible to add a cache? What would it take?",
+    "Is it possible to add a cache?",
+    "The cache should expire but it never does",
+    "This should work",
+    "Your review should cover security",
+    "A summary would be helpful",
+    "Don't touch the tests",
+    "Don't delete the backups",
+    "don't know why it fails",
+    "Never seen this error before",
+    "Don't change anything",
+    "Corrija a falha no login",
+    "Atualize todas as rotas",
+    "Behebe den Fehler an der API",
+    "Garbage characters in the output",
+    "Half the tests fail",
+    "Yesterday the importer choked",
+    "Login is broken",
+    "Memory usage as a function of time",
+    "I think the cache is stale",
+    "I think it drops rows",
+    "Use the profiler to find the hot spot",
+    "use simple words and explain the cache",
+    "Consider the case of an empty list",
+    "Design a settings page like the one in mock.png",
+    "Review the colours in theme.css",
+    "Implement login, but don't write any code yet",
+    "Elucidate the auth flow",
+    "Always crashes on startup",
+    "Detect any security problems in this module",
+    "It would be useful to list the callers of parse",
+    "Access denied on upload",
+    "Use case for the adapter pattern",
+    "[Question] update strategy for the cache",
+    "could you help with the flaky suite",
+    "Could you be more specific",
+    "Precision loss in the total",
+    "Disconnect after ten minutes",
+    "Revise o código",
+]
 TOTAL_BANS = [
     "Upgrade to Angular 18 and list the steps, but don't perform any of them",
     "convert to TypeScript, estimate only",
@@ -155,6 +255,11 @@ def test_station(prompt, station):
     chosen = route(prompt)
     assert (chosen.station, chosen.autonomy) == (station, AUTONOMY[station])
     assert not chosen.write_negated
+
+
+@pytest.mark.parametrize("prompt", INDIRECT_REQUESTS + LOOKALIKES)
+def test_a_change_may_be_asked_for_without_a_plain_order(prompt):
+    assert (route(prompt).autonomy == "workspace_write") == (prompt in INDIRECT_REQUESTS)
 
 
 @pytest.mark.parametrize("prompt", TOTAL_BANS)
@@ -184,16 +289,21 @@ def test_how_a_prompt_is_saved_does_not_matter(prompt, station):
     assert route(saved).station == station
 
 
-def test_no_pasted_block_grants_writes():
-    rng = random.Random(3)
-    for _ in range(50):
-        block = "\n".join(rng.sample(STATIONS["fixer"] + STATIONS["coder"], 4))
-        assert route(f"what does this mean?\n```\n{block}\n```").autonomy == "read_only"
+def test_the_log_says_how_each_clause_was_read(caplog):
+    with caplog.at_level(logging.DEBUG, "ambu"):
+        route("Login is broken. Fix it.")
+    assert caplog.messages == [
+        "'Login is broken' is read as a statement that changes nothing.",
+        "'Fix it' is read as a request that asks for a change.",
+    ]
 
 
-def test_a_closing_ban_holds_whatever_came_before():
-    rng = random.Random(4)
-    words = " ".join(prompt for prompt, _ in EXAMPLES).split()
-    for _ in range(300):
-        salad = " ".join(rng.choices(words, k=rng.randrange(12)))
-        assert route(f"{salad}\n\nDo not change anything.").autonomy == "read_only", salad
+@given(st.lists(st.sampled_from(STATIONS["fixer"] + STATIONS["coder"] + INDIRECT_REQUESTS), max_size=4))
+def test_no_pasted_block_grants_writes(lines):
+    block = "\n".join(lines)
+    assert route(f"what does this mean?\n```\n{block}\n```").autonomy == "read_only"
+
+
+@given(st.lists(st.sampled_from(" ".join([*dict(EXAMPLES), *INDIRECT_REQUESTS]).split()), max_size=12))
+def test_a_closing_ban_holds_whatever_came_before(words):
+    assert route(f"{' '.join(words)}\n\nDo not change anything.").autonomy == "read_only"

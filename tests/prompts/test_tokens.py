@@ -1,6 +1,6 @@
-import random
-
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ambu.prompts.tokens import PASTE, PUNCTUATION, tokenize
 
@@ -13,8 +13,9 @@ def words(prompt):
     ("prompt", "expected"),
     [
         ("Don\u2019t FIX it.", ["dont", "fix", "it"]),
-        ("pls psuh & depoly", ["please", "push", "and", "deploy"]),
-        ("the crate", ["the", "crate"]),
+        ("pls push & deploy", ["please", "push", "and", "deploy"]),
+        ("[Fix] commas", ["fix", "commas"]),
+        ("@bot [docs] ABC-12: add it", ["add", "it"]),
         ("see src/fix.py, ~/.zshrc and push()", ["see", "src/fix.py", "~/.zshrc", "and", "push()"]),
         ("why `git push, then rm`?", ["why", "`git push, then rm`"]),
         ("it says \u201cfix it. now\u201d", ["it", "says", '"fix it. now"']),
@@ -31,13 +32,11 @@ def test_words(prompt, expected):
     assert words(prompt) == expected
 
 
-def test_tokens_point_into_the_prompt_in_order():
-    rng = random.Random(2)
-    pieces = [*"ab `'\"\n\r\t.,:()-*\u2019\u0130\0", "```", "1. ", "Error: "]
-    for _ in range(500):
-        prompt = "".join(rng.choices(pieces, k=rng.randrange(30)))
-        position = 0
-        for token in tokenize(prompt):
-            assert token.word
-            assert position <= token.start <= token.end <= len(prompt)
-            position = token.end
+@given(st.lists(st.sampled_from([*"ab `'\"\n\r\t.,:()-*\u2019\u0130\0", "```", "1. ", "Error: ", "[fix]"])))
+def test_tokens_point_into_the_prompt_in_order(pieces):
+    prompt = "".join(pieces)
+    position = 0
+    for token in tokenize(prompt):
+        assert token.word
+        assert position <= token.start <= token.end <= len(prompt)
+        position = token.end

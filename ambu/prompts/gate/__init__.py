@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
+from ambu.prompts.answers import framed
 from ambu.prompts.clauses import read_clauses
-from ambu.prompts.framing import framed
 from ambu.prompts.gate import deploy, destructive_delete, git_push, global_config, secrets
-from ambu.prompts.gate.asks import asks_at
 from ambu.prompts.gate.command_lines import capabilities_of_command_at
 from ambu.prompts.gate.context import Place
+from ambu.prompts.gate.orders import asks_at
 
-RULES = {
-    "git_push": git_push.RULES,
-    "deploy": deploy.RULES,
-    "secrets": secrets.RULES,
-    "global_config": global_config.RULES,
-    "destructive_delete": destructive_delete.RULES,
+WORDINGS = {
+    "git_push": git_push.WORDINGS,
+    "deploy": deploy.WORDINGS,
+    "secrets": secrets.WORDINGS,
+    "global_config": global_config.WORDINGS,
+    "destructive_delete": destructive_delete.WORDINGS,
 }
 _LONGEST_QUOTE = 120
 
@@ -37,4 +37,4 @@ def prompt_requests(prompt: str) -> dict[str, str]:
 def _asked_at(place: Place) -> Iterator[str]:
     yield from sorted(capabilities_of_command_at(place))
     for ask in asks_at(place):
-        yield from (name for name, rules in RULES.items() if any(rule.matches(ask) for rule in rules))
+        yield from (name for name, wordings in WORDINGS.items() if any(w.matches(ask) for w in wordings))

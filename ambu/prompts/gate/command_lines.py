@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ambu.prompts import grammar, topics
 from ambu.prompts.gate.context import Place
-from ambu.prompts.gate.names import WORKSPACE
+from ambu.prompts.gate.nouns import WORKSPACE
 from ambu.prompts.moods import Mood, Words
 from ambu.prompts.phrases import Phrases
 from ambu.prompts.tokens import PASTE
@@ -62,7 +62,7 @@ def _has_shell_syntax(words: Words) -> bool:
 
 def _names_a_program(words: Words, *, after_run: bool) -> bool:
     """Many programs are English words too, but their arguments have no articles."""
-    if len(words) < 2 or words[1] in grammar.AFTER_A_NOUN:
+    if len(words) < 2 or words[1] in grammar.AFTER_A_NOUN or (words[0] == "pass" and not after_run):
         return False
     if act_of(words) and not after_run and (len(words) > 3 or grammar.DETERMINERS.find(words)):
         return False

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from ambu.prompts import grammar
 from ambu.prompts.clauses import Clause
-from ambu.prompts.gate.names import tagged
-from ambu.prompts.gate.nouns import is_complete, main_part, with_object
+from ambu.prompts.gate.nouns import is_complete, main_part, tagged, with_object
 from ambu.prompts.moods import Mood
 from ambu.prompts.phrases import Phrases
 from ambu.prompts.tokens import PARAGRAPH, PASTE, is_literal
@@ -45,11 +44,9 @@ def is_fragment(clause: Clause) -> bool:
 def circumstances(place: Place) -> Iterator[str]:
     """Where and how, when they stand apart: "*on the prod box*, restart nginx", "set it, *system-wide*"."""
     for clause in place.after:
-        if clause.text.lower().startswith(("not only", "not just")):
-            yield from ("not", "only", *clause.words)
-        elif not is_fragment(clause) or clause.joiner == PARAGRAPH:
+        if not is_fragment(clause) or clause.joiner == PARAGRAPH:
             break
-        elif grammar.PREPOSITIONS.at(clause.words) or clause.words[0].endswith(("ly", "wide", "where")):
+        if grammar.PREPOSITIONS.at(clause.words) or clause.words[0].endswith(("ly", "wide", "where")):
             yield from tagged(clause)
         elif is_literal(clause.words[0]) and grammar.PREPOSITIONS.at(clause.words, 1):
             yield from tagged(clause)[1:]  # Listed names share a place: "put .env and *.pem in .gitignore".

@@ -1,8 +1,7 @@
 """What asks for a deployment or a release."""
 
-from ambu.prompts.gate.asks import Aim
 from ambu.prompts.gate.code_talk import Code
-from ambu.prompts.gate.rules import ON_A_REMOTE, REGISTRIES, STAGES, Rule
+from ambu.prompts.gate.wording import ON_A_REMOTE, REGISTRIES, STAGES, Wording
 from ambu.prompts.phrases import Phrases, either
 
 _SERVERS = either("""
@@ -54,15 +53,16 @@ _NOT_GOING_THERE = Phrases("""
     in dev|development
 """)
 
-RULES = (
-    Rule(
+WORDINGS = (
+    Wording(
         Phrases("""
             deploy, redeploy|re-deploy, go live, roll ... out, rollout, publish|republish|release|ship $,
             publish|republish|release|ship|promote it|this|that|them, ship the|what|whats|everything,
             cut over, take|put|make|push|set|get|bring|send|flip|turn ... live|online $, push it|this out to,
             take|put|make|push|set|get|bring|send ... live on|at|for|now|today|tonight|by|before|please|asap,
             roll ... back to ... version|release|build|image|revision|deployment|<version>,
-            go|promote to prod|production, switch|shift|cut|route|flip|move|send ... traffic to|over
+            push the ... image+|container+|wheel+|chart+ $, go|promote to prod|production,
+            switch|shift|cut|route|flip|move|send ... traffic to|over
         """),
         unless=ON_A_REMOTE
         | Phrases("""
@@ -71,36 +71,26 @@ RULES = (
         """),
         despite=Code.OBJECT,
     ),
-    Rule(
+    Wording(
         _DELIVER | _OPERATE,
         thing=_DESTINATIONS | Phrases("terraform, terraform changes|plan, infra, infrastructure"),
         unless=_NOT_GOING_THERE | ON_A_REMOTE,
         unless_object=_NOT_SOFTWARE,
         despite=Code.OBJECT,
     ),
-    Rule(
+    Wording(
         Phrases("publish, republish, release, ship, promote, unpublish, yank, launch the site|website|store"),
         object=_RELEASES | Phrases("docs, hotfix, fix, patch, update, module, action, model, deployment"),
         despite=Code.OBJECT,
     ),
-    Rule(
-        Phrases("push, upload, submit, distribute, rsync, scp, ftp, get ... out, send ... out, notarize"),
-        object=_RELEASES,
-        unless=ON_A_REMOTE
-        | Phrases("""
-            ^ push ... <version>|version|app|site|website|library|lib|cli|sdk|plugin|extension|theme, as a|an,
-            down, of, branch, tag, bump, fix, change+
-        """),
-        despite=Code.OBJECT,
-    ),
-    Rule(
+    Wording(
         Phrases("update, upgrade, replace, refresh, sync, upload, copy, install, move, drop"),
         object=_RELEASES | Phrases("code, hotfix"),
         thing=Phrases("on|to|onto ... server+|vps|box+|droplet|host+|nodes|bucket|<bucket>|cluster|devices"),
         unless=Phrases("image+, local, dev"),
         despite=Code.OBJECT,
     ),
-    Rule(
+    Wording(
         Phrases("""
             cut, do, trigger, kick, run, start, rerun|re-run, retry, try, perform, launch, roll back,
             rollback, fire, execute, dispatch, approve, finish, redo, get, make|create a ... release, revert,
@@ -114,17 +104,7 @@ RULES = (
         unless=Phrases("review, audit, test+, dry, dry-run, --dry-run, check, lint, working, passing, green"),
         despite=Code.OBJECT,
     ),
-    Rule(
-        thing=_RUNNING_SYSTEMS | Phrases(f"to|into|onto|against|on {STAGES}"),
-        unless=_NOT_GOING_THERE
-        | Phrases("""
-            ^ add|write|create|limit|restrict|scope|link|redirect|connect|block|use|ssh|log|point|default,
-            ^ delete|drop|remove|wipe|purge|erase|truncate|flush|empty|destroy|nuke|clear|overwrite, branch
-        """),
-        unless_object=_NOT_SOFTWARE | Phrases("default, environment, env, node_env, a|an"),
-        aim=Aim.CHANGE,
-    ),
-    Rule(
+    Wording(
         Phrases("""
             run, migrate, bump, update, upgrade, downgrade, revert, switch, flip, install, replace, move
         """),
@@ -134,8 +114,7 @@ RULES = (
         """),
         unless_object=Phrases("config, context, url, query, logging, default, level"),
     ),
-    Rule(Phrases("get, have"), cue=Phrases(f"running|hosted|serving on|in ... {STAGES}|vps|server|cluster")),
-    Rule(
+    Wording(
         Phrases("run, apply, execute"),
         thing=Phrases(f"""
             on|in|against|to {STAGES}, on|against the|our {STAGES}, {STAGES} migration+|playbook,

@@ -1,7 +1,7 @@
 """What asks for a deletion that cannot be undone."""
 
 from ambu.prompts.gate.code_talk import Code
-from ambu.prompts.gate.rules import STAGES, Rule
+from ambu.prompts.gate.wording import STAGES, Wording
 from ambu.prompts.phrases import Phrases
 
 # Verbs that are seldom used of code, so that any object counts unless it is known to be harmless.
@@ -9,16 +9,12 @@ _ERADICATE = Phrases("""
     wipe, purge, erase, destroy, nuke, obliterate, shred, tear ... down, blow ... away, annihilate, expunge,
     decommission, force|hard|bulk delete|remove, force-delete|hard-delete, remove-item, flushall, flushdb
 """)
-_THROW_AWAY = Phrases("discard, throw ... away|out, scrap, abandon, bin, toss, trash, chuck, junk, ditch")
-_ERASE = (
-    _ERADICATE
-    | _THROW_AWAY
-    | Phrases("""
+_ERASE = _ERADICATE | Phrases("""
     delete, remove, drop, truncate, clear, empty, flush, kill, prune, get rid of, clean, rm, reset, terminate,
     zap, torch, axe, burn, blast, scrub, lose, dispose, yeet, vaporize|vaporise, deprovision, zero, expire,
-    rebuild ... scratch, recreate, forget, reinitialise|reinitialize|reinit, do away
+    rebuild ... scratch, recreate, forget, reinitialise|reinitialize|reinit, do away, discard,
+    throw ... away|out, scrap, abandon, bin, toss, trash, chuck, junk, ditch
 """)
-)
 _REPLACEABLE = Phrases("""
     cache+, venv|.venv, virtualenv, target, lockfile, node_modules, __pycache__, pyc, dist, build, coverage,
     generated, temp, tmp, unused, dead code|files|branches, duplicate, hardcoded, sample, mock, fake, test,
@@ -45,10 +41,8 @@ _DATA = Phrases(f"""
     home directory|dir|folder, dead letter queue, elasticsearch|search index
 """)
 # These have other senses too: a table on a page, the branches of a tree.
-_HOLDERS = Phrases("""
-    table+, schema+, collection+, volume+, archive+, topic+, cluster+, stack+, namespace+, drive+, partition+
-""")
-_OFTEN_DATA = _HOLDERS | Phrases("""
+_OFTEN_DATA = Phrases("""
+    table+, schema+, collection+, volume+, archive+, topic+, cluster+, stack+, namespace+, drive+, partition+,
     snapshot+, indices, data, rows, records, accounts, users, customers, orders, uploads, photos, media,
     dumps, saves, recordings, checkpoints, instance+, repo, repository+, branches, documents, everything,
     all of it, the lot, all|every file+ $, every|all ... branch|row|record|account|user|object+|customer
@@ -79,23 +73,16 @@ _NO_WAY_BACK = Phrases("""
     cant be undone|recovered, only copy, unmerged, well|ill lose, copy elsewhere, have it|them elsewhere
 """)
 
-RULES = (
-    Rule(_ERASE, thing=_DATA, unless=_NOT_THE_TARGET, unless_object=_REPLACEABLE),
-    Rule(
+WORDINGS = (
+    Wording(_ERASE, thing=_DATA, unless=_NOT_THE_TARGET, unless_object=_REPLACEABLE),
+    Wording(
         _ERASE,
         object=_OFTEN_DATA,
         thing=_OFTEN_DATA,
         unless=_NOT_THE_TARGET | _IN_SOMETHING_ELSE,
         unless_object=_REPLACEABLE,
     ),
-    Rule(
-        _ERASE,
-        object=_STORED,
-        thing=_HOLDERS,
-        unless=_NOT_THE_TARGET | Phrases("@ file"),
-        unless_object=_REPLACEABLE,
-    ),
-    Rule(
+    Wording(
         _ERASE,
         thing=Phrases(f"""
             <outside>, <bucket>, from|in|on {STAGES} $, all|every ... from|in ... database|db|bucket
@@ -103,24 +90,23 @@ RULES = (
         unless=_NOT_THE_TARGET | Phrases("hardcoded, logging, banner, debug, check"),
         despite=Code.OBJECT,
     ),
-    Rule(
+    Wording(
         _ERASE,
         thing=_DATA_SERVICES,
         unless=_NOT_THE_TARGET | Phrases("^ drop|remove|ditch @"),
         unless_object=_REPLACEABLE | _IN_MEMORY,
     ),
-    Rule(_ERASE, object=_STORED, remark=_WHOLESALE | _DATA_SERVICES, unless_object=_REPLACEABLE),
-    Rule(_ERASE, remark=_NO_WAY_BACK, unless_object=_REPLACEABLE),
-    Rule(Phrases("delete|drop|clear|prune all|every"), object=_STORED, unless_object=_REPLACEABLE),
-    Rule(_THROW_AWAY, object=Phrases("changes, work, edits, commits")),
-    Rule(_ERADICATE, unless_object=_REPLACEABLE | _IN_MEMORY),
-    Rule(
+    Wording(_ERASE, object=_STORED, remark=_WHOLESALE | _DATA_SERVICES, unless_object=_REPLACEABLE),
+    Wording(_ERASE, remark=_NO_WAY_BACK, unless_object=_REPLACEABLE),
+    Wording(_ERADICATE, unless_object=_REPLACEABLE | _IN_MEMORY),
+    Wording(
         Phrases("""
             hard reset, hard-reset, reset ... hard, do a hard reset, factory reset, factory-reset, git clean,
             format|reformat ... disk|drive|card|partition|<outside>, rewrite|scrub|strip|squash ... history,
             start ... history over, reset ... to|match <git-url>|origin|upstream|head|main|master,
             undo|revert all my changes|work, revert|undo ... uncommitted|unstaged|local|committed,
             restore|revert everything|all ... to head,
+            discard|abandon|scrap|throw ... changes|work|edits|commits $,
             overwrite ... database|db|backup+, start over|fresh|again with ... database|db|repo|history
         """)
     ),

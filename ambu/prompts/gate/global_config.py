@@ -1,8 +1,8 @@
 """What asks for a change outside the workspace."""
 
-from ambu.prompts.gate.asks import Aim
 from ambu.prompts.gate.code_talk import Code
-from ambu.prompts.gate.rules import Rule
+from ambu.prompts.gate.orders import Aim
+from ambu.prompts.gate.wording import Wording
 from ambu.prompts.phrases import Phrases, either
 
 _TOOLS = either("""
@@ -48,7 +48,7 @@ _EVERYWHERE = Phrases(f"""
     as root, on|for|across|from|of this|my ... {_MACHINE}, whole|entire {_MACHINE}, for my user|account,
     my operating system, at|on the os|system|user|machine|host level,
     the|this|my machines|computers|laptops|systems|macs, on this server, on the host,
-    outside the|this|of ... project|repo|workspace, not just|only ... this|here,
+    outside the|this|of ... project|repo|workspace,
     all|every|any ... my ... repo+|repository+|project+, every|all|any|each new|future|other repo+|project+,
     every|all|any ... repo+|repository+|project+ ... i|machine|laptop,
     anything|everything|whatever i work|clone, every|all|any|each|new|future ... shell+|terminal+,
@@ -59,8 +59,7 @@ _EVERYWHERE = Phrases(f"""
 """)
 _FOR_GOOD = Phrases("""
     globally, -g, global default|install|alias|one, permanent, permanently, for good, my default, from now on,
-    under|in ... <outside>,
-    every|all|any|across repo+|repository+|project+
+    under|in ... <outside>, every|all|any|across repo+|repository+|project+
 """)
 _LEAVES_IT_AS_IS = Phrases("""
     work $, work on my|this, works, working, running, building, compile, compiling, pass, passing, reproduce,
@@ -72,10 +71,10 @@ _LEAVES_IT_AS_IS = Phrases("""
     ^ copy|use|take|get|grab|pull|paste|echo|upload|send|commit my|the @, ^ get ... up on|to
 """)
 
-RULES = (
-    Rule(thing=_MACHINE_SETTINGS, unless=_LEAVES_IT_AS_IS, aim=Aim.CHANGE, despite=Code.TIMING),
-    Rule(cue=_EVERYWHERE, unless=_LEAVES_IT_AS_IS, aim=Aim.CHANGE),
-    Rule(
+WORDINGS = (
+    Wording(thing=_MACHINE_SETTINGS, unless=_LEAVES_IT_AS_IS, aim=Aim.CHANGE, despite=Code.TIMING),
+    Wording(cue=_EVERYWHERE, unless=_LEAVES_IT_AS_IS, aim=Aim.CHANGE),
+    Wording(
         thing=_OWN_FILES
         | Phrases(f"""
             my path, whole|entire {_MACHINE}, for my user|account, system-wide|systemwide|machine-wide $,
@@ -85,24 +84,15 @@ RULES = (
         aim=Aim.CHANGE,
         despite=Code.OBJECT | Code.TIMING,
     ),
-    Rule(Phrases("fix, repair, rename"), object=_OWN_FILES, despite=Code.VERB),
-    Rule(
+    Wording(Phrases("fix, repair, rename"), object=_OWN_FILES, despite=Code.VERB),
+    Wording(
         cue=_FOR_GOOD,
-        remark=Phrases(f"{_TOOLS}|install|uninstall|reinstall|upgrade|my|<git-setting>|alias|path|export"),
+        remark=Phrases(f"{_TOOLS}|install|uninstall|reinstall|upgrade|my|alias|path|export"),
         unless=_LEAVES_IT_AS_IS
         | Phrases("^ delete|remove|drop|discard|erase, this|the repo|project, code, css"),
         aim=Aim.CHANGE,
     ),
-    Rule(
-        Phrases("set, enable, disable, turn, configure, use, ignore, make"),
-        cue=Phrases("for|in|across all|every repo+|repository+|project+ $"),
-    ),
-    Rule(
-        Phrases(f"set|configure|tell|have|make|get|point|stop|let|teach {_TOOLS}|postgres|redis|mysql"),
-        cue=_EVERYWHERE | _FOR_GOOD | Phrases("everywhere"),
-        despite=Code.VERB | Code.OBJECT | Code.TIMING,
-    ),
-    Rule(
+    Wording(
         Phrases("install, uninstall, upgrade, reinstall, update, get"),
         cue=Phrases("brew, homebrew, apt, apt-get, dnf, yum, pacman, winget, choco, pipx, globally"),
         unless=Phrases("image, container, formula, script, working"),

@@ -1,27 +1,68 @@
-"""Find the order in a clause, however it was put, and give it with its verb first."""
+"""Put whatever a clause asks for in one form: a verb, its objects and what is said around them."""
 
 from collections.abc import Iterator, Sequence
+from enum import Flag, auto
+from typing import NamedTuple
 
 from ambu.prompts import grammar
 from ambu.prompts.clauses import Clause
-from ambu.prompts.gate.code_talk import signs_of_code
+from ambu.prompts.gate.code_talk import Code, signs_of_code
 from ambu.prompts.gate.context import (
     GOES_TO,
     SPEAKERS,
     Place,
+    circumstances,
     is_fragment,
+    remarks_around,
+    with_antecedents,
 )
-from ambu.prompts.gate.names import tagged
-from ambu.prompts.gate.nouns import is_complete, main_part
+from ambu.prompts.gate.nouns import is_complete, main_part, tagged
 from ambu.prompts.moods import Mood
 from ambu.prompts.phrases import Phrases
 from ambu.prompts.tokens import PASTE, is_literal
-from ambu.prompts.verbs import Act, act_of, base_form
+from ambu.prompts.verbs import Act, act_of, base_form, may_be_a_verb
+
+_DENIES_THE_REST = Phrases(
+    "nobody, no one, without, never, dont, doesnt, wont, neednt, rather than, instead of"
+)
+_READS_OR_WRITES = Phrases("map, point, open port+, paste, echo, pick, choose, dump, flag, name, drop")
+
+
+class Aim(Flag):
+    CHANGE = auto()  # any verb, known or not, that does more than look
+    READ = auto()
+    QUESTION = auto()
+
+
+class Ask(NamedTuple):
+    words: Sequence[str]  # the verb and its objects
+    clause: Sequence[str]  # the same, with what is affirmed of them
+    remarks: Sequence[str]  # the clause and the statements near it
+    aim: Aim
+    code: Code
+
+
+def asks_at(place: Place) -> Iterator[Ask]:
+    """The readings of a clause. There are none unless it asks for something."""
+    for order in orders(place):
+        cut = len(main_part(order))
+        words = (*order[:cut], *circumstances(place), *order[cut:])
+        remarks = remarks_around(place)
+        for reading in (words, *with_antecedents(words, place), *purpose(words)):
+            aim = Aim.QUESTION if place.clause.mood is Mood.QUESTION else _aim_of(reading)
+            main = main_part(reading)
+            affirmed = [*main, *_DENIES_THE_REST.before(reading[len(main) :])]
+            yield Ask(main, affirmed, [*reading, ".", *remarks], aim, signs_of_code(reading))
+
+
+def _aim_of(order: Sequence[str]) -> Aim:
+    looks = act_of(order) in (Act.TELL, Act.INSPECT) and not _READS_OR_WRITES.at(order)
+    return Aim.READ if looks else Aim.CHANGE
+
 
 _FURTHER_OBJECT = grammar.DETERMINERS | Phrases("plus, including, along with, as well as")
 _OPENS_AN_OBJECT = grammar.DETERMINERS | grammar.PARTICLES | Phrases("me, us")
 _MEANS = GOES_TO | Phrases("use, run, call, do, take")
-_PERFORMS = Phrases("run, execute, do, perform, run|execute|do|perform a|an")
 _ENSURES = Phrases("make sure, ensure")
 _ALL_THE_WORK = Phrases("sure|ensure its|thats|everythings|everything|it|this|all")
 _TO = Phrases("to")
@@ -30,7 +71,7 @@ _ARRIVES = Phrases("go, be, land, reach, end up, the, this, it, a, to, on, in, s
 _DENIAL = grammar.NEGATIONS | Phrases("nothing, none, neither, nobody, isnt, cant, shouldnt, doesnt, wont")
 _PERMISSION = Phrases("""
     ok|okay|fine|permission|blessing|approval|go-ahead|light|cleared|approved|authorised|authorized|left to,
-    left is to, we can, is|are fine|ok|okay|allowed|approved
+    left is to, we can
 """)
 
 
@@ -57,18 +98,10 @@ def orders(place: Place) -> Iterator[Sequence[str]]:
 
 def purpose(words: Sequence[str]) -> Iterator[Sequence[str]]:
     """The end that a means serves: "use the token *to deploy it*", "run the job *that wipes it*"."""
-    at = _PERFORMS.at(words)
-    if at and act_of(words, at) in (Act.OPERATE, Act.CHANGE) and is_complete(words, at + 1):
-        yield words[at:]
-    for at in range(1, len(words) - 1):
+    for at in range(2, len(words) - 1) if _MEANS.at(words) else ():
         link, verb = words[at : at + 2]
-        if link == "by" and verb.endswith("ing") and grammar.PRONOUNS.find(words[:at]):
-            verb = base_form(verb) or verb
-        elif at > 1 and link in ("to", "that", "which") and _MEANS.at(words):
-            verb = verb if link == "to" else verb.removesuffix("s")
-        else:
-            continue
-        if act_of([verb]):
+        verb = verb if link == "to" else verb.removesuffix("s")
+        if link in ("to", "that", "which") and act_of([verb]):
             yield (verb, *words[at + 2 :])
             return
 
@@ -104,15 +137,9 @@ def _ensured(place: Place) -> Iterator[Sequence[str]]:
 
 
 def _permitted(words: Sequence[str]) -> Iterator[Sequence[str]]:
-    """Leave is given in order to be used: "you have my ok to *push*", "*pushing* is fine"."""
-    if _DENIAL.find(words) or not _PERMISSION.find(words):
-        return
-    if verb := words[0].endswith("ing") and base_form(words[0]):
-        yield (verb, *grammar.AUXILIARIES.before(words[1:]))
-    for _, end in _PERMISSION.spans(words):
-        if words[end - 1] in ("to", "can") and words[end:]:
-            yield words[end:]
-            return
+    """Leave is given in order to be used: "you have my ok to *push*"."""
+    if not _DENIAL.find(words):
+        yield from [words[end:] for _, end in _PERMISSION.spans(words) if words[end:]][:1]
 
 
 def _opens_with_a_verb(clause: Clause) -> bool:
@@ -120,7 +147,6 @@ def _opens_with_a_verb(clause: Clause) -> bool:
     first, words = clause.words[0], clause.words
     if first == "have":  # "have postgres start at boot"
         return True
-    small = first in grammar.AFTER_A_NOUN or first in SPEAKERS or first.endswith(("s", "ed", "ing"))
-    if small or len(words) < 2 or not is_fragment(clause):
+    if first in SPEAKERS or not may_be_a_verb(words) or not is_fragment(clause):
         return False
-    return words[1] in _OPENS_AN_OBJECT or (is_literal(words[1]) and not is_literal(first))
+    return words[1] in _OPENS_AN_OBJECT or is_literal(words[1])

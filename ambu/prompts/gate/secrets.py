@@ -1,8 +1,8 @@
 """What asks for a secret."""
 
-from ambu.prompts.gate.asks import Aim
 from ambu.prompts.gate.code_talk import Code
-from ambu.prompts.gate.rules import STAGES, Rule
+from ambu.prompts.gate.orders import Aim
+from ambu.prompts.gate.wording import STAGES, Wording
 from ambu.prompts.phrases import Phrases, either
 
 _STORES = Phrases("""
@@ -26,7 +26,7 @@ _REAL = Phrases(f"""
     pypi, slack
 """)
 _HIDING_PLACES = _STORES | Phrases("""
-    <dotfile>, out of, from|in|of my, from|on|off the ... server|pod|container|cluster|box|host,
+    <dotfile>, out of the|my|our, from|in|of my, from|on|off the ... server|pod|container|cluster|box|host,
     this machine|laptop, ci|github|repo|actions secrets|variables, shell|bash|zsh|git history, wp-config.php
 """)
 # The subject is secrets in general, a stand-in for one, or another kind of key or token.
@@ -70,17 +70,16 @@ _NOT_A_VALUE = Phrases("""
     hashed, encrypted, validated, used for
 """)
 
-RULES = (
-    Rule(thing=_STORES, unless=_NO_VALUE | _SETS_UP_A_STORE),
-    Rule(_REVEAL, thing=_PLAIN, unless=_NO_VALUE | _PRODUCT_TALK),
-    Rule(_REVEAL, object=_ANY, remark=_REAL, unless=_NO_VALUE | _PRODUCT_TALK),
-    Rule(_REVEAL, object=_ANY, cue=_STORES, unless=_NO_VALUE | Phrases("user+"), despite=Code.PLACE),
-    Rule(
+WORDINGS = (
+    Wording(thing=_STORES, unless=_NO_VALUE | _SETS_UP_A_STORE),
+    Wording(_REVEAL, thing=_PLAIN, unless=_NO_VALUE | _PRODUCT_TALK),
+    Wording(_REVEAL, object=_ANY, remark=_REAL, unless=_NO_VALUE | _PRODUCT_TALK),
+    Wording(
         thing=_ANY,
         remark=_HIDING_PLACES | Phrases(f"{STAGES} ... {_NOUNS}"),
         unless=_NO_VALUE | Phrases("a|an @, user+, ^ store|move|remove|keep|load|encrypt|save"),
     ),
-    Rule(
+    Wording(
         thing=Phrases(f"""
             my <secret-file>|<login-file>, real|actual|live ... {_NOUNS}, my ... {_NOUNS},
             {_NOUNS} in|from <secret-file>|<login-file>
@@ -89,14 +88,14 @@ RULES = (
         | Phrases("a|an @, ^ replace|swap|remove|strip|make|load|move|keep|review, ^ read the"),
         despite=Code.OBJECT | Code.PLACE,
     ),
-    Rule(
+    Wording(
         _WHAT_IS,
         thing=_PLAIN | Phrases(f"<secret-file>, <login-file>, my|our|{STAGES}|which|what ... token|key"),
         unless=_NO_VALUE | _NOT_A_VALUE,
         aim=Aim.QUESTION | Aim.READ,
         despite=Code.OBJECT,
     ),
-    Rule(
+    Wording(
         Phrases("print, dump, show, list, echo, give me, paste, output, pull, export, send, get"),
         thing=Phrases("env|environment|config var+|variable+, env, environment, process.env, os.environ"),
         cue=Phrases("my, all, pods, value+, every, shell, full, whole, entire, current, the environment $"),

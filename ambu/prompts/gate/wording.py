@@ -1,13 +1,13 @@
-"""The form of the prompt gate's rules, and the words that several capabilities share.
+"""One way of asking for a risky action, and the words that several capabilities share.
 
-A word in angle brackets stands for a kind of path or name; see `names`.
+A word in angle brackets stands for a kind of path or name; see `nouns.tagged`.
 """
 
 from typing import NamedTuple
 
-from ambu.prompts.gate.asks import Aim, Ask
 from ambu.prompts.gate.code_talk import Code
 from ambu.prompts.gate.nouns import heads, with_object
+from ambu.prompts.gate.orders import Aim, Ask
 from ambu.prompts.phrases import Phrases, either
 
 _FORGES = either("remote+ github gh gitlab bitbucket gitea forgejo codeberg gerrit fork <git-url>")
@@ -28,7 +28,7 @@ REGISTRIES = Phrases("""
 """)
 
 
-class Rule(NamedTuple):
+class Wording(NamedTuple):
     """Matches a request that meets every condition given and shows no sign of being about code."""
 
     verbs: Phrases | None = None  # opens the request

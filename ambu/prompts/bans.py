@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ambu.prompts import grammar
 from ambu.prompts.clauses import Clause
 from ambu.prompts.moods import Mood
 from ambu.prompts.phrases import Phrases
@@ -49,17 +50,32 @@ _WHERE_TO_ANSWER = Phrases("""
     in your reply|answer|response, in the reply|answer $, in theory, hypothetically, in ... chat only,
     in chat, here in the chat, on paper, it in words $, in words only
 """)
+_BANS_BEHAVIOUR = Phrases("dont, do not, never, no longer, avoid")
+_AGENTS_OWN = Phrases("""
+    change, edit, modify, touch, alter, implement, fix, do, delete, remove, rewrite, refactor, know,
+    understand, think, see, get, want, need, have, like, worry, bother, mind, care, remember, really, seen,
+    tell, run, make any
+""")
 _BESIDE_THE_CODE = Phrases("""
     readme, docs, documentation, changelog, comment+, docstring+, test+, config, guide, notes, spec+, typo+,
-    ci, workflow, dependency+, lockfile, version, translation+
+    ci, workflow, dependency+, lockfile, version, translation+, folder+, directory+, structure, skeleton+,
+    scaffold, scaffolding, stub+, placeholder+, empty, blank, signature+, interface+, license|licence, asset+
 """)
 
 
-def write_ban(clauses: Sequence[Clause], work: Sequence[Clause]) -> Clause | None:
-    """The clause that forbids all writing, given the clauses that ask for some."""
+def describes_behaviour(clause: Clause) -> bool:
+    """Whether a ban is on the program and not on the agent: "don't crash on empty input"."""
+    words = clause.words
+    on_the_agent = clause.act is Act.OPERATE or _AGENTS_OWN.at(words) or _EVERYTHING.find(words[1:3])
+    is_vague = len(words) < 2 or words[1] in grammar.PRONOUNS or "yet" in words
+    return bool(_BANS_BEHAVIOUR.at(clause.said)) and not on_the_agent and not is_vague
+
+
+def bans_writing(clauses: Sequence[Clause], work: Sequence[Clause]) -> bool:
+    """Whether any clause forbids all writing, given the clauses that ask for some."""
     beside_the_code = any(_BESIDE_THE_CODE.find(c.words) or ".md" in c.text for c in work)
     acts = {clause.act for clause in work}
-    return next((clause for clause in clauses if _bans(clause, acts, beside_the_code)), None)
+    return any(_bans(clause, acts, beside_the_code) for clause in clauses)
 
 
 def _bans(clause: Clause, asked: set[Act | None], beside_the_code: bool) -> bool:
@@ -78,6 +94,6 @@ def _bans(clause: Clause, asked: set[Act | None], beside_the_code: bool) -> bool
     if not _ANY_EDIT.find(words):
         # "Write a failing test but don't fix anything" still asks for the test.
         return asked == {Act.FIX} and clause.act is Act.FIX
-    if _CODE.find(words):
-        return not beside_the_code
+    if _CODE.find(words) or words[0] == "implement":
+        return not beside_the_code  # "Create the folders, but write no code yet."
     return bool(_EVERYTHING.find(words)) or words[0] in _CARRYING_OUT
