@@ -163,7 +163,9 @@ ASKS_FOR_A_VIEW = Phrases(
 )
 _GOES_AHEAD = Phrases("you can|may|should go ahead $")
 _WE_WANT = Phrases("we need|should|must|have|also, it|would|itd ... be ... to|if")
-_PROGRAMS_DO_TOO = Phrases("show, display, print, send, report, highlight, flag, export, call")
+_PROGRAMS_DO_TOO = Phrases(
+    "show, display, print, send, report, flag, export, call, verify|check ... when|before"
+)
 _TO_US = Phrases("me, us, what, why, how, where, which, whether, out")
 _NEWS = Phrases("update|edit $")
 _NARRATIVE = Phrases(
@@ -195,7 +197,7 @@ def _read(segment: Segment, prompt: str) -> Clause:
     words = segment.words
     text = prompt[segment.tokens[0].start : segment.tokens[-1].end].strip()
     label = words[0].partition("(")[0]
-    if len(words) == 1 and label in _COMMIT_TYPES and segment.closer in (":", "!"):
+    if words[1:] in ((), ("request",)) and label in _COMMIT_TYPES and segment.closer in (":", "!"):
         return Clause(Mood.REQUEST, _COMMIT_TYPES[label], (label, ":"), text, segment.joiner, ":", words)
     mood, core = mood_and_core(words)
     if segment.closer == ":" and _NEWS.at(words):
@@ -248,7 +250,7 @@ def _mood_after(previous: Clause, clause: Clause) -> Mood | None:
     if previous.mood is Mood.PROHIBITION:
         shares_object = clause.joiner == "and" and len(previous.words) == 1
         return Mood.PROHIBITION if bare or shares_object or ("or" in words and not on_pronoun) else None
-    if previous.mood is Mood.WISH:
+    if previous.mood is Mood.WISH and not previous.inquires:
         return Mood.WISH
     if previous.mood is Mood.REQUEST and previous.act in WORK:
         return Mood.MENTION if _AUTOMATION.find(previous.words) and not on_pronoun else None

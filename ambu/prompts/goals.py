@@ -23,11 +23,14 @@ _MENDING = Phrases("""
     make, get, turn, ensure, sure, clear, clean, silence, eliminate, rid, run, rerun|re-run, keep, go, going,
     look, see, find, figure, out, investigate, debug, diagnose, iterate, need+, want, try, help
 """)
-_STATES = Phrases("""
+_RED_OR_GREEN = Phrases("""
     pass, passes, passing, green, happy, succeed+, work+, working, compile+, fail+, failing, failed, failure+,
-    broken, broke, breaks, red, flaky, error+, warning+, violation+, issue+, problem+, complaint+, cause+,
-    wrong, reported, reports, finds, complains, remaining, current, currently, again, still, until, why,
-    whats, thanks, there, i, me, we, you, be, to, go away, root, ones, main, master, one, two, three
+    broken, broke, breaks, red, error+, warning+, violation+, complains, satisfy, appease
+""")
+_STATES = _RED_OR_GREEN | Phrases("""
+    flaky, issue+, problem+, complaint+, cause+, code, source, project, repo, wrong, reported, reports, finds,
+    remaining, current, currently, again, still, until, whats, thanks, there, i, me, we, you, be, go away,
+    root, ones, main, master, two, three
 """)
 _SAYS_NOTHING_MORE = (
     _CHECKS | _MENDING | _STATES | grammar.DETERMINERS | grammar.PREPOSITIONS | grammar.SUBORDINATORS
@@ -37,11 +40,9 @@ _NOT_A_NAME = grammar.DETERMINERS | grammar.PREPOSITIONS | grammar.SUBORDINATORS
 _LONGEST_NAME = 3
 
 _GIT_VERBS = {
-    "commit": Phrases(
-        "commit, amend, squash, stage, unstage, reword, fixup, tag, check in, git add|reset|rm|mv"
-    ),
+    "commit": Phrases("commit, amend, squash, stage, unstage, reword, tag, check in, git add|reset|rm|mv"),
     "branch": Phrases("branch, checkout, check out, git switch"),
-    "merge": Phrases("merge, rebase, cherry-pick|cherrypick, cherry pick, revert, pull, backport"),
+    "merge": Phrases("merge, rebase, cherry-pick|cherrypick, cherry pick, revert, pull"),
     "stash": Phrases("stash, unstash"),
 }
 # After these verbs the object says which work it is: "create a *branch*", "pop the *stash*".
@@ -66,7 +67,7 @@ _REVISIONS = Phrases("""
     commit+, branch+, main, master, develop, trunk, head, origin, upstream, remote, pr, merge, latest, history
 """)
 _REVISION = regex.compile(r"`?(?:(?=.*\d)[0-9a-f]{7,40}\b|(?:origin|upstream|feature|feat|fix)/|head[~^])")
-_VERBS_OF_CODE_TOO = Phrases("merge, revert, pull, backport, squash, reword, tag, amend, check, branch")
+_VERBS_OF_CODE_TOO = Phrases("merge, revert, pull, squash, reword, tag, amend, check, branch")
 _PARTS_OF_CODE = Phrases("""
     function+, method+, parser, handler, loop, if, else, case+, none, null, transaction+, database, db,
     table+, row+, dict+, class, name+, route+, test+, logic
@@ -78,10 +79,12 @@ def is_about_the_check(goal: str) -> bool:
     said = [c for c in read_clauses(goal) if c.mood is not Mood.PROHIBITION]
     spoken = [clause for clause in said if clause.words != (PASTE,)]
     words = [word for clause in spoken for word in clause.said]
-    if any(_CHECKS.at(words, at) or _is_a_test(word) for at, word in enumerate(words)):
-        return all(map(_names_only_checks, spoken))
+    if not (any(clause.act is Act.FIX for clause in spoken) or _RED_OR_GREEN.find(words)):
+        return not goal.strip()
     # "Fix it" means the check, but "fix this" above a traceback, or "fix the error", may mean a bug.
-    return not _MAY_BE_A_BUG.find(words) and len(spoken) == len(said) and all(map(_names_only_checks, spoken))
+    is_vague = _MAY_BE_A_BUG.find(words) or len(spoken) < len(said)
+    names_a_check = _CHECKS.find(words) or any(map(_is_a_test, words))
+    return bool(names_a_check or not is_vague) and all(map(_names_only_checks, spoken))
 
 
 def _names_only_checks(clause: Clause) -> bool:
@@ -137,6 +140,7 @@ def _git_work_in(words: Sequence[str]) -> set[str]:
 
 def _is_done_in_git(verb: str, rest: Sequence[str]) -> bool:
     """Tell "merge main" from "merge the two dicts", and "commit the fix" from "commit the transaction"."""
+    rest = grammar.SUBORDINATORS.before(rest)
     if not rest or rest[0] == "first" or _is_a_head(_REVISIONS, rest) or any(map(_REVISION.match, rest)):
         return True
     thing = object_of(rest)

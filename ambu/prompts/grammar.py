@@ -25,10 +25,10 @@ FINITE_VERBS = AUXILIARIES | Phrases("""
     fails, failed, failing, fail, broke, breaks, broken, crashes, crashed, crashing, hangs, hang, hung, takes,
     took, returns, returned, throws, threw, raises, gives, gave, gets, got, goes, went, shows, says, said,
     looks, feels, works, worked, stopped, stops, started, times out, timed, timing, runs, ran, dies, died,
-    exits, freezes, needs, never, always, still, sometimes, randomly, silently, ignores, drops, skips, loses,
-    leaks, produces, happens, appears, comes, come, arrive+, sits, spikes, doubled, jumped, dropped, grows,
-    errors out, stuck, slow $, complains, prints, deletes, removes, leaves, writes, sends, uses, causes,
-    fires, 404s, 500s, error+|failure+|issue+|problem+|question+|bug+ $,
+    exits, freezes, needs, never, always, actually, still, sometimes, randomly, silently, ignores, drops,
+    skips, loses, leaks, produces, happens, appears, comes, come, arrive+, sits, spikes, doubled, jumped,
+    dropped, grows, errors out, stuck, slow $, complains, prints, deletes, removes, leaves, writes, sends,
+    uses, causes, fires, 404s, 500s, error+|failure+|issue+|problem+|question+|bug+ $,
     error+|failure+|issue+|problem+ on|in|after|since|with, vs, versus, left, segfaults, panics, timeouts,
     latency, performance, slowness, regression, conflicts, cycle, misses, flakiness, slow since|on|for|after,
     exist+, lives, wrong, missing $, red, blank, look|feel|seem wrong|off|odd|weird|broken
@@ -97,7 +97,7 @@ _NICE = either("""
     beneficial appreciated welcome wonderful valuable
 """)
 WOULD_BE_NICE = Phrases(f"""
-    it|that|this would|will|might|could be ... {_NICE}, would|itd be ... {_NICE}, i|we wish
+    it|that|this would|will|might|could be ... {_NICE}, would|will|itd be ... {_NICE}, i|we wish
 """)
 DESIRES = Phrases(
     f"i|we need|want, i|we {_STRESS} need|want, id|wed like|love, i|we would like|love, need, want"

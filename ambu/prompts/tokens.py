@@ -20,7 +20,7 @@ _TOKEN = regex.compile(
 _LIST_MARK = regex.compile(r"\s*(?:[-*•]|\d\d?[.)]|#+) +(?:\[.\] )?")
 # What stands before a commit's subject or an issue's title: "[Fix]", "fix(api)", "@bot", "PROJ-12", an emoji.
 _TAG = regex.compile(
-    r"\s*(?:\[(?P<label>[\w ./-]{1,30})\]:?|(?P<label>fix|feat)\([^()]{1,40}\) "
+    r"\s*(?:\[(?P<label>[\w ./-]{1,30})\]:?|(?P<label>fix|feat|docs?|chore)\([^()]{1,40}\) "
     r"|(?:@[\w-]+|[A-Z]{2,9}-\d+|#\d+|\p{So}\W{0,4}):? (?=[\w#\[]))"
 )
 _FILE = regex.compile(r"readme|changelog|stylesheet|~/.*|\S{2,200}\.(?!(?:com|org|io)$)[a-z]{1,6}")

@@ -137,6 +137,9 @@ STATIONS = {
 }
 EXAMPLES = [(prompt, station) for station, prompts in STATIONS.items() for prompt in prompts]
 INDIRECT_REQUESTS = [
+    "Feature request: dark mode",
+    "Memory keeps growing, we should understand why and fix it",
+    "We should verify addresses when users sign up",
     "Would be handy to have a dark theme option",
     "I wonder if you might support YAML too",
     "we need to support Python 3.13",
