@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ambu.failures.digest import LIMIT, digest, excerpt, shares
 from ambu.failures.fingerprint import fingerprints, hashed, last_words
-from ambu.failures.gaps import Diagnosis, diagnose
+from ambu.failures.gaps import Diagnosis, diagnose, goal_covers
 from ambu.failures.model import Counts, FailedTest, Failure, Gap, Problem, Reading
 from ambu.failures.project import Project
 from ambu.failures.readers import read
@@ -49,10 +49,12 @@ def analyze(
     stderr: str | bytes,
     files: Iterable[str] = (),
     timed_out: bool = False,
+    goal: str = "",
 ) -> Failure:
     """Read a failed check. `files` are the project's relative paths, to tell its modules from packages."""
     printout = Printout.of(command, exit_code, stdout, stderr, Project(files))
-    return explain(replace(printout, timed_out=timed_out))
+    failure = explain(replace(printout, timed_out=timed_out))
+    return replace(failure, gap="execution", next_step="") if goal_covers(goal, failure) else failure
 
 
 def explain(printout: Printout, leaving_out: Collection[str] = ()) -> Failure:
@@ -92,6 +94,7 @@ def explain(printout: Printout, leaving_out: Collection[str] = ()) -> Failure:
         gap=diagnosis.gap,
         evidence=clip(diagnosis.evidence.strip(), 300),
         next_step=diagnosis.next_step,
+        missing=diagnosis.missing,
         digest=text,
         headline=_headline([] if timed_out else reading.problems, project, diagnosis.evidence),
         tests=tests,
@@ -118,6 +121,7 @@ def combine(failures: Sequence[Failure]) -> Failure:
         gap=lead.gap,
         evidence=lead.evidence,
         next_step=lead.next_step,
+        missing=tuple(name for failure in failures for name in failure.missing),
         digest="\n\n".join(parts)[:LIMIT],
         headline=f"{lead.headline}; {len(failures)} checks fail",
         tests=tuple(test for failure in failures for test in failure.tests),

@@ -55,6 +55,8 @@ class Failure:
     """Something kept tests from running, so few failures are no sign of progress."""
     sites: tuple[Site, ...] = ()
     """Project lines that the failure points at, most useful first."""
+    missing: tuple[str, ...] = ()
+    """The packages, programs and variables that the machine lacks."""
 
 
 class Problem(NamedTuple):

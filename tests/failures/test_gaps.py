@@ -1,5 +1,10 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from ambu.failures.analysis import combine
+from ambu.failures.gaps import goal_covers
+from ambu.failures.gaps.missing_names import slip_of
 from tests.failures.captures import CAPTURES, analyzed, of_output, pytest_report
 
 MISSING = {
@@ -117,3 +122,107 @@ def test_a_crash_of_the_projects_own_server_is_no_outage():
     crash = '--- Captured stderr call ---\n  File "/p/app.py", line 3, in do_GET\n=== short'
     assert of_output(report, files=["app.py"]).gap == "transient"
     assert of_output(report.replace("=== short", crash), files=["app.py"]).gap == "execution"
+
+
+def no_module(name):
+    return pytest_report(("test_a", 1, f"ModuleNotFoundError: No module named '{name}'"))
+
+
+def no_header(name, quotes="<>"):
+    include = f"#include {quotes[0]}{name}{quotes[1]}"
+    return f"src/a.c:3:10: fatal error: {name}: No such file or directory\n    3 | {include}\n"
+
+
+def unset(name):
+    return pytest_report(("test_a", 1, f"KeyError: '{name}'")).replace("check()", f"os.environ['{name}']")
+
+
+def refused(address, test="test_a"):
+    error = f"ConnectionError: http://{address}/ [Errno 111] Connection refused"
+    return pytest_report((test, 1, error))
+
+
+FILES = ["t.py", "src/a.c", "include/acme/ring.h", "packages/billing/index.js", "run.sh"]
+AN_EDIT_CAN_MEND = [
+    *map(no_module, ["imp", "distutils", "pkg_resources", "urllib2", "tomllib", "pydantic.v2"]),
+    *map(no_module, ["reqeusts", "Numpy", "pyyaml", "tenacty"]),
+    *map(no_header, ["acme/queue.h", "stdoi.h", "sys/sysctl.h"]),
+    no_header("Acme/ring_v2.h", '""'),
+    *(f"Error: Cannot find module '{name}'" for name in ["@acme/billing", "lodahs", "uuid/v4"]),
+    "A.java:3: error: package javax.xml.bind does not exist",
+    *map(unset, ["PYTHONPATH", "CI", "XDG_CONFIG_HOME", "HTTPS_PROXY"]),
+    "run.sh: line 4: LD_LIBRARY_PATH: unbound variable",
+    pytest_report(("test_a", 1, "OSError: [Errno 98] Address already in use")),
+    "Error: listen EADDRINUSE: address already in use :::3000",
+    refused("127.0.0.1:41873"),
+    refused("localhost:8000", "test_server_starts"),
+    refused("localhost:8000").replace("check()", "start_server(); check()"),
+    "Error: ECONNREFUSED, Connection refused",
+    no_module("utils"),
+    "make: run.sh: Command not found",
+    "run.sh: line 9: SCM: unbound variable",
+    pytest_report(("test_a", 1, "PermissionError: [Errno 13] Permission denied: '/usr/share/acme/out'")),
+    "run.sh: 3: source: not found",
+    "run.sh: line 2: python: command not found",
+    "/usr/bin/env: 'bash\\r': No such file or directory",
+]
+NO_EDIT_CAN_MEND = [
+    *map(no_module, ["numpy", "tkinter", "_ssl", "shapely"]),
+    *map(no_header, ["pcap.h", "openssl/ssl.h"]),
+    *(f"Error: Cannot find module '{name}'" for name in ["@babel/core", "preact"]),
+    *map(unset, ["DATABASE_URL", "GITHUB_TOKEN"]),
+    refused("localhost:8000"),
+    refused("localhost:5432", "test_server_starts"),
+    refused("billing.internal:8000", "test_server_starts"),
+]
+
+
+@pytest.mark.parametrize("output", AN_EDIT_CAN_MEND + NO_EDIT_CAN_MEND)
+def test_the_machine_is_blamed_only_when_no_edit_could_be_the_cure(output):
+    assert of_output(output, files=FILES).gap == (
+        "execution" if output in AN_EDIT_CAN_MEND else "environment"
+    )
+
+
+@pytest.mark.parametrize("options", ["--cov", "--cov-report=xml --cov=src", "--no-cov"])
+def test_an_unknown_cov_option_means_that_the_plugin_is_missing(options):
+    usage = "ERROR: usage: __main__.py [options] [file_or_dir] [file_or_dir] [...]\n"
+    output = f"{usage}__main__.py: error: unrecognized arguments: {options}\n  inifile: None\n"
+    failure = of_output(output, command=f"python -m pytest {options}", exit_code=4)
+    assert (failure.gap, "pytest-cov" in failure.next_step) == ("environment", True)
+
+
+@pytest.mark.parametrize(
+    ("goal", "covered"),
+    [
+        ("Replace yaml with tomllib", True),
+        ("Make PyYAML optional.", True),
+        ("Use json instead of `yaml`", True),
+        ("Don\u2019t require yaml at import time", True),
+        ("It should start when yaml is not installed", True),
+        ("Make the check pass.", False),
+        ("Fix the yaml loader", False),
+        ("Drop the lxml dependency", False),
+        ("Replace json with yaml", False),
+        ("Switch the config from INI to YAML", False),
+        ("Fix the loader, but don't remove yaml", False),
+    ],
+)
+def test_a_goal_may_be_to_do_without_the_missing_package(goal, covered):
+    assert goal_covers(goal, of_output(no_module("yaml"), files=FILES)) == covered
+    assert of_output(no_module("yaml"), files=FILES, goal=goal).gap == (
+        "execution" if covered else "environment"
+    )
+
+
+def test_a_goal_covers_any_of_the_missing_packages_of_any_check():
+    both = pytest_report(*((f"test_{n}", 1, f"ImportError: No module named '{n}'") for n in ("lxml", "yaml")))
+    failure = combine([of_output(no_module("numpy"), files=FILES), of_output(both, files=FILES)])
+    assert goal_covers("Drop yaml", failure)
+
+
+@given(st.text("abc_", min_size=1), st.text("abc_", min_size=1))
+def test_a_slip_is_another_name_of_nearly_the_same_length(name, right):
+    if slip_of(name, [right]):
+        assert name != right
+        assert abs(len(name) - len(right)) <= 1

@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from ambu.failures.gaps import names, origin
-from ambu.failures.gaps.rule import Rule
+from ambu.failures.gaps import missing_names, origin
+from ambu.failures.gaps.signs import Sign
 
-_rule = partial(Rule, "environment")
+_sign = partial(Sign, "environment")
 _INSTALL = "Install `{name}` where the check runs."
 
-RULES = (
-    _rule(
+SIGNS = (
+    _sign(
         _INSTALL,
         (
             "No module named <name>",
@@ -18,9 +18,9 @@ RULES = (
             "Cannot resolve imported module <name>",
             "Import <name> could not be resolved",
         ),
-        review=names.python_module,
+        review=missing_names.python_module,
     ),
-    _rule(
+    _sign(
         "Install the package `{name}`, such as with `npm install`.",
         (
             "Cannot find module <name>",
@@ -31,14 +31,14 @@ RULES = (
             "Failed to load url <name>",
             "declaration file for module <name>",
         ),
-        review=names.node_module,
+        review=missing_names.node_module,
     ),
-    _rule(
+    _sign(
         "Fetch the module for `{name}` with `go get` or `go mod tidy`.",
         ("no required module provides package <name>", "module providing package <name>"),
-        review=names.go_package,
+        review=missing_names.go_package,
     ),
-    _rule(
+    _sign(
         _INSTALL,
         (
             "Can't locate <name> in @INC",
@@ -47,9 +47,9 @@ RULES = (
             "NoClassDefFoundError: <name>",
             "ClassNotFoundException: <name>",
         ),
-        review=names.own_source,
+        review=missing_names.own_source,
     ),
-    _rule(
+    _sign(
         "Install the type stubs for `{name}`.",
         (
             "stubs not installed for <name>",
@@ -57,7 +57,7 @@ RULES = (
             "install type definitions for <name>?",
         ),
     ),
-    _rule(
+    _sign(
         _INSTALL,
         (
             "Missing optional dependency <name>",
@@ -73,16 +73,16 @@ RULES = (
             "No backends present, looked for (<name>",
         ),
     ),
-    _rule(
+    _sign(
         "Install the pytest plugin that provides `{name}`.",
         ("fixture <name> not found", ": error: unrecognized arguments: <rest>"),
-        review=names.pytest_plugin,
+        review=missing_names.pytest_plugin,
     ),
-    _rule(
+    _sign(
         "Install the pytest plugin that is missing ({name}).",
         ("async def functions are not natively supported", "Missing required plugins: <rest>"),
     ),
-    _rule(
+    _sign(
         "Download the dependencies first: the check may not fetch them ({name}).",
         (
             "module lookup disabled",
@@ -92,7 +92,7 @@ RULES = (
             "cache mode is 'only-if-cached'",
         ),
     ),
-    _rule(
+    _sign(
         "Make `{name}` available: the package index does not offer it.",
         (
             "No matching distribution found for <name>",
@@ -105,12 +105,12 @@ RULES = (
             "npm <>404 Not Found - GET <name>",
         ),
     ),
-    _rule(
+    _sign(
         "Install the development package that provides `{name}`.",
         ("fatal error: <name>: No such file", "fatal error: <name> file not found"),
-        review=names.header,
+        review=missing_names.header,
     ),
-    _rule(
+    _sign(
         "Install the library `{name}`.",
         (
             "cannot find -l<name>",
@@ -124,7 +124,7 @@ RULES = (
             "package configuration file provided by <name>",
         ),
     ),
-    _rule(
+    _sign(
         "Install the interpreter `{name}`.",
         (
             "Python interpreter <name> not found",
@@ -135,8 +135,9 @@ RULES = (
             "pyenv: version <name> is not",
             "<name>: bad interpreter",
         ),
+        review=missing_names.has_a_carriage_return,
     ),
-    _rule(
+    _sign(
         "Install the toolchain that the project asks for ({name}).",
         (
             "requires a different Python",

@@ -2,17 +2,17 @@
 
 from functools import partial
 
-from ambu.failures.gaps import names, origin
-from ambu.failures.gaps.rule import Diagnosis, Rule
+from ambu.failures.gaps import missing_names, origin
+from ambu.failures.gaps.signs import Diagnosis, Sign
 from ambu.failures.model import Problem
 from ambu.failures.text import pattern
 
-_rule = partial(Rule, "environment", review=origin.unless_raised_here)
+_sign = partial(Sign, "environment", review=origin.unless_raised_here)
 _INSTALL = "Install `{name}`, or put it on the check's PATH."
 _SET = "Set the environment variable `{name}`."
 
 VARIABLES = (
-    _rule(
+    _sign(
         _SET,
         (
             "<env> <VARIABLE> <unset>",
@@ -31,14 +31,18 @@ VARIABLES = (
             "line <n>: <VARIABLE>: <>set",
             "line <n>: <VARIABLE>: <>required",
         ),
-        review=None,
+        review=missing_names.required_variable,
     ),
-    _rule(_SET, ("<^>KeyError: <VARIABLE>",), review=names.variable),
-    _rule(_SET, ("<VARIABLE> <unset>", "set <VARIABLE> ", "key not found: <VARIABLE>"), review=names.setting),
+    _sign(_SET, ("<^>KeyError: <VARIABLE>",), review=missing_names.variable),
+    _sign(
+        _SET,
+        ("<VARIABLE> <unset>", "set <VARIABLE> ", "key not found: <VARIABLE>"),
+        review=missing_names.setting,
+    ),
 )
 
-RULES = (
-    _rule(
+SIGNS = (
+    _sign(
         _INSTALL,
         (
             "zsh<>: command not found: <name>",
@@ -64,14 +68,14 @@ RULES = (
             "failed with [Errno 2] No such file or directory: <name>",
             "running subprocess [Errno 2] No such file or directory: <name>",
         ),
-        review=names.program,
+        review=missing_names.program,
     ),
-    _rule(
+    _sign(
         _INSTALL,
         ("FileNotFoundError: [Errno 2] No such file or directory: <name>",),
-        review=names.spawned_program,
+        review=missing_names.spawned_program,
     ),
-    _rule(
+    _sign(
         _INSTALL,
         (
             "<name> is not installed",
@@ -85,11 +89,11 @@ RULES = (
             "<name> is not in <>PATH",
         ),
     ),
-    _rule(
+    _sign(
         "Give the check a disk that it can write to ({name}).",
         ("no space left on device", "disk quota exceeded", "read-only file system"),
     ),
-    _rule(
+    _sign(
         "Correct the permissions on `{name}`.",
         (
             "[Errno 13] Permission denied: <name>",
@@ -98,35 +102,36 @@ RULES = (
             "open <name>: permission denied",
             "<name> (Permission denied)",
         ),
+        review=missing_names.forbidden_path,
     ),
-    _rule(
+    _sign(
         "Give the check the rights that it lacks ({name}).",
         ("Permission denied (os error 13)", "Permission denied (publickey", "Unable to locate credentials"),
     ),
-    _rule(
+    _sign(
         "Install the subcommand `{name}`.",
         ("no such command: <name>", "<name> is not a <>command"),
-        review=names.add_on,
+        review=missing_names.add_on,
     ),
-    _rule(
+    _sign(
         "Install the system data that the check needs ({name}).",
         ("unsupported locale setting", "No time zone found with key"),
     ),
-    _rule(
+    _sign(
         "Set up the database that the check connects to ({name}).",
         ("FATAL: <>does not exist", "password authentication failed", "Access denied for user"),
     ),
-    _rule("Start the Docker daemon.", ("connect to the Docker", "fetching server API version")),
-    _rule("Install the browser at `{name}`.", ("Executable doesn't exist at <name>",)),
-    _rule(
+    _sign("Start the Docker daemon.", ("connect to the Docker", "fetching server API version")),
+    _sign("Install the browser at `{name}`.", ("Executable doesn't exist at <name>",)),
+    _sign(
         "Give the check a display.", ("cannot open display", "couldn't connect to display", "no display name")
     ),
-    _rule("Run the check inside a git repository.", ("fatal: not a git repository",)),
-    _rule(
-        "Stop the process that holds the port that the check listens on{address}.",
-        ("address already in use",),
+    _sign("Run the check inside a git repository.", ("fatal: not a git repository",)),
+    _sign(
+        "Stop the process that holds the port that the container needs{address}.",
+        ("response from daemon<>address already in use", "port is already allocated"),
     ),
-    _rule(
+    _sign(
         "Start the service that the check connects to{address}.",
         (
             "Connection refused",
@@ -138,8 +143,9 @@ RULES = (
             "is the server running",
             "all connection attempts failed",
         ),
+        review=origin.unless_own_server,
     ),
-    _rule(
+    _sign(
         "Give the check working access to the host that it needs{address}.",
         (
             "name or service not known",
@@ -164,4 +170,4 @@ def unmet_precondition(problem: Problem) -> Diagnosis | None:
     if not found or not (found[1] == "which" or found[2] in problem.error):
         return None
     cure = _INSTALL if found[1] == "which" else _SET
-    return Diagnosis("environment", problem.error, cure.replace("{name}", found[2]))
+    return Diagnosis("environment", problem.error, cure.replace("{name}", found[2]), (found[2],))

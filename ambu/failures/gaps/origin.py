@@ -1,6 +1,6 @@
-"""Did an error come from outside, or did the code under test only borrow the system's words?"""
+"""Tell an error that came from outside from one that the project raised, staged or caused itself."""
 
-from ambu.failures.gaps.rule import THE_CODE, Scene, Verdict
+from ambu.failures.gaps.signs import CODE_BUG, FailedCheck, Override
 from ambu.failures.project import is_library
 from ambu.failures.text import pattern
 
@@ -12,45 +12,73 @@ _OUTSIDE = (
 _RAISES = r"\b(?:raise |throw new |Rejected\w++\(new |reject\(new )[\w.]++\("
 _A_STATUS = r"(?i:http|status(?: code)?):? [45]\d\d\b|\b[45]\d\d (?:Too Many|Service|Bad Gateway|Gateway)"
 _PASSES_ON_A_STATUS = r"\b(?:raise|new) [\w.]++\(.*\.status"
+_SERVICES = (
+    r"(?i)psycopg|psql|postgres|asyncpg|mysql|maria|redis|mongo|kafka|rabbit|amqp|pika|elasticsearch|memcache"
+    r"|docker|selenium|webdriver|ollama|boto|(?:port[ =]|:|, )(?:5432|3306|6379|27017|9200|5672|9092|11211)\b"
+)
+_ADDRESS = r"(?:host='|://|ECONNREFUSED |dial tcp |connect to )([\w.-]++)"
+_LOOPBACK = ("localhost", "127.0.0.1", "0.0.0.0", "server")
+_STARTS_A_SERVER = (
+    r"(?i)serve_forever|\.(?:listen|bind)\(|\b(?:start|run|create|make|spawn|live|dev|test|mock)_?server"
+    r"|(?:http|tcp|wsgi)server|\bserver(?: = |\.|_\w++ = )|httptest|uvicorn|(?:listening|running) (?:on|at)"
+)
+_PICKED_BY_A_TEST = r"(?:port[ =]|[\dt]:|', )(?:3[3-9]|[45]\d|6[0-5])\d{3}\b"  # No service listens this high.
 _ABOUT_RETRIES = r"(?i)retr[yi](?!ev)|back.?off|breaker"
 _ABOUT_SERVING = r"(?i)limit|throttl|quota|handle|middleware|server"
 
 
-def unless_raised_here(name: str, scene: Scene) -> Verdict | None:
+def unless_raised_here(name: str, check: FailedCheck) -> Override | None:
     """The project's own `raise` is the code's doing, unless it passes on news from outside."""
-    raised = pattern(_RAISES).search(scene.context)
-    return if_from_outside(name, scene) if raised else None
+    raised = pattern(_RAISES).search(check.context)
+    return if_from_outside(name, check) if raised else None
 
 
-def if_from_outside(name: str, scene: Scene) -> Verdict | None:
+def unless_own_server(name: str, check: FailedCheck) -> Override | None:
+    """A refused connection is the code's doing when the project itself was to open the port."""
+    problem = check.problem
+    seen = f"{problem.id}\n{problem.message[:4000]}\n{problem.logs[-4000:]}\n" if problem else ""
+    seen += check.context[-20_000:]
+    hosts = pattern(_ADDRESS).findall(problem.error if problem else seen)
+    if pattern(_SERVICES).search(seen) or (hosts and not set(hosts).intersection(_LOOPBACK)):
+        return unless_raised_here(name, check)
+    names = [problem.id if problem else "", *(file.rpartition("/")[2] for file in check.project.files)]
+    is_a_server = any(pattern(r"(?i)serv(?:er|ing)|[aw]sgi").search(name) for name in names)
+    opened = pattern(_STARTS_A_SERVER).search(seen) or (
+        check.in_test and pattern(_PICKED_BY_A_TEST).search(seen)
+    )
+    names_no_port = not pattern(r"(?:port[ =]|[\w\]]:|['\"], )\d{2,5}\b").search(seen)
+    return CODE_BUG if is_a_server or opened or names_no_port else unless_raised_here(name, check)
+
+
+def if_from_outside(name: str, check: FailedCheck) -> Override | None:
     """In a test, some client, address or system call must be in sight."""
-    if not scene.problem or not scene.in_test:
+    if not check.problem or not check.in_test:
         return None
-    in_library = any(is_library(path) for path, _ in scene.problem.frames[:1])
-    seen = pattern(_OUTSIDE).search(f"{scene.problem.message[:4000]}\n{scene.context}")
-    return None if in_library or seen else THE_CODE
+    in_library = any(is_library(path) for path, _ in check.problem.frames[:1])
+    seen = pattern(_OUTSIDE).search(f"{check.problem.message[:4000]}\n{check.context}")
+    return None if in_library or seen else CODE_BUG
 
 
-def if_a_real_outage(name: str, scene: Scene) -> Verdict | None:
+def if_a_real_outage(name: str, check: FailedCheck) -> Override | None:
     """Not one that the test staged, or that came of a crash in the project's own server."""
-    problem = scene.problem
-    if not problem or not scene.in_test:
+    problem = check.problem
+    if not problem or not check.in_test:
         return None
     served = pattern(r'^  File "(.+)", line \d++, in do_[A-Z]').findall(problem.logs[-20_000:])
-    if pattern(_ABOUT_RETRIES).search(problem.id) or any(map(scene.project.find, served)):
-        return THE_CODE
-    if not if_from_outside(name, scene):
+    if pattern(_ABOUT_RETRIES).search(problem.id) or any(map(check.project.find, served)):
+        return CODE_BUG
+    if not if_from_outside(name, check):
         return None
     # No client is in sight, but some runners quote no source, and a status line speaks for itself.
-    if pattern(_RAISES).search(scene.context):
-        answered = pattern(_PASSES_ON_A_STATUS).search(scene.context)
+    if pattern(_RAISES).search(check.context):
+        answered = pattern(_PASSES_ON_A_STATUS).search(check.context)
     else:
         answered = pattern(_A_STATUS).search(problem.error)
-    subject = f"{problem.id} {scene.project.location(problem)} {problem.error.partition(':')[0]}"
-    return None if answered and not pattern(_ABOUT_SERVING).search(subject) else THE_CODE
+    subject = f"{problem.id} {check.project.location(problem)} {problem.error.partition(':')[0]}"
+    return None if answered and not pattern(_ABOUT_SERVING).search(subject) else CODE_BUG
 
 
-def if_from_a_socket(name: str, scene: Scene) -> Verdict | None:
-    frames = scene.problem.frames if scene.problem else ()
+def if_from_a_socket(name: str, check: FailedCheck) -> Override | None:
+    frames = check.problem.frames if check.problem else ()
     in_socket = any(path.endswith(("/socket.py", "/ssl.py")) for path, _ in frames[:3])
-    return None if in_socket or "create_connection(" in scene.context else THE_CODE
+    return None if in_socket or "create_connection(" in check.context else CODE_BUG

@@ -1,7 +1,7 @@
 """An outage that may pass by itself."""
 
 from ambu.failures.gaps import origin
-from ambu.failures.gaps.rule import Rule
+from ambu.failures.gaps.signs import Sign
 
 _WAIT = "Wait for the service{address} to recover ({name}), then run the check again."
 _BEFORE_A_STATUS = (
@@ -43,10 +43,10 @@ _TIMEOUTS = (
     *("connection-timeout", "ConnectionTimeout", "awaiting headers", "timed out after <>bytes received"),
 )
 
-RULES = (
-    Rule("transient", _WAIT, (*_REFUSALS, *_BROKEN_CONNECTIONS, *_TIMEOUTS), origin.if_a_real_outage),
-    Rule("transient", _WAIT, ("TimeoutError: <>timed out", "timeout: timed out"), origin.if_from_a_socket),
-    Rule(
+SIGNS = (
+    Sign("transient", _WAIT, (*_REFUSALS, *_BROKEN_CONNECTIONS, *_TIMEOUTS), origin.if_a_real_outage),
+    Sign("transient", _WAIT, ("TimeoutError: <>timed out", "timeout: timed out"), origin.if_from_a_socket),
+    Sign(
         "transient",
         "Wait for the other process ({name}), then run the check again.",
         (
@@ -58,5 +58,5 @@ RULES = (
     ),
 )
 
-# node's runner drops the cause of this error, so any rule that can see one knows better.
-LAST_RESORT = Rule("transient", _WAIT, ("TypeError: fetch failed",), origin.if_a_real_outage)
+# node's runner drops the cause of this error, so any sign that can see one knows better.
+LAST_RESORT = Sign("transient", _WAIT, ("TypeError: fetch failed",), origin.if_a_real_outage)

@@ -5,7 +5,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ambu.failures.gaps.rule import Scene
+from ambu.failures.gaps.signs import FailedCheck
 from ambu.failures.text import pattern
 
 PROGRAMS = frozenset(
@@ -28,40 +28,40 @@ _ECHO = (
 )
 
 
-def in_command(name: str, scene: Scene) -> bool:
+def in_command(name: str, check: FailedCheck) -> bool:
     """Whether the check names it. A tool may print it as an absolute path."""
-    return any(_means(name, word) for word in _words(scene.command))
+    return any(_means(name, word) for word in _words(check.command))
 
 
-def argument_in(line: str, commands: list[str], scene: Scene) -> str | None:
+def argument_in(line: str, commands: list[str], check: FailedCheck) -> str | None:
     """The option or argument that a line speaks of, unless it is one of the project's files or tasks."""
     given = [word for command in commands for word in _arguments(command)]
     for said in pattern(r"[^\s:,()=\[\]'\"`\u2018\u2019]++").findall(line)[:60]:
         name: str = said.removesuffix(".").rstrip("/")
-        is_prose = name in _PROSE and not pattern(rf" -[\w-]++ {name}\b").search(scene.command)
-        if name and not (is_prose or scene.project.has(name) or scene.project.has_folder(name)):
+        is_prose = name in _PROSE and not pattern(rf" -[\w-]++ {name}\b").search(check.command)
+        if name and not (is_prose or check.project.has(name) or check.project.has_folder(name)):
             flags = (f"--{name}", f"-{name}") if pattern(r"(?i)option|arg|flag|switch").search(line) else ()
             if any(_means(name, word) or word in flags for word in given):
                 return name
     return None
 
 
-def commands_run(scene: Scene) -> list[str]:
+def commands_run(check: FailedCheck) -> list[str]:
     """The check, and the commands of well-known tools that its task runner says it ran."""
-    if not _TASK_RUNNERS.intersection(_words(scene.command)):
-        return [scene.command]
-    echoes = pattern(_ECHO).findall(scene.rest[:20_000])
-    return [scene.command, *[command for program, command in echoes if program in PROGRAMS][-5:]]
+    if not _TASK_RUNNERS.intersection(_words(check.command)):
+        return [check.command]
+    echoes = pattern(_ECHO).findall(check.rest[:20_000])
+    return [check.command, *[command for program, command in echoes if program in PROGRAMS][-5:]]
 
 
-def runs_own_program(command: str, scene: Scene) -> bool:
+def runs_own_program(command: str, check: FailedCheck) -> bool:
     """Whether it starts the project's own program, as against a tool or a script of checks."""
     if pattern(r"\b(?:(?:cargo|go) run|npm start)\b").search(command):
         return True
-    packages = scene.project.names(".py") - PROGRAMS
+    packages = check.project.names(".py") - PROGRAMS
     for before, word in pattern(_STARTED).findall(command[:2000]):
         is_built = not before and "/" in word and not pattern("^/|env/|node_modules/|vendor/").search(word)
-        is_own = is_built or scene.project.has(word) or word.partition(".")[0] in packages
+        is_own = is_built or check.project.has(word) or word.partition(".")[0] in packages
         if is_own and not pattern("test|check").search(word):
             return True
     return False

@@ -1,4 +1,4 @@
-"""What a rule of diagnosis is: phrases that tools print, and what to do about them."""
+"""A sign of a gap: the phrases that tools print, and what to do about them."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -50,9 +50,10 @@ class Diagnosis(NamedTuple):
     gap: Gap
     evidence: str
     next_step: str = ""
+    missing: tuple[str, ...] = ()
 
 
-class Scene(NamedTuple):
+class FailedCheck(NamedTuple):
     command: str
     project: Project
     context: str
@@ -66,35 +67,37 @@ class Scene(NamedTuple):
         return self.problem is not None and self.problem.kind == "test"
 
 
-Verdict = tuple[Gap, str]
-THE_CODE: Verdict = ("execution", "")
-NO_MATCH: Verdict = ("execution", "no match")
-"""Unlike THE_CODE, leaves the question to later rules."""
+Override = tuple[Gap, str]
+CODE_BUG: Override = ("execution", "")
+NO_MATCH: Override = ("execution", "no match")
+"""Unlike CODE_BUG, leaves the question to later signs."""
 
 
-class Rule(NamedTuple):
+class Sign(NamedTuple):
     gap: Gap
     next_step: str
     """May hold `{name}` and `{address}`."""
     phrases: tuple[str, ...]
     """Plain text with the slots of _SLOTS. A phrase without capitals matches in any case."""
-    review: Callable[[str, Scene], Verdict | None] | None = None
+    review: Callable[[str, FailedCheck], Override | None] | None = None
     """Given the name, may overrule the gap and the next step."""
 
-    def apply(self, text: str, lowered: str, scene: Scene) -> Diagnosis | None:
+    def apply(self, text: str, lowered: str, check: FailedCheck) -> Diagnosis | None:
         found = None
         for match in islice(self._matches(text, lowered), _MOST_MATCHES):
             name = match.groupdict().get("name") or match[0]
-            verdict = self.review(name, scene) if self.review else None
-            if verdict is NO_MATCH:
+            override = self.review(name, check) if self.review else None
+            if override is NO_MATCH:
                 continue
-            gap, next_step = verdict or (self.gap, self.next_step)
+            gap, next_step = override or (self.gap, self.next_step)
             line = text[text.rfind("\n", 0, match.start()) + 1 :].partition("\n")[0]
             if gap == "execution":
                 return Diagnosis(gap, line)
             if "{address}" in next_step:
                 next_step = next_step.replace("{address}", _address(text))
             found = found or Diagnosis(gap, line, next_step.replace("{name}", clip(name, 120)))
+            if gap == "environment" and "name" in match.groupdict():
+                found = found._replace(missing=(*found.missing, name))
         return found
 
     def _matches(self, text: str, lowered: str) -> Iterator[regex.Match[str]]:

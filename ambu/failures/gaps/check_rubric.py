@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from ambu.failures.gaps.command import PROGRAMS, argument_in, commands_run, in_command, runs_own_program
-from ambu.failures.gaps.names import NO_SUCH_PATH
-from ambu.failures.gaps.rule import NO_MATCH, THE_CODE, Rule, Scene, Verdict
+from ambu.failures.gaps.command_line import PROGRAMS, argument_in, commands_run, in_command, runs_own_program
+from ambu.failures.gaps.missing_names import NO_SUCH_PATH
+from ambu.failures.gaps.signs import CODE_BUG, NO_MATCH, FailedCheck, Override, Sign
 from ambu.failures.readers.base import frames_in
 from ambu.failures.text import pattern
 
@@ -26,80 +26,80 @@ def is_usage(line: str) -> bool:
 
 
 def without_help(text: str) -> str:
-    """A tool's list of its options says all sorts of things, and none about this run."""
+    """Drop a tool's list of options, where "--timeout: fail if not found" would read as an error."""
     return pattern(r"(?i)^usage:.*+\K(?:\n(?:[ \t].*+|[\w ]++:|)$)++").sub("", text)
 
 
-def _outside_tests(name: str, scene: Scene) -> Verdict | None:
-    return THE_CODE if scene.in_test else None
+def _outside_tests(name: str, check: FailedCheck) -> Override | None:
+    return CODE_BUG if check.in_test else None
 
 
-def _reached_the_code(scene: Scene) -> bool:
+def _reached_the_code(check: FailedCheck) -> bool:
     """A tool that points at a line of the project has accepted its arguments."""
-    if not scene.problem:
-        return any(scene.project.find(path) for path, _ in frames_in(scene.rest[-4000:]))
-    if scene.problem.kind == "crash":
-        return bool(scene.project.sites(scene.problem))
-    return "E902" not in scene.problem.error  # ruff and flake8 report a missing file as a diagnostic.
+    if not check.problem:
+        return any(check.project.find(path) for path, _ in frames_in(check.rest[-4000:]))
+    if check.problem.kind == "crash":
+        return bool(check.project.sites(check.problem))
+    return "E902" not in check.problem.error  # ruff and flake8 report a missing file as a diagnostic.
 
 
-def _missing_argument(line: str, scene: Scene) -> Verdict | None:
+def _missing_argument(line: str, check: FailedCheck) -> Override | None:
     """A complaint about a missing file is about the check if the file is one of its arguments."""
-    if (scene.problem and _reached_the_code(scene)) or line.partition(":")[0] in _INSPECTORS:
+    if (check.problem and _reached_the_code(check)) or line.partition(":")[0] in _INSPECTORS:
         return NO_MATCH
-    # A line opens with who says it, unless that is the missing file itself.
+    # In "bash: run.sh: No such file" the first name is the speaker, and not what is missing.
     said = pattern(r"^\S+?: ?(?:(?:line )?\d++:)?(?=.*:)").sub("", line)
-    name = argument_in(said, [scene.command], scene)
-    if not name or name[0] == "-" or "Error 127" in scene.rest or "Cannot find module" in line:
+    name = argument_in(said, [check.command], check)
+    if not name or name[0] == "-" or "Error 127" in check.rest or "Cannot find module" in line:
         return NO_MATCH
     return "check_rubric", NO_SUCH_PATH[1].replace("{name}", name)
 
 
-def _refused_by_a_tool(line: str, scene: Scene) -> Verdict | None:
+def _refused_by_a_tool(line: str, check: FailedCheck) -> Override | None:
     """A tool shows its usage, or turns down one of its arguments by name, before it looks at the code.
 
     The project's own program does not count: the option may be the feature still to be written.
     """
-    commands = commands_run(scene)
-    if _reached_the_code(scene) or any(runs_own_program(command, scene) for command in commands):
+    commands = commands_run(check)
+    if _reached_the_code(check) or any(runs_own_program(command, check) for command in commands):
         return NO_MATCH
-    teachers = pattern(_USAGE).findall(scene.rest[:20_000])
-    taught = any(name in PROGRAMS or in_command(name, scene) for name in teachers)
-    name = argument_in(line, commands, scene)
+    teachers = pattern(_USAGE).findall(check.rest[:20_000])
+    taught = any(name in PROGRAMS or in_command(name, check) for name in teachers)
+    name = argument_in(line, commands, check)
     named = name and (name[0] == "-" or line.partition(":")[0] not in _INSPECTORS)
     return None if taught or named else NO_MATCH
 
 
-def _shown_usage(line: str, scene: Scene) -> Verdict | None:
-    """Without words of refusal, that a line names an argument proves nothing."""
-    return _refused_by_a_tool("", scene)
+def _shown_usage(line: str, check: FailedCheck) -> Override | None:
+    """Only the usage text counts here: "tool: error: src is dirty" names an argument without refusing it."""
+    return _refused_by_a_tool("", check)
 
 
-def _unittest_name(name: str, scene: Scene) -> Verdict | None:
-    asked = scene.problem and not scene.problem.frames and "_FailedTest" in scene.context
-    return None if asked else THE_CODE
+def _unittest_name(name: str, check: FailedCheck) -> Override | None:
+    asked = check.problem and not check.problem.frames and "_FailedTest" in check.context
+    return None if asked else CODE_BUG
 
 
-def _task_file(name: str, scene: Scene) -> Verdict | None:
-    frames = scene.project.frames(scene.problem) if scene.problem and scene.problem.kind == "crash" else []
-    runner = pattern(r"\b(?:nox|inv|invoke)\b").search(scene.command)
+def _task_file(name: str, check: FailedCheck) -> Override | None:
+    frames = check.project.frames(check.problem) if check.problem and check.problem.kind == "crash" else []
+    runner = pattern(r"\b(?:nox|inv|invoke)\b").search(check.command)
     if runner and frames and frames[0][0] in ("noxfile.py", "tasks.py"):
         return None
-    is_inline = not frames and " -c " in scene.command and 'File "<string>"' in scene.context
-    return None if is_inline else THE_CODE
+    is_inline = not frames and " -c " in check.command and 'File "<string>"' in check.context
+    return None if is_inline else CODE_BUG
 
 
 _ARGUMENTS = "Correct the check's arguments ({name})."
-_rule = partial(Rule, "check_rubric", review=_outside_tests)
+_sign = partial(Sign, "check_rubric", review=_outside_tests)
 
-BROKEN_TASK_FILE = _rule(
+BROKEN_TASK_FILE = _sign(
     "Repair the file that defines the check ({name}).",
     ("<^>SyntaxError: <rest>", "<^>IndentationError: <rest>", "<^>NameError: <rest>"),
     review=_task_file,
 )
 
-RULES = (
-    _rule(
+SIGNS = (
+    _sign(
         "Correct the check: there is no task, target or script `{name}`.",
         (
             "No idea what <name> is",
@@ -118,7 +118,7 @@ RULES = (
             'Unknown command: "<name>"',
         ),
     ),
-    _rule(
+    _sign(
         "Correct the check, or run it in the project's folder ({name}).",
         (
             "Failed to load Noxfile <>no such file",
@@ -138,7 +138,7 @@ RULES = (
             "no configuration file provided",
         ),
     ),
-    _rule(
+    _sign(
         NO_SUCH_PATH[1],
         (
             "ERROR: file or directory not found: <rest>",
@@ -151,14 +151,14 @@ RULES = (
             "E902 FileNotFoundError<>directory: <name>",
         ),
     ),
-    _rule(
+    _sign(
         "Correct the check: there is no test `{name}`.", ("has no attribute <name>",), review=_unittest_name
     ),
-    _rule(
+    _sign(
         "Correct the check's shell syntax: {name}.",
         ("sh: -c: line <n>: <rest>", "sh: <n>: Syntax error: <rest>", "sh: <n>: [: <rest>"),
     ),
-    _rule(
+    _sign(
         _ARGUMENTS,
         (
             "Wrong expression passed to '-k'",
@@ -173,7 +173,7 @@ RULES = (
             "Path must be within the project",
         ),
     ),
-    _rule(
+    _sign(
         "Correct the check's paths or filters: it selects no tests.",
         (
             "pytest ran no tests",
@@ -195,8 +195,8 @@ RULES = (
             "did not match the filters",
         ),
     ),
-    _rule(NO_SUCH_PATH[1], ("<line><absent>",), review=_missing_argument),
-    _rule(_ARGUMENTS, ("<line><refused>",), review=_refused_by_a_tool),
-    _rule(_ARGUMENTS, ("<line>: error: ", "<line>usage:"), review=_shown_usage),
+    _sign(NO_SUCH_PATH[1], ("<line><absent>",), review=_missing_argument),
+    _sign(_ARGUMENTS, ("<line><refused>",), review=_refused_by_a_tool),
+    _sign(_ARGUMENTS, ("<line>: error: ", "<line>usage:"), review=_shown_usage),
     BROKEN_TASK_FILE,
 )
