@@ -37,8 +37,8 @@ _DROPPED = frozenset(
     UserDict __builtin__ aifc asynchat asyncore audioop binhex cPickle cStringIO cgi cgitb chunk commands
     cookielib crypt distutils dummy_threading formatter httplib imghdr imp lib2to3 mailcap md5 nntplib nose
     parser pipes pkg_resources sets smtpd sndhdr sunau symbol telnetlib thread urllib2 urlparse uu xdrlib
-    xmlrpclib javax.activation javax.annotation javax.xml.bind sun.misc sun.reflect
-    conio.h io.h iostream.h longintrepr.h malloc.h stropts.h sys/sysctl.h termio.h windows.h xlocale.h""".split()
+    xmlrpclib javax.activation javax.annotation javax.xml.bind sun.misc sun.reflect conio.h io.h iostream.h
+    longintrepr.h malloc.h stropts.h sys/sysctl.h termio.h windows.h xlocale.h""".split()
 )
 # Parts of Python's own library that a build or a distribution may leave out.
 _OPTIONAL_STDLIB = frozenset("bz2 ctypes curses ensurepip lzma sqlite3 ssl tkinter venv zlib".split())
@@ -50,7 +50,7 @@ _OPTIONAL_VARIABLE = (
 )
 # Nobody installs a package by one of these names; the project's own was moved, or is not on the path.
 _PLAIN_NAMES = frozenset(
-    "api app base common config conftest core helpers lib main models settings src test tests util utils".split()
+    "api app base common config conftest core helpers lib main models settings src tests util utils".split()
 )
 _DISTRIBUTIONS = {
     "PIL": "pillow",
