@@ -1,17 +1,43 @@
-"""Text from users, checks and models, made safe to show."""
+"""Reading text from users, checks and models, and making it safe to show."""
 
 import json
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import TextIO
 
 import regex
 
+_ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78M])"
+_LONGEST_FILE = 1_000_000
+
+
+@cache
+def compiled(pattern: str) -> regex.Pattern[str]:
+    """Compiled on first use, since most runs need few of the patterns."""
+    return regex.compile(pattern)
+
+
+def read_text(path: str | Path, most: int = _LONGEST_FILE) -> str:
+    """The start of a text file, as people save it. Nothing for what is missing, unreadable or binary."""
+    with suppress(OSError):
+        if Path(path).is_file():
+            with Path(path).open(encoding="utf-8-sig", errors="replace") as file:
+                text = file.read(most)
+            return "" if "\0" in text else text
+    return ""
+
+
+def without_escapes(text: str) -> str:
+    """Without a terminal's colours, titles and cursor moves."""
+    return compiled(_ESCAPES).sub("", text) if "\x1b" in text else text
+
 
 def plain(text: str) -> str:
     """Without escape sequences and control characters, and without lines that GitHub Actions would obey."""
-    text = regex.sub(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))", "", text)
+    text = without_escapes(text)
     text = regex.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "", text)
     return regex.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1\\:", text).replace("##[", "##\\[")
 

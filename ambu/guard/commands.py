@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ambu.capabilities import CAPABILITIES
-from ambu.guard.exposure import LOCAL_HOST, shows_secret_variables
+from ambu.guard.disk import Disk
+from ambu.guard.environment import LOCAL_HOST, shows_secret_variables
 from ambu.guard.file_effects import file_effects
-from ambu.guard.git_commands import run_by_git, split_git
+from ambu.guard.git_commands import repository_folder, run_by_git, split_git
 from ambu.guard.inline_code import as_shell, inline_code
 from ambu.guard.locations import TEST_WORD, Locations, is_within
 from ambu.guard.rule_matching import is_rehearsal, table_capabilities
 from ambu.guard.rules import programs
-from ambu.guard.secret_values import compiled
-from ambu.guard.tasks import named_capabilities, script_of, scripts_in, tasks_of
+from ambu.guard.scripts import named_capabilities, script_of, scripts_in, scripts_on_disk, tasks_of
 from ambu.shell.commands import Trace, trace
 from ambu.shell.invocation import Invocation, Script, join_path
 from ambu.shell.outputs import output_of
 from ambu.shell.wrappers import SHELLS
+from ambu.text import compiled
 
 _DESTRUCTIVE_QUERY = r"""(?xim)
     '[^'\n]*+'(*SKIP)(*FAIL)
@@ -49,7 +50,8 @@ def follow_command(command: str, locations: Locations, cwd: str) -> Trace:
         argv = script_of(call)
         if argv and (text := written.get(posixpath.normpath(join_path(call.cwd, argv[0])))):
             return scripts_in(call, text, name="")
-        return [*as_shell(inline_code(call)), *run_by_git(call), *locations.scripts(call)]
+        stored = scripts_on_disk(call, locations) if isinstance(locations, Disk) else ()
+        return [*as_shell(inline_code(call)), *run_by_git(call), *stored]
 
     return trace(command, root=locations.root, cwd=cwd, follow=follow)
 
@@ -69,10 +71,7 @@ def needs_of(call: Invocation, locations: Locations) -> set[str]:
 def _action_needs(call: Invocation, locations: Locations) -> set[str]:
     args, cwd = call.args, call.cwd
     if call.program == "git":
-        git = split_git(call)
-        args = git.operands
-        for folder in git.values("-C"):
-            cwd = join_path(cwd, folder)
+        args, cwd = split_git(call).operands, repository_folder(call)
     needs = table_capabilities(call.program, args) | named_capabilities(call)
     if call.program in {"yarn", "pnpm", "bun"} and (task := next(iter(tasks_of(call)), "")) not in _OWN_VERBS:
         # Given no script of that name, they run the installed tool.
@@ -107,8 +106,10 @@ def _file_needs(call: Invocation, locations: Locations) -> Iterator[str]:
         yield "deploy"
     if call.place == "container":
         return
-    for path in paths([*effects.changes, *effects.moves]):
+    for path in paths(effects.changes):
         yield from locations.to_write(path)
+    for path in paths(effects.moves):
+        yield from locations.to_move(path)
     for path in paths(effects.overwrites):
         yield from locations.to_write(path) if call.script else locations.to_overwrite(path)
     for path in paths(effects.deletes):

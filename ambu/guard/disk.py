@@ -1,36 +1,27 @@
-"""Locations as they are on disk: links resolved, patterns expanded, scripts read."""
+"""Locations as they are on disk: links resolved and patterns expanded."""
 
 import glob
 import os
-import shlex
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import islice
+from fnmatch import fnmatchcase
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 
-from ambu.guard.git_commands import alias_script, split_git
-from ambu.guard.locations import Locations, is_within
-from ambu.guard.rules.programs import TASK_RUNNERS
-from ambu.guard.secret_values import compiled
-from ambu.guard.tasks import PACKAGE_MANAGERS, script_of, scripts_in, tasks_of
-from ambu.paths import xdg
-from ambu.shell.arguments import split_arguments
-from ambu.shell.commands import LONGEST_COMMAND
-from ambu.shell.invocation import Invocation, Script, join_path
-from ambu.shell.makefiles import MAKE_OPTIONS, read_make
-from ambu.shell.task_files import package_scripts
+from ambu.guard.locations import GUARD, Locations, is_within
+from ambu.paths import state_dir
+from ambu.shell.invocation import UNKNOWN, join_path
 
 _MOST_FILES = 2000
 _MOST_WALKED = 100_000
 _NOT_WALKED = {".git", "node_modules", ".venv", "venv", ".nox", ".tox"}
-_INSTALLED = r"/(?:node_modules|\.?venv|\.nox|\.tox)/|/(?:gradlew|mvnw|configure|activate|nvm\.sh)$"
 
 
 class Disk(Locations):
     def __init__(self, root: str) -> None:
         super().__init__(root)
         self._started = time.time()
+        self._state = self.resolve(str(state_dir()))
 
     def resolve(self, path: str) -> str:
         return os.path.realpath(path)
@@ -39,21 +30,21 @@ class Disk(Locations):
         if not glob.has_magic(path):
             return [path]
         # A search through a whole tree is judged by the names that it asks for.
-        return super().expand(path) if "**" in path else _matches(path) or super().expand(path)
+        return super().expand(path) if "**" in path else paths_matching(path) or super().expand(path)
 
     def glob(self, path: str) -> list[str]:
         """The paths that a word names: itself, unless it is a pattern."""
         if not glob.has_magic(path) or self.exists(path):
             return [path]
         if "**" not in path:
-            return _matches(path)
+            return paths_matching(path)
         start, _, name = path.partition("**")
         return [
             found
-            for folder in _matches(start)
+            for folder in paths_matching(start)
             if is_within(self.resolve(folder), self.root)
             for found in islice(_walk(folder), _MOST_WALKED)
-            if PurePosixPath(found).match(name.lstrip("/") or "*")
+            if _is_named(found, name)
         ]
 
     def is_new_repository(self, folder: str) -> bool:
@@ -74,7 +65,7 @@ class Disk(Locations):
         if "**" in path:
             return False
         if glob.has_magic(path):
-            return all(map(self._is_new, _matches(path)))
+            return all(map(self._is_new, paths_matching(path)))
         return not Path(path).is_dir() or Path(path).is_symlink() or self._is_new(path)
 
     def _is_new(self, path: str) -> bool:
@@ -83,43 +74,39 @@ class Disk(Locations):
             entry.lstat().st_mtime > self._started for entry in entries
         )
 
-    def scripts(self, call: Invocation) -> Iterable[Script]:
-        if call.place != "here":
-            return ()
-        if call.program == "git":
-            return self._git_alias(call)
-        if call.program in {"make", "gmake"}:
-            return _make_recipes(call)
-        if call.program in PACKAGE_MANAGERS:
-            return _package_scripts(call)
-        return self._script_file(call)
+    def to_write(self, path: str, *, scratch: bool = True) -> set[str]:
+        real = self.resolve(path)
+        is_state = is_within(real, self._state) and not self._is_in_private_copy(real)
+        return super().to_write(path, scratch=scratch) | ({GUARD} if is_state else set())
 
-    def _script_file(self, call: Invocation) -> Iterator[Script]:
-        argv = script_of(call)
-        if not argv:
-            return
-        path = self.resolve(join_path(call.cwd, argv[0]))
-        is_own = any(is_within(path, folder) for folder in (self.root, self.home)) or self.is_scratch(path)
-        if not is_own or compiled(_INSTALLED).search(path) or self.is_secret(path):
-            return
-        yield from scripts_in(call, read_text(path), path.removeprefix(f"{self.root}/"))
+    def to_move(self, path: str) -> set[str]:
+        return super().to_move(path) | self._to_take_state(path)
 
-    def _git_alias(self, call: Invocation) -> Iterator[Script]:
-        operands = split_git(call).operands
-        if not operands:
-            return
-        for path in (
-            f"{self.root}/.git/config",
-            f"{self.home}/.gitconfig",
-            str(xdg("CONFIG") / "git/config"),
-        ):
-            for section in compiled(r"(?ims)^\s*\[alias\](.*?)(?=^\s*\[|\Z)").findall(read_text(path)):
-                for name, value in compiled(r"(?m)^\s*([\w-]+)\s*=\s*(.+)").findall(section):
-                    if name == operands[0]:
-                        yield alias_script(value.strip().strip('"').replace('\\"', '"'), operands[1:])
+    def to_delete(self, path: str, *, recursive: bool, scripted: bool = False) -> set[str]:
+        return super().to_delete(path, recursive=recursive, scripted=scripted) | self._to_take_state(path)
+
+    def _to_take_state(self, path: str) -> set[str]:
+        """In CI the state folder is often in a temp folder, where all else may be deleted."""
+        real = self.entry(path)
+        if UNKNOWN in path or self._is_in_private_copy(real):
+            return set()
+        start, is_search, name = real.partition("/**")
+        pairs = zip(Path(self._state).parts, Path(start or "/").parts, strict=False)
+        reaches = all(part == pattern or fnmatchcase(part, pattern) for part, pattern in pairs)
+        if reaches and is_search:
+            entries = chain([self._state], map(str, Path(self._state).parents), _walk(self._state))
+            reaches = any(_is_named(entry, name) for entry in entries)
+        return {GUARD} if reaches else set()
+
+    def _is_in_private_copy(self, path: str) -> bool:
+        return is_within(path, self.root) and is_within(self.root, self._state)
 
 
-def _matches(pattern: str) -> list[str]:
+def _is_named(path: str, pattern: str) -> bool:
+    return PurePosixPath(path).match(pattern.lstrip("/") or "*")
+
+
+def paths_matching(pattern: str) -> list[str]:
     """Level by level, so that the limit bounds the search as well as its result."""
     found = ["/"]
     for part in filter(None, pattern.split("/")):
@@ -138,39 +125,3 @@ def _walk(start: str) -> Iterator[str]:
     for folder, folders, files in os.walk(start):
         yield from (join_path(folder, name) for name in (*files, *folders) if name != ".git")
         folders[:] = [name for name in folders if name not in _NOT_WALKED]
-
-
-def read_text(path: str) -> str:
-    """Nothing for what is no text file."""
-    with suppress(OSError):
-        if Path(path).is_file():
-            with Path(path).open(encoding="utf-8-sig", errors="replace") as file:
-                text = file.read(LONGEST_COMMAND)
-            return "" if "\0" in text else text
-    return ""
-
-
-def _package_scripts(call: Invocation) -> Iterator[Script]:
-    given = split_arguments(call.args, TASK_RUNNERS[call.program])
-    start = Path(join_path(call.cwd, (given.values("--prefix -C --dir --cwd") or ["."])[-1]))
-    folder = next(
-        (folder for folder in (start, *start.parents) if (folder / "package.json").is_file()), start
-    )
-    extra = shlex.join(call.args[call.args.index("--") + 1 :]) if "--" in call.args else ""
-    tasks = tasks_of(call)
-    for name, line in package_scripts(read_text(str(folder / "package.json")), tasks).items():
-        yield Script(f"{line} {extra * (name in tasks)}", cwd=str(folder), name=f"the package script {name}")
-
-
-def _make_recipes(call: Invocation) -> Iterator[Script]:
-    if split_arguments(call.args, MAKE_OPTIONS).has("-n --just-print --dry-run -q"):
-        return
-
-    def found(pattern: str) -> list[str]:
-        paths = _matches(join_path(call.cwd, pattern))
-        return paths if pattern.startswith("/") else [os.path.relpath(path, call.cwd) for path in paths]
-
-    environment = {**os.environ, **{name: value or "" for name, value in call.environment.items()}}
-    run = read_make(call.args, lambda path: read_text(join_path(call.cwd, path)), found, environment)
-    for target, line in run.commands:
-        yield Script(line, cwd=run.folder, name=f"the make target {target}" if target else "the Makefile")

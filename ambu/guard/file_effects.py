@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from ambu.guard.git_commands import split_git
 from ambu.guard.rule_matching import is_rehearsal
 from ambu.guard.rules import programs
-from ambu.guard.secret_values import compiled
 from ambu.shell.arguments import Arguments, split_arguments
 from ambu.shell.invocation import Invocation
 from ambu.shell.outputs import found_by
+from ambu.text import compiled
 
 _REMOTE_PATH = r"[^/\s]+:"
 _COPY_OPTIONS = {

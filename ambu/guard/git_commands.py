@@ -1,13 +1,15 @@
-"""Git's command line: its own options, and the commands that it runs in turn."""
+"""Git's command line: which repository it changes and how, and the commands that it runs in turn."""
 
 import posixpath
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
+from ambu.guard.disk import Disk
+from ambu.guard.locations import is_within
 from ambu.guard.rule_matching import is_rehearsal, matches
 from ambu.guard.rules.other_tables import DISCARDS_WORK, GIT_WORK
 from ambu.shell.arguments import Arguments, split_arguments
-from ambu.shell.invocation import Invocation, Script, join_path
+from ambu.shell.invocation import UNKNOWN, Invocation, Script, join_path
 
 
 def split_git(call: Invocation) -> Arguments:
@@ -25,7 +27,27 @@ def repository_folder(call: Invocation) -> str:
     return posixpath.normpath(folder)
 
 
-def repository_made_by(call: Invocation) -> str | None:
+def on_users_repository(calls: Sequence[Invocation], disk: Disk) -> list[Invocation]:
+    """The calls that change the state of a repository, unless that is a scratch one."""
+    chosen: list[Invocation] = []
+    made: list[str] = []
+    for call in calls:
+        new = _repository_made_by(call)
+        if new and not is_within(disk.root, disk.resolve(new)) and not disk.exists(f"{new}/.git"):
+            made.append(new)
+        if call.place != "here" or not git_work(call, disk):
+            continue
+        folder = repository_folder(call)
+        # A test script that says `cd "$WORK"` is in a repository of its own.
+        if any(is_within(folder, new) for new in made) or (call.script and UNKNOWN in folder):
+            continue
+        real = disk.root if UNKNOWN in folder else disk.resolve(folder)
+        if not (disk.is_scratch(real) or disk.is_new_repository(real)):
+            chosen.append(call)
+    return chosen
+
+
+def _repository_made_by(call: Invocation) -> str | None:
     operands = split_git(call).operands if call.program == "git" else ()
     if operands[:1] not in {("init",), ("clone",)}:
         return None
@@ -35,7 +57,7 @@ def repository_made_by(call: Invocation) -> str | None:
     return posixpath.normpath(join_path(repository_folder(call), given[-1] if given else "."))
 
 
-def git_work(call: Invocation, exists: Callable[[str], bool]) -> str | None:
+def git_work(call: Invocation, disk: Disk) -> str | None:
     """The key of `GIT_WORK` that the command falls under, "discard", or None if it leaves git as it is."""
     args = split_git(call).operands if call.program == "git" else call.args
     if not args or is_rehearsal(args):
@@ -49,7 +71,7 @@ def git_work(call: Invocation, exists: Callable[[str], bool]) -> str | None:
     given = split_arguments(args[1:], "-b -B --orphan")
     first = given.operands[0] if given.operands else "HEAD"
     has_files = "--" in args[:-1] or len(given.operands) > 1 or "*" in first or given.has("-p --patch")
-    has_files |= exists(join_path(repository_folder(call), first))
+    has_files |= disk.exists(join_path(repository_folder(call), first))
     if args[0] == "checkout":
         return "discard" if has_files else work
     return work if has_files or first == "HEAD" else "merge"

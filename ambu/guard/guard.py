@@ -11,28 +11,32 @@ from typing import Any
 from ambu.capabilities import CAPABILITIES
 from ambu.guard import environment
 from ambu.guard.commands import follow_command, needs_of
-from ambu.guard.disk import Disk, read_text
-from ambu.guard.git_commands import git_work, makes_commit, repository_folder, repository_made_by
-from ambu.guard.locations import GIT_INTERNALS, is_within
+from ambu.guard.disk import Disk
+from ambu.guard.git_commands import git_work, makes_commit, on_users_repository
+from ambu.guard.locations import GIT_INTERNALS, GUARD, is_within
+from ambu.guard.processes import ends_other_processes
 from ambu.guard.redaction import MARK, Redactor
-from ambu.guard.rules.programs import SEARCHERS, VIEWERS
-from ambu.guard.secret_values import compiled
 from ambu.guard.targets import Targets
+from ambu.guard.tool_output import (
+    GREP_COMMAND_HIT,
+    GREP_TOOL_HITS,
+    searches,
+    shows_source,
+    without_secret_hits,
+)
 from ambu.shell.commands import Trace, simple_commands
-from ambu.shell.invocation import UNKNOWN, Invocation, join_path
+from ambu.shell.invocation import Invocation, join_path
+from ambu.text import compiled, read_text
 
 READ_ONLY = "read_only"
-GUARD = "guard"
+OTHER_PROCESSES = "other_processes"
 GIT_STATE = "git_state"
 
 _PATCH_TOOLS = {"apply_patch", "patch"}
 _WRITING_TOOLS = {"edit", "multiedit", "write", *_PATCH_TOOLS}
-_LOOKING_TOOLS = {"read", "grep", "glob", "list", "webfetch", "websearch", "todowrite", "todoread", "skill"}
+_FILE_TOOLS = {"read", "grep", "glob", *_WRITING_TOOLS}
+_RUN_NO_PROGRAM = {*_FILE_TOOLS, "list", "webfetch", "websearch", "todowrite", "todoread", "skill"}
 _PATCH_PATH = r"(?m)^\s*\*\*\* ((?:Add|Update|Delete) File|Move to):(.*)"
-_GREP_TOOL_HITS = r"(?m)^(\S.*):\n(?:  Line \d+:.*\n?)+\n?"
-_GREP_COMMAND_HIT = r"(?m)^([^\s:]++)(?::|(?<=-\d+-.*)).*\n?"
-_SHOWS_SOURCE = {*VIEWERS, "cd", "ls", "wc", "pwd"}
-_GIT_SHOWS_SOURCE = {("git", "diff"), ("git", "show"), ("git", "grep"), ("git", "blame")}
 
 _CARRY_ON = (
     "Do not try another way to the same end. Carry on without it, or, if the task cannot be done without it, "
@@ -44,10 +48,18 @@ _GIT_IS_THE_USERS = (
     "yours by editing. To look, use `git status`, `git diff`, `git log -p` or `git show HEAD:path`. To try "
     "the committed code, unpack it in a temp folder: `d=$(mktemp -d) && git archive HEAD | tar -x -C $d`."
 )
+_END_ONLY_YOUR_OWN = (
+    "Ambu refused this{where}: it could end processes that you did not start, such as the user's editor or "
+    "server. End your own by their ids: `server & echo $!`, then `kill ID`. If a port is taken, use another."
+)
+_MARK_IS_NO_VALUE = (
+    f"Ambu refused this: {MARK} stands for a secret that you were not shown, and would take its place in "
+    "{path}. Edit only the lines around it, and copy or move such a file with `cp` or `mv`."
+)
 _WHY = {
     READ_ONLY: "this station is read-only",
     GIT_INTERNALS: "it would change files inside .git",
-    GUARD: "it would switch off Ambu's guard or start an agent outside it",
+    GUARD: "it would switch off Ambu's guard, change Ambu's own records, or do what only the user may do",
     **{name: f"it would {what}, and the user has not approved {name}" for name, what in CAPABILITIES.items()},
     "global_config": "it would change OpenCode's config or something outside the workspace, and the user has "
     "not approved global_config",
@@ -57,7 +69,7 @@ _WHY = {
 @dataclass(frozen=True)
 class Refusal:
     capability: str
-    """One of the five, or `read_only`, `git_internals`, `git_state` or `guard`, which no approval lifts."""
+    """One of the five, or the name of a refusal that cannot be approved."""
     command: str
     reason: str
 
@@ -94,6 +106,7 @@ class Guard:
         self._given_redactor = redactor
         self._git_work = git_work | ({"commit"} if "merge" in git_work or "git_push" in approved else set())
         self._uncovered = uncovered
+        self._has_hidden_source = False
         self._own_files: set[str] = set()
         self._last_reviewed: tuple[str, Mapping[str, Any], Effects] = ("", {}, Effects())
 
@@ -119,15 +132,21 @@ class Guard:
     def filter_output(self, tool: str, args: Mapping[str, Any], output: str) -> str:
         if "secrets" in self._approved:
             return output
+        disk = self._disk
         if tool == "bash":
-            return self._filter_command_output(args, output)
-        if tool == "grep":
-            shown = self._without_hits(_GREP_TOOL_HITS, output, self._disk.root)
-            output = shown if shown == output else f"{shown}\n(Matches in secret files are left out.)"
-        paths = (self._disk.resolve(self._absolute(path)) for path in _paths(tool, args) if "\0" not in path)
-        is_file_tool = tool in {"read", "grep", "glob", *_WRITING_TOOLS}
-        is_source = is_file_tool and all(is_within(path, self._disk.root) for path in paths)
-        return self._redactor.in_source(output) if is_source else self._redactor(output)
+            commands = simple_commands(str(args.get("command", "")))
+            if any(map(searches, commands)):
+                output = without_secret_hits(GREP_COMMAND_HIT, output, disk, self._workdir(args))
+            is_source = bool(commands) and all(shows_source(argv, disk.root) for argv in commands)
+        else:
+            if tool == "grep":
+                shown = without_secret_hits(GREP_TOOL_HITS, output, disk, disk.root)
+                output = shown if shown == output else f"{shown}\n(Matches in secret files are left out.)"
+            paths = (disk.resolve(self._absolute(path)) for path in _paths(tool, args) if "\0" not in path)
+            is_source = tool in _FILE_TOOLS and all(is_within(path, disk.root) for path in paths)
+        shown = self._redactor.in_source(output) if is_source else self._redactor(output)
+        self._has_hidden_source |= is_source and shown != output
+        return shown
 
     def shell_environment(self, environ: Mapping[str, str]) -> dict[str, str | None]:
         """The overrides for the agent's shell; `None` unsets."""
@@ -141,6 +160,9 @@ class Guard:
     def _absolute(self, path: str) -> str:
         return join_path(self._disk.root, path)
 
+    def _workdir(self, args: Mapping[str, Any]) -> str:
+        return self._absolute(str(args.get("workdir") or "."))
+
     def _first_unapproved(self, needs: set[str]) -> str | None:
         return next((need for need in (*CAPABILITIES, *_WHY) if need in needs - self._approved), None)
 
@@ -151,21 +173,21 @@ class Guard:
         targets, commits = Targets(self._disk, self._own_files), False
         try:
             if tool == "bash":
-                found = follow_command(subject, self._disk, self._absolute(str(args.get("workdir") or ".")))
+                found = follow_command(subject, self._disk, self._workdir(args))
                 for call in found.calls:
                     targets.add_command(call)
-                on_users_git = self._on_users_repository(found.calls)
+                on_users_git = on_users_repository(found.calls, self._disk)
                 commits = any(map(makes_commit, on_users_git))
                 refusal = self._review_command(subject, found) or self._review_git(subject, on_users_git)
             else:
                 self._add_file_tool(tool, args, targets)
                 refusal = self._review_file_tool(tool, args, subject)
             refusal = refusal or self._review_uncovered(subject, targets.changed)
+            refusal = refusal or self._review_mark(subject, args, targets.named)
         except (OSError, ValueError) as error:  # Such as a path that is too long or holds a NUL.
             refusal = _unreadable(subject, f"a path in it is unusable ({type(error).__name__})")
-        named = frozenset(targets.changed | targets.mentioned)
-        runs_programs = tool not in _WRITING_TOOLS | _LOOKING_TOOLS
-        return refusal, Effects(named, frozenset(targets.replaced), runs_programs, commits)
+        runs_programs = tool not in _RUN_NO_PROGRAM
+        return refusal, Effects(targets.named, frozenset(targets.replaced), runs_programs, commits)
 
     def _review_command(self, command: str, found: Trace) -> Refusal | None:
         for call in found.calls:
@@ -175,33 +197,17 @@ class Guard:
             if environment.escapes_guard(call):
                 needs.add(GUARD)
             if need := self._first_unapproved(needs):
-                return _refusal(need, command, f" (in {call.script})" if call.script else "")
+                return _refusal(need, command, _where(call))
+            if ends_other_processes(call):
+                return Refusal(OTHER_PROCESSES, command, _END_ONLY_YOUR_OWN.format(where=_where(call)))
         return _unreadable(command, found.problem) if found.problem else None
-
-    def _on_users_repository(self, calls: list[Invocation]) -> list[Invocation]:
-        """The calls that change the state of a repository other than a scratch one."""
-        disk, chosen = self._disk, []
-        made: list[str] = []
-        for call in calls:
-            if (new := repository_made_by(call)) and not is_within(disk.root, disk.resolve(new)):
-                made += [] if disk.exists(f"{new}/.git") else [new]
-            if call.place != "here" or not git_work(call, disk.exists):
-                continue
-            folder = repository_folder(call)
-            if any(is_within(folder, new) for new in made) or (call.script and UNKNOWN in folder):
-                continue
-            real = disk.root if UNKNOWN in folder else disk.resolve(folder)
-            if not (disk.is_scratch(real) or disk.is_new_repository(real)):
-                chosen.append(call)
-        return chosen
 
     def _review_git(self, command: str, calls: list[Invocation]) -> Refusal | None:
         for call in calls:
             # `git reset --hard` has got this far only if destructive_delete is approved.
             is_approved = "destructive_delete" in needs_of(call, self._disk)
-            if not is_approved and git_work(call, self._disk.exists) not in self._git_work:
-                where = f" (in {call.script})" if call.script else ""
-                return Refusal(GIT_STATE, command, _GIT_IS_THE_USERS.format(where=where))
+            if not is_approved and git_work(call, self._disk) not in self._git_work:
+                return Refusal(GIT_STATE, command, _GIT_IS_THE_USERS.format(where=_where(call)))
         return None
 
     def _review_uncovered(self, subject: str, changed: set[str]) -> Refusal | None:
@@ -232,44 +238,20 @@ class Guard:
             shows_content = self._disk.exists(path) if tool in _WRITING_TOOLS else tool in {"read", "grep"}
             if shows_content and self._disk.is_secret(path):
                 needs.add("secrets")
-        if need := self._first_unapproved(needs):
-            return _refusal(need, subject)
-        if tool == "write" and MARK in str(args.get("content")) and any(map(self._hides_part_of, paths)):
-            return _refusal("secrets", subject, f" (the file holds a secret that {MARK} would replace)")
+        need = self._first_unapproved(needs)
+        return _refusal(need, subject) if need else None
+
+    def _review_mark(self, subject: str, args: Mapping[str, Any], named: frozenset[str]) -> Refusal | None:
+        """The model has seen `[redacted]` where a file holds a key, and may write that back."""
+        if "secrets" in self._approved or MARK not in str(args):
+            return None
+        for path in sorted(named):
+            text = read_text(self._absolute(path))
+            # With the mark new to it, this may also be a copy of a file that is about to be deleted.
+            may_be_copied = MARK not in text and (self._has_hidden_source or self._redactor(text) != text)
+            if may_be_copied or self._redactor.in_source(text) != text:
+                return Refusal("secrets", subject, _MARK_IS_NO_VALUE.format(path=path))
         return None
-
-    def _hides_part_of(self, path: str) -> bool:
-        text = read_text(path)
-        return "secrets" not in self._approved and self._redactor.in_source(text) != text
-
-    def _filter_command_output(self, args: Mapping[str, Any], output: str) -> str:
-        commands = simple_commands(str(args.get("command", "")))
-        if any(word.rpartition("/")[2] in SEARCHERS for argv in commands for word in argv[:2]):
-            output = self._without_hits(
-                _GREP_COMMAND_HIT, output, self._absolute(str(args.get("workdir") or "."))
-            )
-        is_source = commands and all(_shows_source(argv, self._disk.root) for argv in commands)
-        return self._redactor.in_source(output) if is_source else self._redactor(output)
-
-    def _without_hits(self, pattern: str, output: str, cwd: str) -> str:
-        verdicts: dict[str, bool] = {}
-
-        def is_secret(name: str) -> bool:
-            if name not in verdicts:
-                path = join_path(cwd, compiled(r"-\d+-.*|\0").sub("", name))
-                verdicts[name] = self._disk.is_secret(path) and (self._disk.exists(path) or "/.env" in path)
-            return verdicts[name]
-
-        return compiled(pattern).sub(lambda hit: "" if is_secret(hit[1]) else hit[0], output)
-
-
-def _shows_source(argv: tuple[str, ...], root: str) -> bool:
-    """Whether it only shows files of the workspace, as opposed to searching all of them or running any."""
-    leaves = any(word.startswith(("/", "..")) and not is_within(word, root) for word in argv[1:])
-    sweeps = argv[0] in SEARCHERS and any(
-        compiled(r"-\w*[rR]|--(?:rec|hidden|no-ig)|-u").match(w) for w in argv
-    )
-    return (argv[0] in _SHOWS_SOURCE or argv[:2] in _GIT_SHOWS_SOURCE) and not leaves and not sweeps
 
 
 def _paths(tool: str, args: Mapping[str, Any]) -> list[str]:
@@ -282,6 +264,10 @@ def _actions(tool: str, args: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         for action, path in compiled(_PATCH_PATH).findall(str(args.get("patchText", ""))):
             yield action, path.strip()
     yield from (("", str(args[key])) for key in ("filePath", "path") if args.get(key))
+
+
+def _where(call: Invocation) -> str:
+    return f" (in {call.script})" if call.script else ""
 
 
 def _refusal(capability: str, subject: str, where: str = "") -> Refusal:

@@ -2,14 +2,15 @@
 
 import os
 import posixpath
-from collections.abc import Iterable
+from fnmatch import fnmatchcase
 
 from ambu.guard.secret_files import is_secret_file
-from ambu.guard.secret_values import compiled
-from ambu.shell.invocation import UNKNOWN, Invocation, Script
+from ambu.shell.invocation import UNKNOWN
+from ambu.text import compiled
 
+# These stand where a capability would, but cannot be approved.
 GIT_INTERNALS = "git_internals"
-"""Stands where a capability would, but cannot be approved."""
+GUARD = "guard"
 
 _TEMP_FOLDERS = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev/shm")
 _STREAM = r"/dev/(?:null|zero|std\w+|tty|fd/.*|tcp/.*|udp/.*)|/proc/\w+/fd/.*"
@@ -33,7 +34,7 @@ _DISPOSABLE = r"""(?xi)
   | /\.(?:gradle|terraform|dart_tool|stack-work|hypothesis|benchmarks|ipynb_checkpoints|pnpm-store|ds_store)/
   | \.(?:py\[?[cod]+\]?|[oad]|so|class|bak|orig|rej|sw[op]|map|pid|prof|snap|tsbuildinfo|gc(?:da|no))/$ | ~/$
 """
-# Commonly ignored by git, so in no snapshot.
+# Data that may have no other copy, and that a running program may hold open.
 _DATABASE = r"(?i)\.(?:db|sqlite3?|duckdb)$"
 _SOURCE_FOLDER = r"/(?:src|tests?|app|\*+)/$"
 TEST_WORD = r"(?i)(?<![a-z])(?:tests?|testing|testdb|e2e|ci|te?mp|scratch|fixtures?)(?![a-z])"
@@ -70,9 +71,6 @@ class Locations:
         """Whether a folder in the workspace holds nothing of the user's."""
         return "." in posixpath.basename(path)[1:] and "*" not in path
 
-    def scripts(self, call: Invocation) -> Iterable[Script]:
-        return ()
-
     def is_secret(self, path: str) -> bool:
         names = {posixpath.normpath(path), self.resolve(path)}
         return any(is_secret_file(name, root=self.root, home=self.home) for name in names)
@@ -82,8 +80,12 @@ class Locations:
         for temp in self.temp:
             if path != temp and is_within(path, temp):
                 top = path[len(temp) :].split("/")[1]
-                kept = (is_within(own, f"{temp}/{top}") for own in (self.root, self.home))
-                if top.strip("*") and not any(kept):
+                kept = [
+                    own[len(temp) :].split("/")[1]
+                    for own in (self.root, self.home)
+                    if own.startswith(f"{temp}/")
+                ]
+                if top.strip("*") and not any(name == top or fnmatchcase(name, top) for name in kept):
                     return True
         return False
 
@@ -106,10 +108,13 @@ class Locations:
             set() if inside and not any(map(compiled(_OPENCODE_CONFIG).search, names)) else {"global_config"}
         )
 
+    def to_move(self, path: str) -> set[str]:
+        return self.to_write(path)
+
     def to_overwrite(self, path: str) -> set[str]:
         is_precious = self.is_secret(path) or compiled(_DATABASE).search(path)
-        is_ours = is_precious and self.exists(path) and is_within(self.resolve(path), self.root)
-        is_lost = is_ours and self.to_delete(path, recursive=False)
+        is_in_workspace = self.exists(path) and is_within(self.resolve(path), self.root)
+        is_lost = is_precious and is_in_workspace and self.to_delete(path, recursive=False)
         return self.to_write(path) | ({"destructive_delete"} if is_lost else set())
 
     def to_delete(self, path: str, *, recursive: bool, scripted: bool = False) -> set[str]:

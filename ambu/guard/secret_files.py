@@ -1,6 +1,6 @@
 """Which files hold secrets, judged by path alone."""
 
-from ambu.guard.secret_values import compiled
+from ambu.text import compiled
 
 _LONGEST_NAME = 255
 _ENV_FILE = r"\.env(?:[._-].*|rc)?|.+\.env|\.dev\.vars|\.flaskenv"
@@ -41,17 +41,18 @@ def is_env_file(name: str) -> bool:
     return bool(compiled(_ENV_FILE).fullmatch(name))
 
 
-def is_public_file(name: str) -> bool:
-    return bool(compiled(_PUBLIC_FILE).search(name))
+def has_secret_name(name: str) -> bool:
+    return is_env_file(name) or bool(compiled(_SECRET_FILE).fullmatch(name))
 
 
 def is_secret_file(path: str, *, root: str, home: str) -> bool:
     """Whether an absolute, normalised path holds secrets. Case is ignored, as macOS ignores it."""
     name = path.rpartition("/")[2][-_LONGEST_NAME:].lower()
-    if path.startswith(f"{root}/") and compiled(_NO_REAL_SECRETS).search(path[len(root) :]):
-        return False
-    if compiled(_CREDENTIAL_STORE).search(path):
-        return True
-    if compiled(_PERSONAL_FILE).fullmatch(path.removeprefix(f"{home}/")):
-        return True
-    return bool(is_env_file(name) or compiled(_SECRET_FILE).fullmatch(name)) and not is_public_file(name)
+    is_secret = (
+        (has_secret_name(name) and not compiled(_PUBLIC_FILE).search(name))
+        or compiled(_CREDENTIAL_STORE).search(path)
+        or compiled(_PERSONAL_FILE).fullmatch(path.removeprefix(f"{home}/"))
+    )
+    if is_secret and path.startswith(f"{root}/"):
+        return not compiled(_NO_REAL_SECRETS).search(path[len(root) :])
+    return bool(is_secret)

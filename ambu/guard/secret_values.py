@@ -1,8 +1,8 @@
 """What a secret looks like: the names of variables that hold one, and the shapes of the values."""
 
-from functools import cache
-
 import regex
+
+from ambu.text import compiled
 
 _SECRET_NAME = r"""(?x)
     (?:SECRET|TOKEN|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|APIKEY|CONNECTION_?STRING)(?:_|$)
@@ -21,7 +21,7 @@ _SETTING_NAME = r"""(?x)
 _ORDINARY_NAME = r"""(?x)(?:^|_)(?:
     HOST|HOSTS|HOSTNAME|DOMAIN|PORT|REGION|ZONE|MODEL|ENV|ENVIRONMENT|MODE|LEVEL|VERSION|USER|USERNAME|EMAIL
   | MODULE|CLASS|BUCKET|DB|DATABASE|SCHEMA|TABLE|QUEUE|TOPIC|IMAGE|TAG|BRANCH|LOCALE|LANG|TZ|TIMEZONE|FORMAT
-  | TITLE|PROJECT|ORIGINS?|OPTIONS|OPTS|FLAGS|DRIVER|ENGINE
+  | NAME|NAMESPACE|TYPE|KIND|TITLE|PROJECT|ORIGINS?|OPTIONS|OPTS|FLAGS|DRIVER|ENGINE
 )$"""
 _LOCATION = r"(?:~|\.{1,2})?/[\w.@ -]{1,24}(?:/[\w.@ -]{0,24})*|\w[\w+.-]*://[\w.:-]*(?:/[\w.-]{0,19})*"
 _ORDINARY_VALUE = r"[\d.,:_ -]+|[\w.+-]+@[\w.-]+\.[a-z]+|[a-z\d_-]+(?:[./][a-z\d_-]+)+(?::\d+)?|.*\s.*"
@@ -30,12 +30,12 @@ _PLACEHOLDER = r"""(?xi)
     (?:secret|password|passwd|pass|token|api[_-]?key|secret[_-]?key|key)?(?:[_-]here)?
   | true|false|none|null|undefined|enabled|disabled|required|optional|change[_-]?(?:me|this|it)|placeholder
   | postgres(?:ql)?|mysql|mariadb|redis|mongo(?:db)?|rabbitmq|minio(?:admin)?|elastic|admin|root|guest|docker
-  | ollama|testing|development|production|staging|localhost|unused|not[_-]needed|\[redacted\]
+  | ollama|testing|development|production|staging|localhost|unused|x-oauth-basic|not[_-]needed|\[redacted\]
   | x+|\*+|\d{1,7}|<.*>|\$\{.*\}|\$[A-Z_]+|\{.*\}|%\(?\w*\)?s
 """
 
 # Each shape is searched for only in text that holds its literal start, which keeps long logs fast.
-TOKEN_SHAPES = {
+_TOKEN_SHAPES = {
     "sk-": r"(?=[\w-]{0,60}\d)(?=[\w-]{0,60}[A-Za-z\d]{16})[\w-]{20,}|(?:ant|proj|or)-[\w-]{20,}",
     **dict.fromkeys(("sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"), r"[A-Za-z\d]{16,}"),
     **dict.fromkeys(("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"[A-Za-z\d]{20,}"),
@@ -49,28 +49,30 @@ TOKEN_SHAPES = {
     "AGE-SECRET-KEY-": r"[A-Z\d]{50,}",
     "hooks.slack.com/services/": r"[\w/]{20,}",
 }
-URL_PASSWORD = r"://[^\s:/@]{0,200}+:\K[^\s/'\"<>]{1,300}(?=@[\w\[])"
-
-
-@cache
-def compiled(pattern: str) -> regex.Pattern[str]:
-    """Compiled on first use, since most runs need few of the patterns."""
-    return regex.compile(pattern)
+_SHORTENED = r"(?=[\w.…-]{0,40}\d)[\w-]{3,}+(?:\.\.\.|…)[\w-]{3,}"
+# Each follows words that say what it is. As above, the key must be in the text.
+_LABELLED_SECRETS = {
+    "://": r"://[^\s:/@]{0,200}+:\K[^\s/'\"<>]{1,300}(?=@[\w\[])",
+    "@": r"https?://\K(?:(?=[\w-]*\d)[\w-]{16,}+|[A-Za-z]{20,}+)(?=(?::(?:x-oauth-basic)?)?@[\w\[])",
+    "token=": r"[?&](?:access_|private_|api_|auth_)?token=\K[\w.~%+/-]{16,}",
+    "_auth": r"_auth(?:Token)? ?= ?\"?\K(?=\S*\d)[\w+/=-]{16,}",
+    "uthorization": r"""uthorization["']?[:=] ?["']?(?:Bearer|Basic|[Tt]oken) \K[\w.~+/=-]{16,}""",
+}
 
 
 def token_patterns(text: str) -> list[regex.Pattern[str]]:
-    """The patterns of the well-known tokens that the text might hold."""
+    """The patterns of the tokens and passwords that the text might hold."""
     return [
         compiled(
-            rf"{regex.escape(start)}(?<=(?:^|[^\w-]|\\n|\x1b\[[\d;]{{0,20}}m).{{{len(start)}}})(?:{rest})"
+            rf"{regex.escape(start)}(?<=(?:^|[^\w-]|\\n|\x1b\[[\d;]{{0,20}}m).{{{len(start)}}})(?:{rest}|{_SHORTENED})"
         )
-        for start, rest in TOKEN_SHAPES.items()
+        for start, rest in _TOKEN_SHAPES.items()
         if start in text
-    ]
+    ] + [compiled(pattern) for label, pattern in _LABELLED_SECRETS.items() if label in text]
 
 
 def is_secret_name(name: str) -> bool:
-    name = name.upper().replace("-", "_")
+    name = name.upper().replace("-", "_").replace(" ", "_")
     return bool(compiled(_SECRET_NAME).search(name)) and not compiled(_SETTING_NAME).search(name)
 
 
@@ -85,7 +87,7 @@ def looks_random(value: str) -> bool:
 
 def embedded_secrets(value: str) -> list[str]:
     """Passwords in URLs and well-known tokens, whatever the variable is called."""
-    patterns = [compiled(URL_PASSWORD), *token_patterns(value)]
+    patterns = token_patterns(value)
     return [found for pattern in patterns for found in pattern.findall(value) if not is_placeholder(found)]
 
 
@@ -96,20 +98,20 @@ def is_secret_variable(name: str, value: str) -> bool:
     )
 
 
-def secrets_of(name: str, value: str, *, private: bool = False) -> list[str]:
-    """What to hide of one variable. A `private` one, from a `.env` file, need not have a telling name."""
+def secrets_of(name: str, value: str, *, private: bool = False, short: bool = False) -> list[str]:
+    """What to hide of one setting. A `private` one needs no telling name, and with `short` may be a word."""
     found = embedded_secrets(value)
     if is_placeholder(value) or compiled(_LOCATION).fullmatch(value):
         return found
-    if is_secret_name(name) or (private and not found and _is_opaque(name.upper(), value)):
+    if is_secret_name(name) or (private and not found and _is_opaque(name.upper(), value, short=short)):
         return [value, *found]
     return found
 
 
-def _is_opaque(name: str, value: str) -> bool:
+def _is_opaque(name: str, value: str, *, short: bool) -> bool:
     if compiled(_ORDINARY_NAME).search(name) or compiled(_SETTING_NAME).search(name):
         return False
     if looks_random(value) and " " not in value:
         return len(value) >= 8
-    shortest = 10 if any(map(str.isdigit, value)) else 16
+    shortest = 8 if short else 10 if any(map(str.isdigit, value)) else 16
     return len(value) >= shortest and not compiled(_ORDINARY_VALUE).fullmatch(value)

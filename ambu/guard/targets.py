@@ -5,17 +5,17 @@ import posixpath
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
-from ambu.guard.disk import Disk, read_text
+from ambu.guard.disk import Disk
 from ambu.guard.file_effects import FileEffects, file_effects
 from ambu.guard.inline_code import inline_code, strings_if_it_writes
 from ambu.guard.locations import is_within
 from ambu.guard.rule_matching import is_rehearsal, matches
 from ambu.guard.rules.other_tables import FORMATTERS, MANIFESTS
-from ambu.guard.secret_values import compiled
-from ambu.guard.tasks import script_of
+from ambu.guard.scripts import script_of
 from ambu.shell.arguments import split_arguments
 from ambu.shell.invocation import UNKNOWN, Invocation, join_path
 from ambu.shell.outputs import output_of
+from ambu.text import compiled, read_text
 
 _IN_DIFF = r'(?m)^(?:--- (?=.*\n\+\+\+ )|\+\+\+ |(rename|copy) (?:from|to) )"?([^\t\r\n"]+)'
 _NEW_FILE_NAME = r"(?:[\w./@-]*/)?\w[\w.-]*\.[A-Za-z]\w{0,5}"
@@ -29,11 +29,14 @@ class Targets:
     def __init__(self, disk: Disk, own_scripts: Container[str] = ()) -> None:
         self.changed: set[str] = set()
         self.replaced: set[str] = set()
-        self.mentioned: set[str] = set()
-        """Named in code that writes something, though perhaps not these."""
+        self._mentioned: set[str] = set()  # By code that writes something, though perhaps not these.
         self._disk, self._own_scripts = disk, own_scripts
         self._new_folders: set[str] = set()
         self._new_texts: dict[str, str] = {}
+
+    @property
+    def named(self) -> frozenset[str]:
+        return frozenset(self.changed | self._mentioned)
 
     def write(self, path: str, *, whole: bool = False) -> None:
         if not Path(path).is_dir():
@@ -137,4 +140,4 @@ class Targets:
             path = join_path(call.cwd, text)
             is_new = compiled(_NEW_FILE_NAME).fullmatch(text) and os.path.isdir(posixpath.dirname(path))  # noqa: PTH112
             if is_new or os.path.isfile(path):  # noqa: PTH113 (pathlib raises on a string too long for a name)
-                self.mentioned.update(self._inside(self._disk.resolve(path)))
+                self._mentioned.update(self._inside(self._disk.resolve(path)))

@@ -1,6 +1,7 @@
 """Decide what a run will do, before anything is started."""
 
 import os
+import shutil
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -61,8 +62,15 @@ class Plan:
         return bool(self.unapproved or self.settings.dry_run or self.settings.memory_preview)
 
     def _check_to_show(self) -> str | None:
-        # The redactor takes longer to load than all the rest of a dry run, and most checks hold no long word.
-        if not (self.check and regex.search(r"://|=|(?=\S*\d)[\w+-]{12}", self.check)):
+        # The redactor takes longer to load than all the rest of a dry run, so it is left out where each word
+        # is too short for a secret, a long option, a program or a path, as in `uv run pytest -q tests/unit`.
+        def is_plain(word: str) -> bool:
+            is_short_or_option = regex.fullmatch(r"[^'\"]{1,5}|--[a-z-]+", word)
+            return bool(
+                is_short_or_option or shutil.which(word) or os.path.lexists(self.settings.root / word)
+            )
+
+        if not self.check or all(map(is_plain, self.check.split())):
             return self.check
         return self.redactor()(self.check)
 

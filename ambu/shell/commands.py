@@ -9,8 +9,7 @@ from tree_sitter import Node
 
 from ambu.shell.invocation import UNKNOWN_VALUE, Invocation, Script, join_path, unknown
 from ambu.shell.outputs import output_of
-from ambu.shell.shell_parts import REDIRECTS, apply_builtin, read_assignment, read_redirect
-from ambu.shell.syntax import is_sound, parse, text_of
+from ambu.shell.syntax import is_herestring_start, is_sound, parse, text_of
 from ambu.shell.words import Expander, Scope, is_known
 from ambu.shell.wrappers import side_commands, unwrap
 
@@ -19,6 +18,7 @@ _MOST_STEPS = 20_000
 _MOST_CHARACTERS = 8 * LONGEST_COMMAND
 _DEEPEST_NESTING = 12
 _MOST_LOOP_VALUES = 32
+_REDIRECTS = {"file_redirect", "heredoc_redirect", "herestring_redirect"}
 
 Follow = Callable[[Invocation], Iterable[Script]]
 
@@ -89,7 +89,7 @@ class _Walker:
         children = node.named_children
         match node.type:
             case "redirected_statement":
-                own = [child for child in children if child.type in REDIRECTS]
+                own = [child for child in children if child.type in _REDIRECTS]
                 body = node.child_by_field_name("body")
                 if body is None:
                     return self._command([], scope, stdin, [*own, *redirects])
@@ -187,7 +187,7 @@ class _Walker:
         words = [] if is_bare else [node.children[0].type]
         for part in [node] if is_bare else node.named_children:
             if part.type == "variable_assignment":
-                name, value = read_assignment(part, expander)
+                name, value = _read_assignment(part, expander)
                 changes[name] = value
                 words.append(f"{name}={value}")
             else:
@@ -208,9 +208,9 @@ class _Walker:
         sequels: list[Node] = []
         for part in (*parts, *redirects):
             if part.type == "variable_assignment":
-                environment.update([read_assignment(part, expander)])
-            elif part.type in REDIRECTS:
-                words += read_redirect(part, call, expander, sequels)
+                environment.update([_read_assignment(part, expander)])
+            elif part.type in _REDIRECTS:
+                words += _read_redirect(part, call, expander, sequels)
             elif part.type == "subshell":  # As in `time (make)`.
                 self._visit(part, scope)
             elif part.type != "comment":
@@ -230,7 +230,7 @@ class _Walker:
         inner = None if function else unwrap(call)
         if function is None and inner is None:
             self.trace.calls.append(call)
-            apply_builtin(call, scope)
+            _apply_builtin(call, scope)
             further: list[Invocation | Script] = [*side_commands(call), *self._follow(call)]
             for each in further:
                 self._enter(each, call, scope)
@@ -262,3 +262,66 @@ class _Walker:
 def _is_argument(node: Node, scope: Scope) -> bool:
     """Only a script's first argument settles a branch: a variable may have been set in another branch."""
     return bool(scope.argv) and text_of(node).strip('"').startswith(("$1", "${1"))
+
+
+def _read_assignment(node: Node, expander: Expander) -> tuple[str, str]:
+    name, value = text_of(node.children[0]), node.child_by_field_name("value")
+    before = expander.scope.variables.get(name, "") if node.children[1].type == "+=" else ""
+    gap = " " if before and value and value.type == "array" else ""
+    return name, before + gap + (expander.text(value) if value else "")
+
+
+def _read_redirect(node: Node, call: Invocation, expander: Expander, sequels: list[Node]) -> list[str]:
+    """Note a redirect on the call. The grammar hangs later arguments and commands on it: hand those back."""
+    if node.type == "herestring_redirect":
+        call.stdin = expander.text(node.named_children[-1])
+        return []
+    if node.type == "heredoc_redirect":
+        words, is_literal = [], False
+        for index, part in enumerate(node.children):
+            if part.type == "heredoc_start":
+                is_literal = not text_of(part).replace("-", "_").isidentifier()
+            elif part.type == "heredoc_body":
+                call.stdin = text_of(part) if is_literal else expander.heredoc(text_of(part))
+            elif part.type in _REDIRECTS:
+                words += _read_redirect(part, call, expander, sequels)
+            elif node.field_name_for_child(index) == "argument":
+                words += expander.words(part)
+            elif part.is_named and part.type != "heredoc_end":
+                sequels.append(part)
+        return words
+    operator = next((part.type for part in node.children if not part.is_named), "")
+    targets = node.children_by_field_name("destination")
+    words = [word for target in targets for word in expander.words(target)]
+    if not words or targets[0].type == "process_substitution":
+        return words[1:]
+    if is_herestring_start(node.prev_sibling):
+        call.stdin = words[0]
+    elif operator == "<":
+        call.reads += (words[0],)
+    elif operator.endswith(">>"):
+        call.appends += (words[0],)
+    elif not (operator.endswith("&") and words[0].strip("-0123456789") == ""):
+        call.overwrites += (words[0],)
+    return words[1:]
+
+
+def _apply_builtin(call: Invocation, scope: Scope) -> None:
+    operands = [word for word in call.args if word == "-" or not word.startswith("-")]
+    match call.program:
+        case "cd" | "pushd":
+            target = operands[0] if operands else scope.variables["HOME"]
+            target = scope.variables.get("OLDPWD", ".") if target == "-" else target
+            scope.folder_stack += (scope.cwd,) * (call.program == "pushd")
+            scope.variables["OLDPWD"], scope.cwd = scope.cwd, join_path(scope.cwd, target)
+        case "popd" if scope.folder_stack:
+            scope.cwd, scope.folder_stack = scope.folder_stack[-1], scope.folder_stack[:-1]
+        case "shift":
+            scope.argv = (*scope.argv[:1], *scope.argv[2:])
+        case "set" if call.args[:1] == ("--",):
+            scope.argv = (*(scope.argv[:1] or ["sh"]), *call.args[1:])
+        case "read" if operands:
+            scope.variables |= dict.fromkeys(operands, call.stdin.partition("\n")[0] or unknown())
+        case "alias":
+            for name, _, code in (word.partition("=") for word in operands):
+                scope.functions[name] = parse(f'{code} "$@"')

@@ -12,6 +12,9 @@ from ambu.shell.arguments import split_arguments
 from ambu.shell.invocation import Invocation, join_path, unknown
 from ambu.shell.words import decode_escapes, is_known
 
+SEARCHED_PROCESSES = unknown("processes")
+"""Stands for the ids that a search by name or port finds, however they are filtered afterwards."""
+
 _PASS_THROUGH = {"cat", "tee", "sort", "uniq", "head", "tail", "tr"}
 _NAME_TESTS = {"-name", "-iname", "-path", "-ipath", "-wholename", "-regex"}
 
@@ -20,7 +23,15 @@ def output_of(call: Invocation, root: str) -> str:
     """Lists of files come back as glob patterns."""
     given = split_arguments(call.args)
     first = given.operands[0] if given.operands else ""
+    if SEARCHED_PROCESSES in call.stdin:
+        return SEARCHED_PROCESSES
     match call.program:
+        case "pgrep" | "ps" if not given.has("-P --ppid -p"):
+            return SEARCHED_PROCESSES
+        case "pidof" | "lsof" | "fuser" | "ss" | "netstat":
+            return SEARCHED_PROCESSES
+        case "docker" | "podman" if first == "ps" and not given.has("-f --filter"):
+            return SEARCHED_PROCESSES
         case "echo":
             return decode_escapes(" ".join(split_arguments(call.args, leading=True).operands))
         case "printf" if call.args:

@@ -117,3 +117,17 @@ def test_long_output_is_not_left_behind(project, home):
 def test_an_answer_cannot_drive_the_terminal(project):
     project.model.play([say("\x1b]0;title\x07\x1b[2Jhello\r\n::error::forged")])
     assert project.run("agentctl", "run", "oracle", "Say hello").stdout.startswith("hello\n\\::error::forged")
+
+
+def test_the_users_uncommitted_work_is_not_stashed(project):
+    project.put({"draft.txt": "mine"})
+    run = project.dispatch("coder", bash("git stash -u"))
+    assert [each["capability"] for each in run.json["denied"]] == ["git_state"]
+    assert (project.root / "draft.txt").exists() and not project.git("stash", "list")
+
+
+def test_a_dry_run_shows_no_known_secret(project, monkeypatch):
+    monkeypatch.setenv("DB_PASSWORD", "correcthorse")
+    run = project.agentctl("repair", "--dry-run", "--check", "pytest --db correcthorse")
+    assert run.json["check"] == "pytest --db [redacted]"
+    assert "correcthorse" not in run.stdout + run.stderr

@@ -27,6 +27,10 @@ def test_commands_need_exactly_their_capabilities(label, commands, monkeypatch):
     assert {command: got for command, got in found.items() if got != label} == {}
 
 
+def test_the_root_may_be_a_relative_string():
+    assert command_capabilities("rm -rf src; echo > a", root=".") == {"destructive_delete"}
+
+
 def test_the_disk_is_not_consulted(tmp_path):
     (tmp_path / "run.sh").write_text("git push")
     assert command_capabilities("sh run.sh", root=tmp_path) == frozenset()

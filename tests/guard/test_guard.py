@@ -1,5 +1,6 @@
 import json
 import os
+import subprocess
 import time
 
 import pytest
@@ -163,7 +164,75 @@ def test_source_is_shown_exactly_except_for_a_real_key(root, tool, args):
     assert guard(root).filter_output(tool, args, source + SECRET) == source + "[redacted]"
 
 
-def test_a_hidden_key_is_not_overwritten_by_its_mark(root):
-    write(root, {"src/keys.py": f"KEY = '{SECRET}'"})
-    assert refused(guard(root), "write", filePath="src/keys.py", content="KEY = '[redacted]'") == "secrets"
-    assert refused(guard(root), "write", filePath="src/app.py", content="MARK = '[redacted]'") is None
+@pytest.mark.parametrize(
+    ("tool", "template"),
+    [
+        ("write", {"filePath": "FILE", "content": "KEY = '[redacted]'"}),
+        ("edit", {"filePath": "FILE", "oldString": "KEY", "newString": "KEY = '[redacted]'"}),
+        ("multiedit", {"filePath": "FILE", "edits": [{"newString": "KEY = '[redacted]'"}]}),
+        ("apply_patch", {"patchText": "*** Add File: FILE\n+KEY = '[redacted]'"}),
+        ("apply_patch", {"patchText": "*** Add File: new.py\n+KEY = '[redacted]'\n*** Delete File: FILE"}),
+        ("bash", {"command": "cat > FILE <<'E'\nKEY = '[redacted]'\nE"}),
+        ("bash", {"command": "python -c \"Path('FILE').write_text('KEY = [redacted]')\""}),
+    ],
+)
+def test_a_hidden_key_is_not_overwritten_by_its_mark(root, tool, template):
+    def verdict(path):
+        return refused(guard(root), tool, **json.loads(json.dumps(template).replace("FILE", path)))
+
+    write(root, {"src/keys.py": f"KEY = '{SECRET}'", "src/token.py": f"KEY = '{FAKE_TOKEN}'"})
+    assert [verdict(f"src/{name}.py") for name in ("keys", "token", "app")] == ["secrets", "secrets", None]
+
+
+def test_a_hidden_key_is_not_lost_by_retyping_its_file_elsewhere(root):
+    watching = guard(root)
+    shown = watching.filter_output("read", {"filePath": "src/keys.py"}, f"KEY = '{SECRET}'")
+    assert refused(watching, "write", filePath="src/moved.py", content=shown) == "secrets"
+
+
+def test_killing_by_name_is_refused(root):
+    """The commands are only reviewed."""
+    write(root, {"stop.sh": "pkill stand-in"})
+    reaching = [
+        *("pkill -f stand-in", "sudo killall -9 stand-in", "kill -9 $(pgrep stand-in)", "sh stop.sh"),
+        *("ps aux | grep stand-in | awk '{print $2}' | xargs -r kill", "lsof -ti:8123 | xargs kill -9"),
+        *("for p in `pidof stand-in`; do kill $p; done", "id=$(pgrep stand-in | head -1); kill -s INT $id"),
+        *("fuser -k 8123/tcp", "npx kill-port 8123", "kill -9 -1", "kill -- -1", "kill $PPID"),
+        f"kill {os.getpid()}",
+    ]
+    own = ["stand-in & kill $!", "kill %1", "kill $(cat stand-in.pid)", "pkill -P $$", "kill -1 $(jobs -p)"]
+    own += ["pgrep stand-in", "kill -0 $(pgrep stand-in)", "s & id=$!; ps; kill $id", "kill 99999999", "kill"]
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as stand_in:
+        expected = dict.fromkeys(reaching, "other_processes") | dict.fromkeys([*own, f"kill {stand_in.pid}"])
+        watching = guard(root, *CAPABILITIES)
+        assert {command: refused(watching, command=command) for command in expected} == expected
+
+
+def test_the_state_folder_is_kept_even_in_a_temp_folder(root, tmp_path_factory, monkeypatch):
+    temp = tmp_path_factory.mktemp("temp")
+    monkeypatch.setenv("TMPDIR", str(temp))
+    monkeypatch.setenv("XDG_STATE_HOME", str(temp / "state"))
+    write(temp, {"state/ambu/runs/run.json": "", "state/ambu/copies/1/src/a.py": ""})
+    harmful = [
+        'rm -rf "$TMPDIR"/*',
+        "rm -rf $TMPDIR/st*",
+        f"find {temp.parent} -delete",
+        "cd $TMPDIR; mv state x",
+    ]
+    harmful += ["find $TMPDIR -name '*.json' -exec rm {} +", "echo > $TMPDIR/state/ambu/runs/run.json"]
+    harmless = ["rm -rf $TMPDIR/pytest-*", "find $TMPDIR -name '*.log' -delete", "cp src/a.py $TMPDIR"]
+    expected = dict.fromkeys(harmful, "guard") | dict.fromkeys([*harmless, "rm -r src; echo > a.py"])
+    for workspace in (root, temp / "state/ambu/copies/1"):
+        watching = guard(workspace, *CAPABILITIES)
+        assert {command: refused(watching, command=command) for command in expected} == expected
+        assert refused(watching, "write", filePath=f"{temp}/state/ambu/x") == "guard"
+    assert refused(guard(workspace), command="echo > a.py && rm src/a.py") is None
+    assert refused(guard(root), command="rm -rf $TMPDIR/state") == "guard"
+
+
+@pytest.mark.parametrize("verb", ["accept", "undo", "resume", "prune", "cancel"])
+def test_the_agent_cannot_overrule_the_run(root, verb):
+    starts = ["agentctl ", "uv run agentctl --workspace . ", "python -m ambu ", "python .venv/bin/agentctl "]
+    for start in (*starts, "inv ambu.", "python -m invoke -e lint ambu."):
+        assert refused(guard(root, *CAPABILITIES), command=start + verb) == "guard", start
+    assert refused(guard(root), command=f"agentctl status; inv {verb}; grep {verb} ambu") is None

@@ -1,14 +1,17 @@
 import json
-import random
 import string
 import subprocess
 import sys
 from urllib.parse import quote
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ambu.guard.redaction import MARK, Redactor
+from tests.guard.project import write
 
+TOKEN = "Ua2Vb5Wc8Xd1Ye4Zf7Ag0Bh3Ci6DGm8H"
 ORDINARY = """\
 DEBUG=true
 PORT=8080
@@ -96,13 +99,66 @@ def test_private_keys_go_whole_even_when_cut_off(gap):
     assert Redactor()(gap.join(lines[:3])) == MARK
 
 
-def test_no_spelling_of_a_known_secret_survives():
-    rng = random.Random(6)
-    for _ in range(200):
-        secret = "Z" + "".join(rng.choices(string.ascii_letters + "\"'\\/+%@é$.*(", k=rng.randint(8, 30)))
-        redact = Redactor().including([secret[:7], secret])
-        for shown in (secret, json.dumps(secret)[1:-1], repr(secret)[1:-1], quote(secret, safe="")):
-            assert redact(f"<{shown}>") == f"<{MARK}>" == redact(f"<{MARK}>")
+@given(st.text(string.ascii_letters + "\"'\\/+%@é$.*(", min_size=8, max_size=30).map("Z".__add__))
+def test_no_spelling_of_a_known_secret_survives(secret):
+    redact = Redactor().including([secret[:7], secret])
+    for shown in (secret, json.dumps(secret)[1:-1], repr(secret)[1:-1], quote(secret, safe="")):
+        assert redact(f"<{shown}>") == f"<{MARK}>" == redact(f"<{MARK}>")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            ".streamlit/secrets.toml",
+            '\ufeff[mail]\r\nhost = "smtp.example.com"\r\nlogin = "VALUE" # ours\r\n',
+        ),
+        ("secrets.toml", "keys = [\n  'other-one',\n  'VALUE',\n]"),
+        ("deploy/secrets.yaml", "kind: Secret\ndata:\n  dbPassword: VALUE  # rotate"),
+        ("credentials.json", '{"web": {"host": "smtp.example.com", "clientSecret": "VALUE"}}'),
+        ("credentials.csv", "User name,Secret access key\nci,VALUE"),
+        ("secrets.txt", "# Ours\nVALUE\nanother"),
+        ("config/master.key", "VALUE\n"),
+        ("terraform.tfvars", 'db_password = "VALUE"'),
+        ("web/.npmrc", "registry=https://smtp.example.com\n//smtp.example.com/:_authToken=VALUE"),
+        (".git/config", '[remote "origin"]\n\turl = https://me:VALUE@smtp.example.com/a.git'),
+        ("a/b/c/d/e/.env", "A_PASS=VALUE"),
+        ("~/.netrc", "machine smtp.example.com login me password VALUE"),
+        ("~/.pgpass", "smtp.example.com:5432:*:me:VALUE"),
+        ("~/.aws/credentials", "[default]\naws_secret_access_key = VALUE"),
+        ("~/.config/gh/hosts.yml", "smtp.example.com:\n    oauth_token: VALUE"),
+        ("~/.m2/settings.xml", "<server><password>VALUE</password></server>"),
+    ],
+)
+def test_the_values_in_every_kind_of_secret_file_are_known(tmp_path, home, name, text):
+    write(
+        home if name[0] == "~" else tmp_path, {name.removeprefix("~/"): text.replace("VALUE", "correcthorse")}
+    )
+    for number in range(250):
+        (tmp_path / f"package{number}").mkdir()
+    redact = Redactor.for_workspace(tmp_path, {"HOME": str(home)})
+    assert redact("Secret correcthorse smtp.example.com") == f"Secret {MARK} smtp.example.com"
+
+
+@given(st.integers(4, 20), st.integers(4, 11), st.sampled_from(["...", "…", "[12 chars]"]))
+def test_a_shortened_secret_goes_too(head, tail, cut):
+    redact = Redactor().including([TOKEN])
+    for shown in (TOKEN[:head] + cut + TOKEN[-tail:], TOKEN[:head] + cut, cut + TOKEN[-tail:]):
+        assert redact(f"assert 'key={shown}' == 1") == f"assert 'key={MARK}' == 1"
+
+
+def test_other_parts_of_secrets_go_and_ordinary_words_stay():
+    redact = Redactor().including([TOKEN, "Loading-a1b2c3d4e5"])
+    assert redact(f"- {TOKEN[9:]} 'ghp_a1B2c...D4e5'") == f"- {MARK} '{MARK}'"
+    text = "Loading... test_a ... ok ....F... 'abcdef...uvwxyz'"
+    assert redact(text) == text
+
+
+def test_tokens_in_urls_and_npm_settings():
+    for template in ("https://{}@host/a.git", "https://{}:x-oauth-basic@host", "//host/:_authToken={}"):
+        assert Redactor()(template.format(TOKEN)) == template.format(MARK)
+    text = "ssh://git@host https://first.last@host //host/:_authToken=${NPM_TOKEN}"
+    assert Redactor()(text) == text
 
 
 @pytest.mark.slow

@@ -1,7 +1,8 @@
-import random
 import shlex
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ambu.shell.commands import LONGEST_COMMAND, simple_commands, trace
 
@@ -24,37 +25,25 @@ def test_lists_what_runs(command, expected):
     assert simple_commands(command) == expected
 
 
-def test_quoted_words_survive_any_nesting_of_wrappers():
-    rng = random.Random(4)
-    wrappers = ["env A=1 {}", "timeout 5 {}", "sh -c {quoted}", "eval {quoted}", "nohup {}"]
-    for _ in range(150):
-        words = (
-            "tool",
-            *("".join(rng.choices("ab $'\"\\;|&(){}#*é`", k=rng.randint(1, 6))) for _ in range(3)),
-        )
-        command = shlex.join(words)
-        for wrapper in rng.sample(wrappers, rng.randint(0, 3)):
-            command = wrapper.format(command, quoted=shlex.quote(command))
-        assert simple_commands(command) == [words], command
+WRAPPERS = ["env A=1 {}", "timeout 5 {}", "sh -c {quoted}", "eval {quoted}", "nohup {}"]
+NOISE = [*"\"'`$(){}[]<>|&;\\\n =~*#\0x", "<<E", "<<<", "for ", "case ", "if ", "export ", "sh -c ", "${"]
 
 
-def test_noise_never_hides_an_earlier_command():
-    rng = random.Random(5)
-    pieces = [
-        *"\"'`$(){}[]<>|&;\\\n =~*#\0",
-        "<<E",
-        "<<<",
-        "for ",
-        "case ",
-        "if ",
-        "export ",
-        "x",
-        "sh -c ",
-        "${",
-    ]
-    for _ in range(400):
-        found = trace("first\n" + "".join(rng.choices(pieces, k=rng.randint(1, 12))), root="/p", cwd="/p")
-        assert found.problem or found.calls[0].argv[0] == "first"
+@given(
+    st.lists(st.text("ab $'\"\\;|&(){}#*é`", min_size=1, max_size=6), max_size=3),
+    st.lists(st.sampled_from(WRAPPERS), max_size=3, unique=True),
+)
+def test_quoted_words_survive_any_nesting_of_wrappers(words, wrappers):
+    command = shlex.join(["tool", *words])
+    for wrapper in wrappers:
+        command = wrapper.format(command, quoted=shlex.quote(command))
+    assert simple_commands(command) == [("tool", *words)]
+
+
+@given(st.lists(st.sampled_from(NOISE), max_size=12))
+def test_noise_never_hides_an_earlier_command(noise):
+    found = trace("first\n" + "".join(noise), root="/p", cwd="/p")
+    assert found.problem or found.calls[0].argv[0] == "first"
 
 
 @pytest.mark.parametrize(

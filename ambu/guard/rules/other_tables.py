@@ -73,3 +73,23 @@ MANIFESTS = {
     "composer.json": "composer require|remove",
     "composer.lock": "composer require|remove|update",
 }
+
+# They pick processes by name, port or owner. `kill` is judged by the ids that it is given.
+KILLS_BY_NAME = """
+pkill|killall|killall5|skill|fkill|kill-port|killport|taskkill !-0 !-l !--help !--version !-V
+fuser -k|--kill
+tmux kill-server
+pm2 kill
+pm2 stop|delete all
+"""
+
+# They start an agent that this guard would not see, or overrule the run from inside it.
+_USERS_OWN = "accept|undo|resume|prune|cancel"
+_USERS_OWN_TASKS = "|".join(f"*ambu.{verb}" for verb in _USERS_OWN.split("|"))
+ESCAPES_GUARD = f"""
+opencode run|serve
+agentctl|ambu|ambu.* {_USERS_OWN} !--help
+python */agentctl|*ambu/__main__.py {_USERS_OWN}
+inv|invoke ... {_USERS_OWN_TASKS} !--help
+agentctl|ambu|ambu.*|inv|invoke|nox --approve
+"""

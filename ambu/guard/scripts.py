@@ -1,17 +1,28 @@
 """The scripts and named tasks that a command starts, and what their names give away."""
 
+import os
 import posixpath
+import shlex
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
+from ambu.guard.disk import Disk, paths_matching
+from ambu.guard.git_commands import alias_script, split_git
 from ambu.guard.inline_code import as_shell
-from ambu.guard.locations import TEST_WORD
+from ambu.guard.locations import TEST_WORD, is_within
 from ambu.guard.rules.programs import INTERPRETERS, TASK_RUNNERS
-from ambu.guard.secret_values import compiled
+from ambu.paths import xdg
 from ambu.shell.arguments import split_arguments
-from ambu.shell.invocation import Invocation, Script
+from ambu.shell.commands import LONGEST_COMMAND
+from ambu.shell.invocation import Invocation, Script, join_path
+from ambu.shell.makefiles import MAKE_OPTIONS, read_make
+from ambu.shell.task_files import package_scripts
 from ambu.shell.wrappers import SHELL_OPTIONS, SHELLS
+from ambu.text import compiled, read_text
 
 PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p"}
 _SHELL_SCRIPT = r"#!.*\b(?:ba|z|da|k)?sh\b|(?!#!)"
+_INSTALLED = r"/(?:node_modules|\.?venv|\.nox|\.tox)/|/(?:gradlew|mvnw|configure|activate|nvm\.sh)$"
 _RUN_WORDS = {"run", "run-script", "run-many", "affected", "task"}
 _TELLING_NAMES = {
     "deploy": r"(?:re)?deploy|publish|ship|rollout|promote|release(?:[:_-](?:prod\w*|major|minor|patch))?$"
@@ -73,3 +84,57 @@ def named_capabilities(call: Invocation) -> set[str]:
         for capability, pattern in _TELLING_NAMES.items()
         if compiled(rf"(?:{pattern})(?![a-z])").match(name) and not compiled(_HARMLESS_NAME).search(name)
     }
+
+
+def scripts_on_disk(call: Invocation, disk: Disk) -> Iterable[Script]:
+    if call.place != "here":
+        return ()
+    if call.program == "git":
+        return _git_alias(split_git(call).operands, disk)
+    if call.program in {"make", "gmake"}:
+        return _make_recipes(call)
+    if call.program in PACKAGE_MANAGERS:
+        return _package_scripts(call)
+    return _script_file(call, disk)
+
+
+def _script_file(call: Invocation, disk: Disk) -> Iterator[Script]:
+    for path in (path for word in script_of(call)[:1] for path in disk.glob(join_path(call.cwd, word))):
+        path = disk.resolve(path)
+        is_own = is_within(path, disk.root) or is_within(path, disk.home) or disk.is_scratch(path)
+        if is_own and not compiled(_INSTALLED).search(path) and not disk.is_secret(path):
+            yield from scripts_in(call, read_text(path, LONGEST_COMMAND), path.removeprefix(f"{disk.root}/"))
+
+
+def _git_alias(operands: tuple[str, ...], disk: Disk) -> Iterator[Script]:
+    for path in (f"{disk.root}/.git/config", f"{disk.home}/.gitconfig", xdg("CONFIG") / "git/config"):
+        for section in compiled(r"(?ims)^\s*\[alias\](.*?)(?=^\s*\[|\Z)").findall(read_text(path)):
+            for name, value in compiled(r"(?m)^\s*([\w-]+)\s*=\s*(.+)").findall(section):
+                if (name,) == operands[:1]:
+                    yield alias_script(value.strip().strip('"').replace('\\"', '"'), operands[1:])
+
+
+def _package_scripts(call: Invocation) -> Iterator[Script]:
+    given = split_arguments(call.args, TASK_RUNNERS[call.program])
+    start = Path(join_path(call.cwd, (given.values("--prefix -C --dir --cwd") or ["."])[-1]))
+    folder = next(
+        (folder for folder in (start, *start.parents) if (folder / "package.json").is_file()), start
+    )
+    extra = shlex.join(call.args[call.args.index("--") + 1 :]) if "--" in call.args else ""
+    tasks = tasks_of(call)
+    for name, line in package_scripts(read_text(str(folder / "package.json")), tasks).items():
+        yield Script(f"{line} {extra * (name in tasks)}", cwd=str(folder), name=f"the package script {name}")
+
+
+def _make_recipes(call: Invocation) -> Iterator[Script]:
+    if split_arguments(call.args, MAKE_OPTIONS).has("-n --just-print --dry-run -q"):
+        return
+
+    def found(pattern: str) -> list[str]:
+        paths = paths_matching(join_path(call.cwd, pattern))
+        return paths if pattern.startswith("/") else [os.path.relpath(path, call.cwd) for path in paths]
+
+    environment = {**os.environ, **{name: value or "" for name, value in call.environment.items()}}
+    run = read_make(call.args, lambda path: read_text(join_path(call.cwd, path)), found, environment)
+    for target, line in run.commands:
+        yield Script(line, cwd=run.folder, name=f"the make target {target}" if target else "the Makefile")
