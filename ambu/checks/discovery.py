@@ -1,12 +1,12 @@
 """Ask a project's tasks and sessions which check it has, and whether a named one can run."""
 
-import json
 import os
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import regex
 
 from ambu.checks.conventions import usual_command
 from ambu.checks.host import host_file
@@ -16,13 +16,16 @@ from ambu.checks.targets import Target, Tool, parse_target
 from ambu.errors import AmbuError
 
 _NAMES = ("test", "tests")
+_NOX_SESSION = regex.compile(
+    r"^[*-] ([^(\n]+?)(?:-((?:python|pypy-?)?\d[\d.]*t?))?(?:\(.*| -> .*)?$", regex.MULTILINE
+)
 _LIST_SECONDS = 120
 _MOST_NAMES_SHOWN = 12
 _LIST_ARGUMENTS: dict[Tool, tuple[str, ...]] = {
     # Completion gives every name that can be typed, aliases and default tasks included.
     "inv": ("--complete", "--", "inv"),
-    # Nox lists only selected sessions, so select them all.
-    "nox": ("--list", "--json", "--keywords", "not no_session_has_this_name"),
+    # The JSON listing of nox before 2026.4.10 leaves out the sessions that do not run by default.
+    "nox": ("--list", "--no-color"),
 }
 
 
@@ -30,8 +33,8 @@ class _Listing(NamedTuple):
     names: list[str]
     summary: str
     broken: bool = False
-    # As `nox --list --json` gives them.
-    sessions: Sequence[dict[str, Any]] = ()
+    variants: Sequence[tuple[str, str]] = ()
+    """Each nox session's name and its Python, or an empty one."""
 
 
 def find_check(root: Path, *, first: Tool = "inv") -> str:
@@ -65,7 +68,7 @@ def unknown_name(target: Target, root: Path) -> str | None:
     if target.kind == "shell" or target.options:
         return None
     listing = _listing(target.kind, root)
-    variants = (f"{session['name']}-{session['python']}" for session in listing.sessions)
+    variants = (f"{name}-{python}" for name, python in listing.variants)
     known = {name.replace("_", "-") for name in (*listing.names, *variants)}
     if target.name.partition("(")[0].replace("_", "-") in known:
         return None
@@ -76,8 +79,8 @@ def runnable_variant(target: Target, root: Path) -> str | None:
     """The check to use in place of a nox session that needs a Python which is not on PATH."""
     if target.kind != "nox" or target.options:
         return None
-    wanted = (each["python"] for each in _listing("nox", root).sessions if each["name"] == target.name)
-    pythons = [python for python in dict.fromkeys(wanted) if isinstance(python, str)]
+    variants = _listing("nox", root).variants
+    pythons = [python for name, python in variants if python and name == target.name]
     found = [python for python in pythons if _starts(python, root)]
     return f"nox:{target.name}-{found[-1]}" if found and found != pythons else None
 
@@ -94,22 +97,16 @@ def _listing(tool: Tool, root: Path) -> _Listing:
         return _Listing([], "no noxfile.py" if tool == "nox" else "no tasks.py")
     if tool == "inv" and launcher.file != host_file(tool) and not is_for_invoke(launcher.file):
         return _Listing([], "the tasks module is not invoke's")
-    env = {name: value for name, value in os.environ.items() if name != "NOXPYTHON"}
+    env = {name: value for name, value in os.environ.items() if name not in ("NOXPYTHON", "NOXSESSION")}
     output = launcher.run(_LIST_ARGUMENTS[tool], Job(root, env, _LIST_SECONDS), tool)
     if not output.passed and "No sessions found" not in output.stderr:
         cause = "timed out" if output.timed_out else output.last_error
         return _Listing([], f"{launcher.file.name} does not load: {cause}", broken=True)
-    sessions = _sessions(output.stdout) if tool == "nox" else []
-    names = [session["name"] for session in sessions] if tool == "nox" else output.stdout.splitlines()
+    # What comes before the list is the noxfile's own: its docstring, or what it prints as it loads.
+    listed = output.stdout.rpartition("Sessions defined in ")[2]
+    variants = list(dict.fromkeys(_NOX_SESSION.findall(listed))) if tool == "nox" else []
+    names = [name for name, _ in variants] if tool == "nox" else output.stdout.splitlines()
     names = [name for name in dict.fromkeys(names) if name != "ambu_fix" and not name.startswith("ambu.")]
     shown = ", ".join(names[:_MOST_NAMES_SHOWN]) + (", ..." if len(names) > _MOST_NAMES_SHOWN else "")
     kind = "nox sessions" if tool == "nox" else "invoke tasks"
-    return _Listing(names, f"{kind}: {shown or 'none'}", sessions=sessions)
-
-
-def _sessions(stdout: str) -> list[dict[str, Any]]:
-    # The last line, because a noxfile may print as it loads.
-    with suppress(ValueError, TypeError, KeyError):
-        listed = json.loads(stdout.strip().rpartition("\n")[2])
-        return [{"name": session["name"], "python": session["python"]} for session in listed]
-    return []
+    return _Listing(names, f"{kind}: {shown or 'none'}", variants=variants)

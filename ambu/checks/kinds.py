@@ -3,6 +3,7 @@
 import json
 import shlex
 import shutil
+import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +14,8 @@ import regex
 
 from ambu.checks.launcher import Launcher
 from ambu.checks.output import Job, Obstacle, Output
-from ambu.checks.reinstall import Installation, steps
+from ambu.checks.probe import dropped_exports
+from ambu.checks.reinstall import Installation, commands_in
 from ambu.checks.staleness import outdate_uv_builds
 from ambu.checks.targets import Target
 
@@ -66,8 +68,9 @@ class ShellCheck:
         pipefail = ["-o", "pipefail"] if bash and stages and stages <= _PAGERS else []
         if _BUILDS_COPIES.search(self.target.text):
             outdate_uv_builds(job.cwd, files)
+        script = dropped_exports(job.env) * (sys.platform == "darwin") + self.target.text
         return _unless_all_skipped(
-            job.run([bash or "/bin/sh", *pipefail, "-c", "--", self.target.text], self.target.text)
+            job.run([bash or "/bin/sh", *pipefail, "-c", "--", script], self.target.text)
         )
 
 
@@ -104,11 +107,11 @@ class NoxCheck:
         ):
             outcome = self._nox(job, "-R")
             # Other steps than last time: one that builds was skipped, or an install that was never reached.
-            ran = steps(outcome[0].stderr)
+            ran = commands_in(outcome[0].stderr)
             if (
                 outcome[0].timed_out
-                or ran == installed.steps
-                or (job.is_partial and _is_part(ran, installed.steps))
+                or ran == installed.commands
+                or (job.is_partial and _is_part(ran, installed.commands))
             ):
                 return outcome
             self._worth_skipping = False

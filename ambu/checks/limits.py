@@ -40,11 +40,10 @@ class Clock:
         self._progress: tuple[int, int | None] = (0, None)
         self._watching = False
 
-    def saw(self, output: bytes) -> bytes:
+    def saw(self, output: bytes) -> None:
         self._printed = time.monotonic()
         self._counted += len(_TEST_ENDED.findall(output[-8192:]))
         self._watching = bool(_WATCHING.search(output[-400:])) or (self._watching and len(output) < 200)
-        return output
 
     def has_stalled(self) -> bool:
         now = time.monotonic()

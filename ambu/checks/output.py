@@ -12,10 +12,11 @@ import regex
 from ambu import process
 from ambu.checks.limits import Clock, Cutoff, Progress
 from ambu.checks.probe import NAME, Probe, Report, Request
-from ambu.failures.capture import Capture
+from ambu.failures.capture import CAP, Capture
 from ambu.failures.outcomes import Outcomes
 
 TIMED_OUT = 124  # As timeout(1) reports it.
+_MOST_UNCUT = 6 * CAP
 _BLAMES_PROBE = regex.compile(rf"(?<!^plugins: .*){NAME.replace('_', '[_-]')}", regex.MULTILINE)
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,12 @@ class Output:
     outcomes: Outcomes = field(default_factory=Outcomes)
     reports: tuple[Report, ...] = field(default=(), repr=False, compare=False)
     """Unredacted, so `Checker` reads them into `outcomes` and hands none on."""
+    uncut: bytes | None = field(default=None, repr=False, compare=False)
+    """Both streams whole, when they are too long to keep but short enough to read. Not handed on either."""
+
+    @property
+    def test_runs(self) -> list[Report]:
+        return [report for report in self.reports if report.runner not in ("tox", "refused")]
 
     @property
     def passed(self) -> bool:
@@ -85,19 +92,29 @@ class Job:
         return output
 
     def _run(self, argv: Sequence[str], label: str, env: Mapping[str, str], clock: Clock) -> Output:
-        stdout, stderr = Capture(), Capture()
+        stdout, stderr, uncut = Capture(), Capture(), bytearray()
+
+        def into(capture: Capture) -> process.Sink:
+            def write(chunk: bytes) -> None:
+                capture.write(chunk)
+                clock.saw(chunk)
+                uncut.extend(chunk[: _MOST_UNCUT - len(uncut)])
+
+            return write
+
         code = process.run(
             argv,
             cwd=self.cwd,
             env=env,
             timeout=clock.timeout,
-            stdout=lambda chunk: stdout.write(clock.saw(chunk)),
-            stderr=lambda chunk: stderr.write(clock.saw(chunk)),
+            stdout=into(stdout),
+            stderr=into(stderr),
             give_up=clock.has_stalled,
         )
         if code is None:
             return Output(label, TIMED_OUT, stdout.text(), stderr.text(), clock.cutoff())
-        return Output(label, code, stdout.text(), stderr.text())
+        whole = bytes(uncut) if CAP < len(uncut) < _MOST_UNCUT else None
+        return Output(label, code, stdout.text(), stderr.text(), uncut=whole)
 
 
 def _blames_probe(output: Output) -> bool:

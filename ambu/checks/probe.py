@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -27,10 +28,13 @@ class Request:
     plant: Collection[str] = ()
     collect_all: bool = False
     trace: bool = False
-    go_on_after: Collection[int] = ()
-    """The runs of a runner, counted from 0, that may exit 0 although only chosen tests ran."""
+    runs_in_a_row: int = 1
+    """Of so many runs of chosen tests, all but the last may exit 0."""
     by_name: bool = False
     """Name the plugin to pytest, because the check turns its search for plugins off."""
+    for_unittest: bool = False
+    shims: Mapping[str, str] = field(default_factory=dict)
+    """Programs to put first on PATH, each as the body of a shell script."""
 
 
 @dataclass
@@ -52,9 +56,10 @@ class Report:
     whole: bool = False
     """It ran to its end, and nothing but `failed` made it red."""
     names_all: bool = False
-    commands: list[list[str]] = field(default_factory=list)
-    """Of a tox environment, as is `failed_commands`."""
-    failed_commands: list[list[str]] = field(default_factory=list)
+    environment: str = ""
+    """A report of tox is about one environment: its commands, and the numbers of those that failed."""
+    commands: list[str] = field(default_factory=list)
+    failed_commands: list[int] = field(default_factory=list)
 
     @property
     def done(self) -> int:
@@ -83,8 +88,8 @@ class Report:
                 self.executed[test] = [(file, line) for file, line in lines]
             case ["ended", exit_code, whole, names_all]:
                 self.exit_code, self.whole, self.names_all = exit_code, whole, names_all
-            case ["commands", commands, failed]:
-                self.commands, self.failed_commands = commands, failed
+            case ["commands", environment, commands, failed]:
+                self.environment, self.commands, self.failed_commands = environment, commands, failed
 
 
 class Probe:
@@ -95,7 +100,9 @@ class Probe:
         self._request = request
         self._reports: dict[str, Report] = {}
         self._read: dict[str, int] = {}
-        shutil.copy(templates_dir() / "probe" / f"{NAME}.py", folder)
+        files = {f"{NAME}.py": True, "sitecustomize.py": request.for_unittest, "ambu_shim.py": request.shims}
+        for name in filter(files.get, files):
+            shutil.copy(templates_dir() / "probe" / name, folder)
         # An entry point is simply absent where PYTHONPATH is lost. A plugin given by name is an error.
         metadata = folder / f"{NAME}-1.dist-info"
         metadata.mkdir()
@@ -109,6 +116,12 @@ class Probe:
             **env,
             "PYTHONPATH": os.pathsep.join(filter(None, [env.get("PYTHONPATH"), str(self._folder)])),
         }
+        if self._request.shims:
+            (self._folder / "bin").mkdir()
+            lent["PATH"] = os.pathsep.join([str(self._folder / "bin"), env.get("PATH", os.defpath)])
+        for name, body in self._request.shims.items():
+            (self._folder / "bin" / name).write_text(f"#!/bin/sh\n{dropped_exports(env)}{body}\n")
+            (self._folder / "bin" / name).chmod(0o700)
         if self._request.by_name:
             lent["PYTEST_PLUGINS"] = ",".join(filter(None, [env.get("PYTEST_PLUGINS"), NAME]))
         return lent
@@ -116,7 +129,7 @@ class Probe:
     def progress(self) -> tuple[int, int | None]:
         """The tests done so far, and of how many."""
         self._catch_up()
-        runs = [report for report in self._merged() if report.runner != "tox"]
+        runs = self._merged()
         totals = [report.total for report in runs if report.total is not None]
         done = sum(report.done for report in runs)
         return done, max(sum(totals), done) if totals else None
@@ -152,6 +165,12 @@ class Probe:
                 if report.running and report.stack:
                     run.running, run.stack = report.running, report.stack
         return runs
+
+
+def dropped_exports(env: Mapping[str, str]) -> str:
+    """Shell code that sets the variables which macOS takes from /bin/bash and /bin/sh as they start."""
+    dropped = (name for name in env if regex.fullmatch(r"DYLD_\w+|LD_LIBRARY_PATH", name))
+    return "".join(f"export {name}={shlex.quote(env[name])}; " for name in dropped)
 
 
 def _stack_in(dump: Path) -> tuple[Site, ...]:

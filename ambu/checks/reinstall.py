@@ -40,7 +40,7 @@ def without_setup(log: str) -> str:
     return INSTALL_LINE.sub("", ENVIRONMENT_LINE.sub("", log))
 
 
-def steps(log: str) -> list[str]:
+def commands_in(log: str) -> list[str]:
     """The commands that nox ran, other than plain installs."""
     return _STEP.findall(without_setup(log))
 
@@ -51,7 +51,7 @@ class Installation:
 
     files: Stamps
     sites: Stamps
-    steps: list[str]
+    commands: list[str]
 
     @classmethod
     def observe(cls, root: Path, files: Sequence[str], noxfile: Path, log: str) -> "Installation | None":
@@ -62,7 +62,7 @@ class Installation:
             return None
         if any(any(local_copies(site)) for site in sites):
             return None
-        return cls(stamp(root, files), stamp(Path("/"), map(str, sites)), steps(log))
+        return cls(stamp(root, files), stamp(Path("/"), map(str, sites)), commands_in(log))
 
     def holds(self, root: Path, files: Sequence[str], noxfile: Path) -> bool:
         """Whether nothing has changed since but the text of modules that are imported in place."""

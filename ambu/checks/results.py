@@ -3,24 +3,32 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from ambu.checks.output import Obstacle, Output
 from ambu.checks.probe import Report
+from ambu.checks.reach import Traces
 from ambu.checks.reinstall import without_setup
-from ambu.checks.steps import Step, reached_the_last
+from ambu.checks.steps import Step, leaves
 from ambu.failures.analysis import Printout, explain, failed_tests
 from ambu.failures.model import Counts, Failure, Problem, Reading, Site
 from ambu.failures.outcomes import Outcomes, merged
 from ambu.failures.project import Project
+from ambu.failures.readers import read
+from ambu.failures.readers.base import problem_in
 from ambu.failures.readers.pytest import block_problem
-from ambu.failures.text import pattern
+from ambu.failures.text import pattern, plain, uncapped
 
 Redact = Callable[[str], str]
 
+# The probe hears only that these started and how they exited. Their text names each test.
+_READ_AS_TEXT = {"node": {"node", "tap"}, "go": {"go"}, "cargo": {"cargo"}}
+_CUT = r"^\[\.\.\. \d+ bytes left out"
 _OTHER_CAUSE = (
-    r"^(?:FAIL Required test coverage|ERROR: Coverage failure|Coverage failure: |Jest: .*threshold"
-    r"|ERROR: Coverage for .*threshold|\[\.\.\. \d+ bytes left out)"
+    r"^(?:FAIL Required test coverage|(?:ERROR: )?Coverage failure|Jest: .*threshold|ERROR: Coverage for "
+    r"|.{0,3}Error: [\d.]+% \w+ coverage does not meet|⎯+ Unhandled| › \d+ snapshots? (?:file )?obsolete)"  # noqa: RUF001
 )
+_STOPS_AT_A_FAILURE = r".* (?:--bail(?![= ]0)|-b\b|--?fail-?fast)"
 
 
 @dataclass(frozen=True)
@@ -31,8 +39,10 @@ class Result:
     printout: Printout
     obstacle: Obstacle | None
     executed: Mapping[str, Mapping[str, frozenset[int]]]
+    silent_runners: set[str]
+    """The test runners that are known only by what they printed."""
     chose: bool = True
-    """False for a chosen run whose runner never started, or did not take the choice."""
+    """False for a chosen run that did not get to its tests."""
 
     def failure(self, leaving_out: Collection[str] = ()) -> Failure | None:
         outcomes = self.output.outcomes
@@ -51,61 +61,62 @@ def result_of(
     *,
     command: str,
     steps: Sequence[Step],
+    root: Path,
     project: Project,
     redact: Redact,
-    partial: bool,
+    chosen: Collection[str] | None,
 ) -> Result:
-    runs = [_redacted(report, redact) for report in output.reports if report.runner != "tox"]
+    runs = [_redacted(report, redact) for report in output.test_runs]
     stdout, stderr = redact(output.stdout), redact(output.stderr)
     # Whether nox made, reused or refilled its environment is no part of the failure.
     printout = Printout.of(redact(command), output.exit_code, stdout, without_setup(stderr), project)
     reading = printout.reading
-    others = _other_runners(reading, runs)
+    was_cut = _restore_findings(reading, output, redact)
+    silent = _silent_runners(reading, runs, steps)
+    named = [run for run in runs if run.runner not in _READ_AS_TEXT]
+    by_text = bool(silent) or len(named) < len(runs) or not runs
     if output.passed:
-        _forgive_retries(runs)
-    _correct(reading, runs, others=others, hung=output.cutoff == "hung")
-    exit_code = output.exit_code
-    if partial:
-        reading.problems = [
-            problem for problem in reading.problems if problem.kind != "diagnostic" or not runs
-        ]
-        # The probe makes a chosen run exit as a red one does.
-        if runs and not output.timed_out and all(run.whole and not run.failed for run in runs):
-            exit_code, reading.problems = 0, []
-    elif output.passed and (any(run.failed for run in runs) or ((others or not runs) and _ends_red(reading))):
-        exit_code = 1
-    elif output.passed:
-        reading.problems = []
+        _forgive_retries(named)
+    _correct(reading, named, by_text=by_text, steps=steps)
+    if output.cutoff == "hung":
+        reading.problems += (_hang(run) for run in named if run.running and run.exit_code is None)
+    explained = all(_is_explained(run, reading) for run in runs) and not pattern(_OTHER_CAUSE).search(
+        reading.rest
+    )
+    if chosen is not None:
+        _keep_to(set(chosen), reading, runs)
 
-    outcomes = _outcomes(reading, runs, project, others=others)
-    test_runs = len(runs) + len(others) if runs else max(len(reading.summaries), reading.runs_tests)
-    environments = [report for report in output.reports if report.runner == "tox"]
-    to_the_end = output.passed or _ran_every_step(steps, environments, test_runs, reading)
-    if partial:
-        complete = outcomes.complete
-    elif exit_code == 0:
+    outcomes = _outcomes(reading, named, project, by_text=by_text)
+    if was_cut and by_text:
+        outcomes = replace(outcomes, names_all=False, complete=False)
+    complete = outcomes.complete and explained and not (output.timed_out or obstacle)
+    exit_code = output.exit_code
+    if chosen is not None:
+        # The probe makes a chosen run exit as a red one does.
+        exit_code = 0 if runs and complete and not outcomes.failed else exit_code or 1
+    elif output.passed and not (any(run.failed for run in named) or (by_text and _ends_red(reading))):
+        outcomes = replace(outcomes, failed=frozenset(), findings=frozenset())
         complete = True
     else:
-        complete = outcomes.complete and to_the_end and bool(outcomes.failed)
-    tests_reached = to_the_end or _only_lint_is_left(steps, test_runs)
-    outcomes = replace(
-        outcomes,
-        complete=complete and not (output.timed_out or obstacle),
-        names_all=(outcomes.names_all or all(step.kind == "lint" for step in steps)) and tests_reached,
-    )
+        exit_code = exit_code or 1
+        heard = len(reading.summaries) if len(silent) == len(reading.runners) and "cargo" not in silent else 0
+        tox = [report for report in output.reports if report.commands]
+        log = "\n".join(map(plain, (stdout, stderr)))
+        traces = Traces(root, max(len(runs) + len(silent), heard), reading.tools, log, tox)
+        stops = any(pattern(_STOPS_AT_A_FAILURE).match(step.line) for step in leaves(steps))
+        stops |= "cargo" in silent and not any("--no-fail-fast" in step.line for step in leaves(steps))
+        complete &= bool(outcomes.failed) and not stops and (output.passed or traces.reached_the_end(steps))
+        if not (output.passed or traces.reached_every_test(steps)) or (stops and not outcomes.unrun):
+            outcomes = replace(outcomes, names_all=False)
+    only_lint = all(step.kind == "lint" for step in leaves(steps))
+    outcomes = replace(outcomes, complete=complete, names_all=outcomes.names_all or only_lint)
     return Result(
         Output(redact(output.command), exit_code, stdout, stderr, output.cutoff, outcomes),
         replace(printout, exit_code=exit_code, timed_out=output.timed_out, tests_alone=bool(runs)),
         obstacle and Obstacle(obstacle.gap, redact(obstacle.evidence), redact(obstacle.next_step)),
         {redact(test): _by_file(lines, project) for run in runs for test, lines in run.executed.items()},
+        silent,
     )
-
-
-def _by_file(lines: Sequence[Site], project: Project) -> dict[str, frozenset[int]]:
-    numbers = defaultdict(set)
-    for file, line in lines:
-        numbers[file].add(line)
-    return {file: frozenset(found) for file, found in numbers.items() if project.find(file) == file}
 
 
 def redacted_all(texts: Collection[str], redact: Redact) -> list[str]:
@@ -130,9 +141,30 @@ def _redacted(report: Report, redact: Redact) -> Report:
     )
 
 
-def _other_runners(reading: Reading, runs: Sequence[Report]) -> set[str]:
-    """The test runners that are known only by what they printed."""
-    return reading.runners - {run.runner for run in runs}
+def _by_file(lines: Sequence[Site], project: Project) -> dict[str, frozenset[int]]:
+    numbers = defaultdict(set)
+    for file, line in lines:
+        numbers[file].add(line)
+    return {file: frozenset(found) for file, found in numbers.items() if project.find(file) == file}
+
+
+def _restore_findings(reading: Reading, output: Output, redact: Redact) -> bool:
+    """Long output is cut, and a linter's findings with it. Returns whether anything is still missing."""
+    if not (pattern(_CUT).search(output.stdout) or pattern(_CUT).search(output.stderr)):
+        return False
+    if reading.runners or not reading.problems or output.uncut is None:
+        return True
+    reading.problems = read(uncapped(redact(output.uncut.decode(errors="replace"))) + "\n").problems
+    return False
+
+
+def _silent_runners(reading: Reading, runs: Sequence[Report], steps: Sequence[Step]) -> set[str]:
+    reported = {run.runner for run in runs}
+    # With no step left to have run them, they are what some test printed.
+    if runs and all(step.kind == "lint" or step.runner in reported for step in leaves(steps)):
+        return set()
+    heard = reading.runners - reported.union(*(_READ_AS_TEXT.get(runner, ()) for runner in reported))
+    return {"node" if runner == "tap" else runner for runner in heard}
 
 
 def _forgive_retries(runs: Sequence[Report]) -> None:
@@ -143,92 +175,120 @@ def _forgive_retries(runs: Sequence[Report]) -> None:
 
 
 def _ends_red(reading: Reading) -> bool:
-    """A suite that prints other suites' reports prints its own last."""
-    if reading.summaries:
-        return bool(reading.summaries[-1].failed + reading.summaries[-1].errors)
-    return any(problem.kind == "test" for problem in reading.problems)
+    """A suite that prints other suites' reports prints its own last. cargo prints one for each binary."""
+    if not reading.summaries:
+        return any(problem.kind == "test" for problem in reading.problems)
+    last = reading.summaries if reading.runners == {"cargo"} else reading.summaries[-1:]
+    return any(counts.failed + counts.errors for counts in last)
 
 
-def _correct(reading: Reading, runs: Sequence[Report], *, others: set[str], hung: bool) -> None:
+def _correct(reading: Reading, runs: Sequence[Report], *, by_text: bool, steps: Sequence[Step]) -> None:
     """The runner's report stands over its text, which may be cut, quiet or a nested run's."""
-    for run in runs:
-        if hung and run.running and run.exit_code is None:
-            stack = "".join(f"\n  {path}:{line}" for path, line in run.stack)
-            reading.problems.append(
-                Problem(run.running, "It hangs.", run.stack, f"It was at:{stack}", kind="hang")
-            )
-    runs = [run for run in runs if run.exit_code is not None or run.done]
+    runs = [run for run in runs if run.done or run.whole]
     if not runs:
         return
     failed = {test: (run.runner, account) for run in runs for test, account in run.failed.items()}
     reported = {run.runner for run in runs}
-    reading.problems = [
-        problem
-        for problem in reading.problems
-        if (problem.id in failed and problem.frames)
-        or (problem.reader not in reported and not (failed and problem.kind == "crash"))
-    ]
+    only_tests = all(step.kind == "test" for step in leaves(steps))
+
+    def stands(problem: Problem) -> bool:
+        if problem.kind == "test":
+            return (
+                bool(problem.frames) if problem.id in failed else by_text and problem.reader not in reported
+            )
+        return not (failed and (problem.kind == "crash" or (only_tests and not by_text)))
+
+    reading.problems = list(filter(stands, reading.problems))
     printed = {problem.id for problem in reading.problems}
-    reading.problems += (
-        block_problem(test, account) for test, (_, account) in failed.items() if test not in printed
-    )
-    if not others and len(reading.summaries) != len(runs):
+    for test, (runner, account) in failed.items():
+        if test not in printed:
+            parse = problem_in if runner in ("jest", "vitest") else block_problem
+            reading.problems.append(parse(test, plain(account))._replace(id=test))
+    if not by_text and (len(reading.summaries) != len(runs) or reading.runners != reported):
         reading.summaries = [Counts(len(run.passed), len(run.failed), 0, len(run.skipped)) for run in runs]
     reading.tools += sorted(reported - set(reading.tools))
     reading.runners |= reported
 
 
-def _outcomes(reading: Reading, runs: Sequence[Report], project: Project, *, others: set[str]) -> Outcomes:
+def _hang(run: Report) -> Problem:
+    return Problem(run.running or "", "It did not end.", run.stack, kind="hang")
+
+
+def _is_explained(run: Report, reading: Reading) -> bool:
+    """Whether failing tests, or a compiler's errors, account for how the runner exited."""
+    if run.exit_code is None or not run.whole:
+        return False
+    if run.runner in _READ_AS_TEXT:
+        return not run.exit_code or bool(reading.problems)
+    return not run.exit_code or bool(run.failed) or run.runner == "pytest"
+
+
+def _keep_to(chosen: set[str], reading: Reading, runs: Sequence[Report]) -> None:
+    """A name can choose more tests than were meant, node skips the rest, and a lint step may have run."""
+
+    def is_chosen(test: str) -> bool:
+        return test in chosen or any(
+            test[: cut.start()] in chosen for cut in pattern("/| [>\u203a] ").finditer(test)
+        )
+
+    if not any(run.exit_code for run in runs if run.runner in _READ_AS_TEXT):
+        reading.problems = [problem for problem in reading.problems if problem.kind != "diagnostic"]
+    if all(run.runner in ("pytest", "unittest") for run in runs):
+        return
+    if not reading.stopped_early:
+        reading.problems = [p for p in reading.problems if p.kind != "test" or is_chosen(p.id)]
+    reading.passed = set(filter(is_chosen, reading.passed))
+    # node 20 reports a file in which nothing matched as a test that passed.
+    reading.skipped = set(filter(is_chosen, reading.skipped))
+    for run in runs:
+        run.passed = set(filter(is_chosen, run.passed))
+    passed = len(reading.passed.union(*(run.passed for run in runs)))
+    failed = sum(problem.kind == "test" for problem in reading.problems)
+    reading.summaries = [Counts(passed, failed, 0, len(reading.skipped))]
+
+
+def _outcomes(reading: Reading, runs: Sequence[Report], project: Project, *, by_text: bool) -> Outcomes:
     tests = list(failed_tests(reading.problems, project))
     failed = frozenset(name for name, _ in tests)
-    parts = [
+    counts = reading.counts
+    printed = Outcomes(
+        counts=counts,
+        runs_tests=reading.has_report or bool(runs),
+        failed=failed,
+        findings=frozenset(name for name, problem in tests if problem.kind == "diagnostic"),
+        names_all=True,
+        complete=True,
+    )
+    if by_text:
+        names = len(reading.passed) + len(reading.skipped)
+        printed = replace(
+            printed,
+            passed=frozenset(reading.passed) - failed,
+            skipped=frozenset(reading.skipped) - failed - reading.passed,
+            names_all=bool(counts and not reading.stopped_early and names >= counts.passed + counts.skipped),
+            complete=_text_is_whole(reading),
+        )
+    reported = (
         Outcomes(
             passed=frozenset(run.passed),
             skipped=frozenset(run.skipped),
             unrun=frozenset(run.collected),
             # The tests of a module that does not load have no names.
-            names_all=run.names_all and run.failed.keys() <= run.collected,
-            complete=run.whole,
+            names_all=run.names_all and (not run.collected or run.failed.keys() <= run.collected),
+            complete=True,
         )
         for run in runs
-    ]
-    by_text = bool(others) or not runs
-    counts = reading.counts
-    named = len(reading.passed) + len(reading.skipped)
-    parts.append(
-        Outcomes(
-            counts=counts,
-            passed=frozenset(reading.passed if by_text else ()) - failed,
-            skipped=frozenset(reading.skipped if by_text else ()) - failed,
-            runs_tests=reading.has_report or bool(runs),
-            failed=failed,
-            findings=frozenset(name for name, problem in tests if problem.kind == "diagnostic"),
-            names_all=not by_text
-            or bool(counts and not reading.stopped_early and named >= counts.passed + counts.skipped),
-            complete=not by_text or _text_is_whole(reading, len(failed)),
-        )
     )
-    return merged(parts)
+    return merged([printed, *reported])
 
 
-def _text_is_whole(reading: Reading, failures: int) -> bool:
+def _text_is_whole(reading: Reading) -> bool:
     counts = reading.counts or Counts()
+    # go counts a test as failed along with each of its failing subtests.
+    unnamed = len(reading.problems) < max(counts.failed, counts.errors) and "go" not in reading.runners
     return not (
         reading.stopped_early
-        or failures < max(counts.failed, counts.errors)
+        or unnamed
         or (reading.runners - {"go"} and not reading.summaries)
         or any(problem.kind == "crash" for problem in reading.problems)
-        or pattern(_OTHER_CAUSE).search(reading.rest)
     )
-
-
-def _ran_every_step(
-    steps: Sequence[Step], environments: Sequence[Report], test_runs: int, reading: Reading
-) -> bool:
-    return reached_the_last(steps, test_runs, reading.tools)
-
-
-def _only_lint_is_left(steps: Sequence[Step], test_runs: int) -> bool:
-    while steps and steps[-1].kind == "lint":
-        steps = steps[:-1]
-    return not steps or reached_the_last(steps, test_runs, ())

@@ -71,6 +71,7 @@ class Checker:
         self._environment = dict(environment or {})
         self._suites = [Suite(target, root.resolve(), redact) for target in self.targets]
         self._sources: list[Path] = []
+        self._seen_files: set[str] = set()
 
     @property
     def reuses_environments(self) -> bool:
@@ -110,13 +111,16 @@ class Checker:
         """Only these tests, or all those of these files. None when the check cannot choose them."""
         started = time.monotonic()
         wanted = set(ids).difference(*(suite.findings for suite in self._suites))
-        able = [suite for suite in self._suites if suite.can_choose]
-        beyond_reach = any(wanted & suite.tests for suite in self._suites if suite not in able)
-        if not able or beyond_reach or not (wanted or collect_all):
+        unseen = collect_all or not all(any(suite.knows(test) for suite in self._suites) for test in wanted)
+        concerned = [suite for suite in self._suites if any(map(suite.knows, wanted))]
+        able = [
+            suite
+            for suite in (self._suites if unseen else concerned)
+            if suite.can_choose(unseen_tests=unseen)
+        ]
+        if not able or any(suite not in able for suite in concerned):
             log.debug("The check cannot run these tests alone.")
             return None
-        if not collect_all and not wanted.difference(*(suite.tests for suite in able)):
-            able = [suite for suite in able if wanted & suite.tests]
         results = self._run(able, Request(wanted, plant, collect_all, trace), {}, fresh=False)
         if not all(result.chose for result in results):
             log.debug("The run of chosen tests did not get to its test runner.")
@@ -158,12 +162,13 @@ class Checker:
         for folder in self._sources:
             in_place = with_first(in_place, "PYTHONPATH", folder)
         staleness.drop_stale_bytecode(root, files, env, everything=fresh and self.reuses_environments)
-        for folder in staleness.project_folders(root, files):
-            staleness.prune_setuptools_build(folder)
+        self._seen_files.update(files)
+        staleness.prune_setuptools_builds(root, self._seen_files)
         project = Project(files)
         job = Job(root, env, self._timeout, request, self._on_progress)
+        in_sources = replace(job, env=in_place)
         return [
-            suite.run(job if suite.target.kind == "nox" else replace(job, env=in_place), project, fresh=fresh)
+            suite.run(job if suite.target.kind == "nox" else in_sources, project, self.new_files, fresh=fresh)
             for suite in suites
         ]
 

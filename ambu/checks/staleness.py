@@ -3,9 +3,9 @@
 import filecmp
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
 PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 # Some file systems round times to two seconds.
@@ -38,25 +38,26 @@ def drop_stale_bytecode(
                             Path(compiled).unlink()
 
 
-def project_folders(root: Path, files: Iterable[str]) -> set[Path]:
-    """Each folder that can be installed as a Python project."""
-    return {(root / file).parent for file in files if file.endswith(PROJECT_FILES)}
+def prune_setuptools_builds(root: Path, seen: Collection[str]) -> None:
+    """Remove the copies in build/lib that setuptools would ship again although their source has moved on.
 
-
-def prune_setuptools_build(project: Path) -> None:
-    """Remove what setuptools once copied into build/lib and would ship again although the source moved on."""
-    # Only setuptools leaves build/bdist.*; elsewhere build/lib may be somebody's own code.
-    if not any(project.glob("build/bdist.*")):
-        return
-    for library in project.glob("build/lib*"):
-        if library.name.partition(".")[0] != "lib" or library.is_symlink() or library.parent.is_symlink():
+    `seen` is every file that the run has seen in the workspace. The rest of build/lib, such as a generated
+    `_version.py`, is no copy and may not come back.
+    """
+    for project in {PurePath(file).parent for file in seen if file.endswith(PROJECT_FILES)}:
+        build = root / project / "build"
+        # Only setuptools leaves build/bdist.*; elsewhere build/lib may be somebody's own code.
+        if build.is_symlink() or not any(build.glob("bdist.*")):
             continue
-        for copy in _deepest_first(library):
-            with suppress(OSError):
-                if copy.is_dir():
-                    copy.rmdir()  # Left empty, it could still be imported as a namespace package.
-                elif copy.suffix != ".so" and not _is_current(project, copy.relative_to(library), copy):
-                    copy.unlink()
+        for library in (*build.glob("lib"), *build.glob("lib.*")):
+            for copy in [] if library.is_symlink() else list(library.rglob("*")):
+                names = (str(project / base / copy.relative_to(library)) for base in ("", "src"))
+                sources = [root / name for name in names if name in seen]
+                with suppress(OSError):
+                    if sources and not any(_is_same(source, copy) for source in sources):
+                        copy.unlink()
+                        # Left empty, a folder could still be imported as a namespace package.
+                        os.removedirs(copy.parent)
 
 
 def outdate_uv_builds(root: Path, files: Iterable[str]) -> None:
@@ -67,11 +68,5 @@ def outdate_uv_builds(root: Path, files: Iterable[str]) -> None:
             os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
-def _deepest_first(top: Path) -> Iterator[Path]:
-    for folder, folders, names in os.walk(top, topdown=False):
-        yield from (Path(folder, name) for name in (*names, *folders))
-
-
-def _is_current(project: Path, relative: Path, copy: Path) -> bool:
-    sources = (project / relative, project / "src" / relative)
-    return any(source.is_file() and filecmp.cmp(source, copy, shallow=False) for source in sources)
+def _is_same(source: Path, copy: Path) -> bool:
+    return source.is_file() and filecmp.cmp(source, copy, shallow=False)

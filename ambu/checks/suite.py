@@ -1,22 +1,27 @@
 """One target of a check, and what its runs so far have shown about it."""
 
+import tempfile
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from ambu.checks.kinds import check_for
+import regex
+
+from ambu.checks import shims
+from ambu.checks.kinds import ShellCheck, check_for
 from ambu.checks.limits import LONGEST_SECONDS
 from ambu.checks.output import Job, Obstacle, Output
 from ambu.checks.probe import Request
 from ambu.checks.recursion import ALREADY_RUNNING
 from ambu.checks.results import Redact, Result, redacted_all, result_of
-from ambu.checks.steps import Step, mends, read_steps, way_to_run_once
+from ambu.checks.steps import Step, StepReader, leaves, may_skip_lint, mends, runs_in_a_row, way_to_run_once
 from ambu.checks.targets import Target
 from ambu.failures.project import Project
 
 _RECURSION = Obstacle("check_rubric", "The check starts Ambu again.", "Give the tests themselves as --check.")
-_NO_AUTOLOAD = ("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "disable-plugin-autoload")
+# These choose among the tests that they collect. Others are given names, which may lie outside the check.
+_COLLECTING = {"pytest", "unittest"}
 
 
 class Suite:
@@ -28,81 +33,147 @@ class Suite:
         self._root = root
         self._redact = redact
         self._check = check_for(target, root)
+        self._reader = StepReader(root)
         self._reporting: set[str] = set()
         self._silent: set[str] = set()
-        self._go_on_after: list[int] = []
+        self._most_runs = 0
+        self._lint_environments: set[str] = set()
         self._unredacted: dict[str, set[str]] = {}
 
     @cached_property
     def steps(self) -> list[Step]:
-        return read_steps(self.target, self._root)
+        return self._reader.steps(self.target.command)
 
-    @property
-    def may_have_tests(self) -> bool:
-        return any(step.kind != "lint" for step in self.steps)
-
-    @property
-    def can_choose(self) -> bool:
-        return self._runners == {"pytest"} and not self._silent
-
-    @property
-    def can_plant(self) -> bool:
-        return "pytest" in self._runners - self._silent
+    @cached_property
+    def _text(self) -> str:
+        """The check's command, with the task files that it leads to."""
+        return "\n".join(self._reader.texts) if self.steps else ""
 
     @property
     def _runners(self) -> set[str]:
-        return self._reporting | {step.tool for step in self.steps if step.kind == "test"}
+        return self._reporting | self._silent | {step.runner for step in leaves(self.steps) if step.runner}
 
-    def run(self, job: Job, project: Project, *, fresh: bool) -> Result:
+    @property
+    def _is_probed(self) -> bool:
+        isolated = regex.search(r"\bpython\S* -[a-zA-Z]*[IE]|\benv -i\b", self._text) and not self._reporting
+        return bool(self._runners) and not (self._silent or isolated or "text" in self._runners)
+
+    @property
+    def may_have_tests(self) -> bool:
+        return any(step.kind != "lint" for step in leaves(self.steps))
+
+    @property
+    def can_plant(self) -> bool:
+        return "pytest" in self._reporting or ("pytest" in self._runners and self._is_probed)
+
+    def can_choose(self, *, unseen_tests: bool) -> bool:
+        """`unseen_tests` are those that no run has named yet."""
+        if self._runners <= _COLLECTING:
+            return self._is_probed
+        return self._is_probed and not unseen_tests and len(self._runners) == len(self._reporting) == 1
+
+    def knows(self, test: str) -> bool:
+        """Whether a run has named this test, or for jest and vitest a test of this file."""
+        return test in self.tests or any(
+            known.startswith((f"{test} > ", f"{test} \u203a ")) for known in self.tests
+        )
+
+    def run(self, job: Job, project: Project, new_files: Collection[str], *, fresh: bool) -> Result:
         obstacle: Obstacle | None
-        if cure := way_to_run_once(self.steps):
+        if cure := way_to_run_once(self.steps, self._text):
             output, obstacle = Output(self.target.text, 1, "", ""), _watching(cure)
         else:
-            output, obstacle = self._check.run(self._prepared(job), project.files, fresh=fresh)
+            check = self._check
+            if job.is_partial and self.target.kind == "shell" and may_skip_lint(self.steps):
+                check = ShellCheck(replace(self.target, text=self._reader.without_lint(self.target.text)))
+            with tempfile.TemporaryDirectory(prefix="ambu-") as scratch:
+                prepared = self._prepared(job, new_files, Path(scratch))
+                output, obstacle = check.run(prepared, project.files, fresh=fresh)
             obstacle = _obstacle(output, job) or obstacle
+        request = job.request or Request()
         result = result_of(
             output,
             obstacle,
             command=self.target.command,
             steps=self.steps,
+            root=self._root,
             project=project,
             redact=self._redact,
-            partial=job.is_partial,
+            chosen=request.chosen,
         )
         self._learn(output, result, partial=job.is_partial)
-        return replace(result, chose=any(report.runner != "tox" for report in output.reports))
+        return self._as_chosen(output, result, request) if job.is_partial else result
 
-    def _prepared(self, job: Job) -> Job:
-        request = job.request or Request()
-        settings = f"{self.target.text} {job.env.get('PYTEST_ADDOPTS')} {' '.join(job.env)}"
+    def _prepared(self, job: Job, new_files: Collection[str], scratch: Path) -> Job:
+        request, env, runners = job.request or Request(), dict(job.env), self._runners
+        in_python = not runners.isdisjoint(_COLLECTING)
+        programs = shims.for_runners(runners, env, loses_python_path=in_python and "PYTHONPATH" in self._text)
+        # The probe takes these off PATH before a test can call one. Behind other runners it could not.
+        if job.is_partial and may_skip_lint(self.steps):
+            programs |= shims.skipping_lint(leaves(self.steps))
+        if new_files and regex.search(r"pre.commit|\bprek\b|ls-files", self._text):
+            programs |= shims.listing_new_files(self._root, new_files, env, scratch)
+        if job.is_partial:
+            env["COVERAGE_FILE"] = str(scratch / "coverage")  # `coverage run` would replace the user's data.
+            if self._lint_environments:
+                env.setdefault("TOX_SKIP_ENV", f"(?:{'|'.join(map(regex.escape, self._lint_environments))})$")
+        settings = f"{self._text} {env.get('PYTEST_ADDOPTS')} {' '.join(env)}"
+        chosen = request.chosen
+        if chosen is not None and not runners <= _COLLECTING:
+            chosen = list(filter(self.knows, chosen))
         request = replace(
             request,
-            chosen=None if request.chosen is None else self._as_run(request.chosen),
+            chosen=None if chosen is None else self._as_run(chosen),
             plant=self._as_run(request.plant),
-            go_on_after=self._go_on_after,
-            by_name=any(sign in settings for sign in _NO_AUTOLOAD) and not self._silent,
+            runs_in_a_row=runs_in_a_row(self.steps),
+            by_name=bool(regex.search(r"(?i)disable.plugin.autoload", settings)) and not self._silent,
+            for_unittest="unittest" in runners,
+            shims=programs,
         )
-        return replace(job, request=request)
+        return replace(job, env=env, request=request)
 
     def _as_run(self, ids: Collection[str]) -> list[str]:
         return [spelling for test in ids for spelling in self._unredacted.get(test, [test])]
 
     def _learn(self, output: Output, result: Result, *, partial: bool) -> None:
-        outcomes = result.output.outcomes
-        runs = [report for report in output.reports if report.runner != "tox"]
+        outcomes, runs = result.output.outcomes, output.test_runs
         self._reporting |= {run.runner for run in runs}
-        self._silent |= result.printout.reading.runners - self._reporting
+        self._silent |= result.silent_runners | {
+            run.runner for run in output.reports if run.runner == "refused"
+        }
+        if not partial:
+            self._silent -= {run.runner for run in runs} - result.silent_runners
+        self._most_runs = max(self._most_runs, len(runs))
         self.findings |= outcomes.findings
         self.tests |= (
             outcomes.passed | outcomes.skipped | outcomes.unrun | (outcomes.failed - outcomes.findings)
         )
         self.mends = self.mends or mends(self.steps, f"{output.stdout}\n{output.stderr}")
-        if not partial:
-            self._go_on_after = [index for index, run in enumerate(runs[:-1]) if run.exit_code == 0]
+        for report in output.reports:
+            if report.commands and not any(step.kind != "lint" for step in self._tox_steps(report.commands)):
+                self._lint_environments.add(report.environment)
         for run in runs:
-            for test, shown in zip(run.collected, redacted_all(run.collected, self._redact), strict=True):
+            raw = run.collected | run.passed | run.failed.keys()
+            for test, shown in zip(raw, redacted_all(raw, self._redact), strict=True):
                 if test != shown:
                     self._unredacted.setdefault(shown, set()).add(test)
+
+    def _tox_steps(self, commands: list[str]) -> list[Step]:
+        return [step for command in commands for step in StepReader(self._root).steps(command)]
+
+    def _as_chosen(self, output: Output, result: Result, request: Request) -> Result:
+        """A test that a green run does not name is gone, unless the run stopped short of it."""
+        outcomes, runs = result.output.outcomes, len(output.test_runs)
+        expected = max(self._most_runs, sum(step.kind == "test" for step in self.steps))
+        unnamed = self.tests.intersection(request.chosen or ()) - outcomes.passed - outcomes.skipped
+        unseen = not self._most_runs or not self.tests.issuperset(request.chosen or ())
+        # node runs a subtest only if its parent is chosen too.
+        in_doubt = (runs < expected and (unnamed or unseen)) or (unnamed and "node" in self._reporting)
+        if runs < expected or (self.steps and self.steps[-1].kind == "other" and len(self.steps) > runs):
+            result = replace(
+                result, output=replace(result.output, outcomes=replace(outcomes, names_all=False))
+            )
+        return replace(result, chose=bool(runs) and not (in_doubt and result.output.passed))
 
 
 def _obstacle(output: Output, job: Job) -> Obstacle | None:

@@ -45,7 +45,11 @@ def pattern(source: str) -> regex.Pattern[str]:
 
 def plain(stream: str | bytes) -> str:
     """A stream within the cap, without colour, control characters, trailing blanks or endless lines."""
-    text = bounded(stream).encode(errors="replace").decode()
+    return uncapped(bounded(stream))
+
+
+def uncapped(stream: str) -> str:
+    text = stream.encode(errors="replace").decode()
     if "\x1b" in text:
         text = pattern(_ESCAPES).sub("", text)
     text = text.replace("\r\n", "\n").replace("\r", "\n").translate(_CONTROLS)

@@ -33,10 +33,10 @@ active = []
 
 
 def hook(**options):
-    """Mark a hook as pytest.hookimpl would, without importing pytest into tox."""
+    """Mark a hook as pytest.hookimpl or tox.plugin.impl would, without importing either into the other."""
 
     def mark(function):
-        function.pytest_impl = function.tox_impl = options
+        setattr(function, function.__name__.partition("_")[0] + "_impl", options)
         return function
 
     return mark
@@ -89,9 +89,20 @@ def hide():
     return restore
 
 
-def is_among(test, names):
+def lend_to(variables):
+    if FOLDER not in variables.get("PYTHONPATH", ""):
+        variables["PYTHONPATH"] = ":".join(filter(None, [variables.get("PYTHONPATH"), FOLDER]))
+
+
+def is_in_project():
+    """A runner elsewhere is running some script's sample project."""
+    here = os.path.join(os.path.realpath(os.getcwd()), "")
+    return here.startswith(ROOT) or ROOT.startswith(here)
+
+
+def is_among(test, names, separators=":[/"):
     """Whether the test is named, or its function, class, file or folder is."""
-    ends = (end for end, letter in enumerate(test) if letter in ":[/")
+    ends = (end for end, letter in enumerate(test) if letter in separators)
     return test in names or any(test[:end] in names for end in ends)
 
 
@@ -99,7 +110,7 @@ def exit_code_of_chosen(failed):
     """A chosen run exits as a red one, so that `pytest && deploy` stops. Only more tests may follow it."""
     runs = sum(name.endswith(".ended") for name in os.listdir(FOLDER))
     open(os.path.join(FOLDER, "%d-%d.ended" % (runs, os.getpid())), "w").close()
-    return 0 if runs in REQUEST["go_on_after"] and not failed else 1
+    return 0 if (runs + 1) % REQUEST["runs_in_a_row"] and not failed else 1
 
 
 @contextlib.contextmanager
@@ -326,9 +337,7 @@ class PytestSince7(Pytest):
 
 @hook(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config, args):
-    here = os.path.join(os.path.realpath(os.getcwd()), "")
-    # A pytest elsewhere is running some script's sample project, not this one.
-    if not active and (here.startswith(ROOT) or ROOT.startswith(here)):
+    if not active and is_in_project():
         start_pytest(early_config, args)
     yield
 
@@ -353,18 +362,11 @@ def start_pytest(config, args):
 @hook(optionalhook=True)
 def tox_before_run_commands(tox_env):
     """tox passes on only the variables that a project lists."""
-    variables = tox_env.environment_variables
-    if FOLDER not in variables.get("PYTHONPATH", ""):
-        lent = [entry for entry in os.environ["PYTHONPATH"].split(":") if entry.startswith(FOLDER)]
-        variables["PYTHONPATH"] = ":".join(filter(None, [variables.get("PYTHONPATH")] + lent))
+    lend_to(tox_env.environment_variables)
 
 
 @hook(optionalhook=True)
-def tox_after_run_commands(tox_env, exit_code, outcomes):
-    listed = [
-        command for key in ("commands_pre", "commands", "commands_post") for command in tox_env.conf[key]
-    ]
-    failed = [outcome.request.cmd for outcome in outcomes if outcome.exit_code]
-    Events("tox").send(
-        "commands", [command.args for command in listed], [list(map(str, argv)) for argv in failed]
-    )
+def tox_after_run_commands(tox_env, outcomes):
+    commands = [command.shell for key in ("commands_pre", "commands") for command in tox_env.conf[key]]
+    failed = [index for index, outcome in enumerate(outcomes) if outcome.exit_code]
+    Events("tox").send("commands", tox_env.name, commands, failed)

@@ -17,7 +17,7 @@ PACKAGE = {
     "src/calc/__init__.py": "VALUE = 1\n",
     "probe.py": "import calc\nassert calc.VALUE == 2, calc.VALUE\n",
 }
-_LITTER = {".nox", ".venv", "build", "__pycache__", "calc.egg-info"}
+_LITTER = {".git", ".tox", "target", "node_modules", ".nox", ".venv", "build", "__pycache__", "calc.egg-info"}
 
 
 def write(root, files):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from ambu.checks.staleness import drop_stale_bytecode, prune_setuptools_build
+from ambu.checks.staleness import drop_stale_bytecode, prune_setuptools_builds
 from tests.checks.projects import OFFLINE, PACKAGE, checker, tool, write
 
 
@@ -36,13 +36,14 @@ def test_bytecode_of_an_untouched_module_stays(tmp_path):
 
 
 def test_only_outdated_copies_by_setuptools_are_pruned(tmp_path):
-    built = {f"build/lib/{name}": "old" for name in ("same.py", "edited.py", "gone/a.py", "fast.so")}
+    built = {f"build/lib/{name}": "old" for name in ("same.py", "edited.py", "gone/a.py", "_version.py")}
     write(tmp_path, {**built, "src/same.py": "old", "src/edited.py": "new", "build/libs/own.py": ""})
-    prune_setuptools_build(tmp_path)
+    seen = {"setup.py", "src/same.py", "src/edited.py", "src/gone/a.py"}
+    prune_setuptools_builds(tmp_path, seen)
     assert all((tmp_path / name).exists() for name in built)
     (tmp_path / "build/bdist.any").mkdir()
-    prune_setuptools_build(tmp_path)
-    assert sorted(os.listdir(tmp_path / "build/lib")) == ["fast.so", "same.py"]  # noqa: PTH208
+    prune_setuptools_builds(tmp_path, seen)
+    assert sorted(os.listdir(tmp_path / "build/lib")) == ["_version.py", "same.py"]  # noqa: PTH208
     assert (tmp_path / "build/libs/own.py").exists()
 
 
