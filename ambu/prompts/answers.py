@@ -133,7 +133,8 @@ _PARTS_OF_AN_ANSWER = _ANSWERS | Phrases("""
 """)
 _COUNSEL = Phrases("""
     your, help understanding|deciding|figuring|debugging|choosing, mental model, judgement|judgment call,
-    table|matrix|chart comparing, explained
+    table|matrix|chart comparing, explained, clarity, more|some context|information|info|background|detail+,
+    second|another|fresh pair
 """)
 # Whatever the verb, these leave the workspace as it is.
 _LEAVES_NO_TRACE = Phrases("""

@@ -53,8 +53,8 @@ _WHERE_TO_ANSWER = Phrases("""
 _BANS_BEHAVIOUR = Phrases("dont, do not, never, no longer, avoid")
 _AGENTS_OWN = Phrases("""
     change, edit, modify, touch, alter, implement, fix, do, delete, remove, rewrite, refactor, know,
-    understand, think, see, get, want, need, have, like, worry, bother, mind, care, remember, really, seen,
-    tell, run, make any
+    understand, think, see, get, want, need, have, like, worry, bother, never mind, care, remember, really,
+    seen, tell, run, make any
 """)
 _BESIDE_THE_CODE = Phrases("""
     readme, docs, documentation, changelog, comment+, docstring+, test+, config, guide, notes, spec+, typo+,

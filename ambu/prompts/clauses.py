@@ -28,11 +28,6 @@ _BINDS_NEXT_VERB = grammar.AUXILIARIES | Phrases("""
     even, actually, really, the, a, lets, help, if, where, rather, probably, usually, sometimes, always,
     gonna, wanna
 """)
-_BARE_ORDER = Phrases("push|deploy|ship|publish|release|wipe|delete it|this|them|everything|to")
-_TAKES_A_VERB = Phrases("""
-    to, i, we, you, they, ill, id, well, can, cant, will, wont, would, should, could, must, not, dont, doesnt,
-    didnt, never, the, a, my, our, last, every, each, git, if, when, me, us, force
-""")
 _GIVES_A_REASON = Phrases("to, in order to, for, since, because, as, now that")
 _WHILE_YOU = Phrases("while|when|as you")
 _CONDITIONS = Phrases("if, when, once, after, as soon as")
@@ -97,11 +92,6 @@ def _clause_starts(words: Sequence[str]) -> Iterator[int]:
             or "if" in words[opening + 1 : at]
         ):
             yield at
-    # A remark runs on into an order: "lgtm push it".
-    if not (asks or act_of(words, opening) or grammar.NEGATIONS.at(words, opening)):
-        for at, _ in _BARE_ORDER.spans(words):
-            if at > opening and not _TAKES_A_VERB.find(words[opening:at]) and not words[at - 1].endswith("s"):
-                yield at
     if _GIVES_A_REASON.at(words):  # "To support tabs we need to rewrite the lexer."
         yield from [at for at, _ in grammar.WISHES.spans(words) if at > 2 and words[at] == "we"][:1]
     if grammar.NEGATIONS.at(words, opening):  # "Don't touch the tests while you fix it."
@@ -163,7 +153,7 @@ ASKS_FOR_A_VIEW = Phrases(
 )
 _GOES_AHEAD = Phrases("you can|may|should go ahead $")
 _WE_WANT = Phrases("we need|should|must|have|also, it|would|itd ... be ... to|if")
-_PROGRAMS_DO_TOO = Phrases(
+PROGRAMS_DO_TOO = Phrases(
     "show, display, print, send, report, flag, export, call, verify|check ... when|before"
 )
 _TO_US = Phrases("me, us, what, why, how, where, which, whether, out")
@@ -200,7 +190,8 @@ def _read(segment: Segment, prompt: str) -> Clause:
     if words[1:] in ((), ("request",)) and label in _COMMIT_TYPES and segment.closer in (":", "!"):
         return Clause(Mood.REQUEST, _COMMIT_TYPES[label], (label, ":"), text, segment.joiner, ":", words)
     mood, core = mood_and_core(words)
-    if segment.closer == ":" and _NEWS.at(words):
+    is_a_label = segment.joiner == ":" and len(words) == 1  # "listen tcp: *bind*: address in use"
+    if segment.closer == ":" and (is_a_label or _NEWS.at(words)):
         mood = Mood.STATEMENT
     if _ASKS_A_PREFERENCE.at(words):
         mood = Mood.QUESTION
@@ -218,7 +209,7 @@ def _read(segment: Segment, prompt: str) -> Clause:
     elif mood is Mood.REQUEST and core[-1] in ("myself", "ourselves"):
         mood = Mood.MENTION
     act = None if mood in (Mood.STATEMENT, Mood.QUESTION, Mood.DESIRE) else act_of(core)
-    if mood is Mood.WISH and _WE_WANT.at(words) and _PROGRAMS_DO_TOO.at(core) and not _TO_US.at(core, 1):
+    if mood is Mood.WISH and _WE_WANT.at(words) and PROGRAMS_DO_TOO.at(core) and not _TO_US.at(core, 1):
         act = Act.CHANGE  # "We need to show the price" is a feature, and "show the price" is a question.
     return Clause(mood, act, core, text, segment.joiner, segment.closer, words)
 

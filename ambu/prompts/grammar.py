@@ -25,10 +25,10 @@ FINITE_VERBS = AUXILIARIES | Phrases("""
     fails, failed, failing, fail, broke, breaks, broken, crashes, crashed, crashing, hangs, hang, hung, takes,
     took, returns, returned, throws, threw, raises, gives, gave, gets, got, goes, went, shows, says, said,
     looks, feels, works, worked, stopped, stops, started, times out, timed, timing, runs, ran, dies, died,
-    exits, freezes, needs, never, always, actually, still, sometimes, randomly, silently, ignores, drops,
-    skips, loses, leaks, produces, happens, appears, comes, come, arrive+, sits, spikes, doubled, jumped,
-    dropped, grows, errors out, stuck, slow $, complains, prints, deletes, removes, leaves, writes, sends,
-    uses, causes, fires, 404s, 500s, error+|failure+|issue+|problem+|question+|bug+ $,
+    exits, freezes, needs, never, always, actually, already, still, sometimes, randomly, silently, ignores,
+    drops, skips, loses, leaks, produces, happens, appears, comes, come, arrive+, sits, spikes, doubled,
+    jumped, dropped, grows, errors out, stuck, slow $, complains, prints, deletes, removes, leaves, writes,
+    sends, uses, causes, fires, 404s, 500s, error+|failure+|issue+|problem+|question+|bug+ $,
     error+|failure+|issue+|problem+ on|in|after|since|with, vs, versus, left, segfaults, panics, timeouts,
     latency, performance, slowness, regression, conflicts, cycle, misses, flakiness, slow since|on|for|after,
     exist+, lives, wrong, missing $, red, blank, look|feel|seem wrong|off|odd|weird|broken
@@ -62,27 +62,28 @@ QUESTION_OPENERS = Phrases("""
     anyone
 """)
 FILLERS = Phrases("""
-    please, just, now, then, also, and, but, so, ok|okay, hey, hi, hello, yo, hmm, well, right, oh, ugh, yes,
-    yeah, first, firstly, second, next, finally, lastly, afterwards, again, actually, simply, quickly,
-    carefully, only, maybe, really, properly, completely, fully, immediately, urgently, asap, automatically,
-    manually, safely, gracefully, briefly, thoroughly, explicitly, directly, somehow, instead, otherwise,
-    permanently, recursively, globally, forcibly, temporarily, totally, definitely, absolutely, possibly,
-    kinda, quick, todo, btw, pretty, perhaps, ideally, always, go ahead, go and, feel free to, be sure to,
-    make sure to|you, i think|believe|suggest|propose, i think|believe|suggest|propose that,
-    remember to, dont|never forget|hesitate to, do not forget|hesitate to, try to|and, attempt to,
-    see if|whether you can, help me|us to, help to, lets, let us, can|could|would|will|might|cant you,
-    you can|should|must|may|could, you need|have to, youll need|have to, be able|willing|happy to,
-    can|could someone|somebody, someone, would you mind, do you mind, mind, any chance you can|could|might,
-    is there any chance you can|could|might, be so kind ... to, be kind enough to,
-    why dont you, do you think you can|could, are you able to, i|we need|want you to, id|wed like|love you to,
-    i|we would like|love you to, your job|task|goal is to, the task|goal is to, time to, its time to,
+    please, just, now, then, also, and, but, so, ok|okay, lgtm, looks good, great, cool, nice, thanks, hey,
+    hi, hello, yo, hmm, well, right, oh, ugh, yes, yeah, first, firstly, second, next, finally, lastly,
+    afterwards, again, actually, simply, quickly, carefully, only, maybe, really, properly, completely, fully,
+    immediately, urgently, asap, automatically, manually, safely, gracefully, briefly, thoroughly, explicitly,
+    directly, somehow, instead, otherwise, permanently, recursively, globally, forcibly, temporarily, totally,
+    definitely, absolutely, possibly, kinda, quick, todo, btw, pretty, perhaps, ideally, always, go ahead,
+    go and, feel free to, be sure to, make sure to|you, i think|believe|suggest|propose,
+    i think|believe|suggest|propose that, remember to, dont|never forget|hesitate to,
+    do not forget|hesitate to, try to|and, attempt to, see if|whether you can, help me|us to, help to, lets,
+    let us, can|could|would|will|might|cant you, you can|should|must|may|could, you need|have to,
+    youll need|have to, be able|willing|happy to, can|could someone|somebody, someone, would you mind,
+    do you mind, mind, any chance you can|could|might, is there any chance you can|could|might,
+    be so kind ... to, be kind enough to, why dont you, do you think you can|could, are you able to,
+    i|we need|want you to, id|wed like|love you to, i|we would like|love you to, your job|task|goal is to,
+    the task|goal is to, time to, its time to,
     i|id ... appreciate|grateful|wonder|wondered|wondering|hope|hoping ... you could|might|can|would,
     im|just wondering|hoping ... you could|might|can, wondering if|whether you could|might|can,
-    while youre at|in it|there, after that,
-    when|once|after youre|its|thats done|finished|ready|green, when|once done|finished|ready|green,
-    if so|needed|necessary|possible|not, if you can, for now, do me a favor|favour, be a dear, find a way to,
-    have|take a|another go|stab|crack|shot at, today, under any circumstances, start|begin|finish|end by,
-    wrap|finish up|off by, start|begin with, youre|were free|allowed|cleared|ok|okay|welcome|good|ready to,
+    while youre at|in it|there, after that, when|once|after youre|its|thats done|finished|ready|green,
+    when|once done|finished|ready|green, if so|needed|necessary|possible|not, if you can, for now,
+    do me a favor|favour, be a dear, find a way to, have|take a|another go|stab|crack|shot at, today,
+    under any circumstances, start|begin|finish|end by, wrap|finish up|off by, start|begin with,
+    youre|were free|allowed|cleared|ok|okay|welcome|good|ready to,
     you have ... permission|go-ahead|approval to, do whatever ... to, all|everything you ... do is,
     the next|last step is to, get on with
 """)
@@ -97,7 +98,8 @@ _NICE = either("""
     beneficial appreciated welcome wonderful valuable
 """)
 WOULD_BE_NICE = Phrases(f"""
-    it|that|this would|will|might|could be ... {_NICE}, would|will|itd be ... {_NICE}, i|we wish
+    it|that|this would|will|might|could be ... {_NICE}, would|will|itd be ... {_NICE},
+    wouldnt it be ... {_NICE}, i|we wish
 """)
 DESIRES = Phrases(
     f"i|we need|want, i|we {_STRESS} need|want, id|wed like|love, i|we would like|love, need, want"

@@ -26,8 +26,10 @@ class Mood(Enum):
 _HELPERS = Phrases("help, help me|us, go, do")
 _GOES_ON = Phrases("keep, continue, start, finish")  # "Keep digging" asks for what "dig" does.
 _SUGGESTS = Phrases("consider, any chance of, is there any chance of, be open to")
+_WONDERS = Phrases("could we be|have")  # "Could we have a race here?"
 _THEN_A_VERB = Phrases("to, for you to")
 _PEOPLE = Phrases("i, we, you, someone, somebody, anyone, me, us")
+_IF_WE_HAD = Phrases("i|we had, there was|were|is")
 _PEOPLE_COULD = Phrases("i|we|you|someone|somebody could|can|would|might")
 _TO_KNOW = Phrases("see if|whether|what|why|how|where|which, have a|another ... look|think|read|chat")
 _AVOIDS_A_FAULT = Phrases("avoid a|an|the")
@@ -64,7 +66,7 @@ def mood_and_core(words: Words) -> tuple[Mood, Words]:
 
 def _wish(words: Words) -> tuple[Mood, Words] | None:
     """Read "we need to X", "it would be nice if X", "I want X" and "any chance of X"."""
-    if length := grammar.WISHES.at(words):
+    if (length := grammar.WISHES.at(words)) and not _WONDERS.at(words):
         return _wished_action(words[length:] or words)
     if (length := _SUGGESTS.at(words)) and words[length:] and words[length].endswith("ing"):
         return _wished_action(words[length:]) if base_form(words[length]) else None
@@ -93,8 +95,10 @@ def _wished_state(words: Words) -> tuple[Mood, Words] | None:
     told = any(act_of([verb]) in (Act.TELL, Act.INSPECT) for verb in passive)  # "if this could be explained"
     if length := _PEOPLE_COULD.at(words):
         return _wished_action(words[length:] or words)
+    if _IF_WE_HAD.at(words):
+        return _wished_action(("have", *words[2:]))
     if _PEOPLE.at(words):
-        return _wished_action(("have", *words[2:])) if words[1:2] == ("had",) else None
+        return None
     return None if told else (Mood.WISH, ("make", *words))
 
 
@@ -161,7 +165,7 @@ def _passive(words: Words) -> Words:
     """Turn "the job needs fixing" into "fix the job"."""
     for start, end in grammar.PASSIVE_LINKS.spans(words):
         subject, needed = words[:start], words[skip_fillers(words, end) :]
-        if _DOUBTS.find(subject):
+        if _DOUBTS.find(subject) or (words[end - 1] == "be" and "".join(needed[:1]).endswith("ing")):
             continue
         if not needed:
             return ("remove", *subject) if subject and words[-1] == "go" else ()

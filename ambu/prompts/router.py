@@ -8,11 +8,11 @@ from typing import Literal
 from ambu.prompts import grammar, topics
 from ambu.prompts.answers import framed, is_an_answer, object_of, only_answers, serves_the_answer
 from ambu.prompts.bans import bans_writing, describes_behaviour
-from ambu.prompts.clauses import Clause, read_clauses
+from ambu.prompts.clauses import PROGRAMS_DO_TOO, Clause, read_clauses
 from ambu.prompts.moods import Mood
 from ambu.prompts.phrases import Phrases
 from ambu.prompts.tokens import PASTE, is_a_file, is_literal
-from ambu.prompts.verbs import WORK, Act, act_of, base_form, opens_with_an_unknown_verb
+from ambu.prompts.verbs import WORK, Act, act_of, base_form, opens_with_an_unknown_verb, takes_an_object
 
 log = logging.getLogger(__name__)
 
@@ -36,12 +36,8 @@ _OUTCOMES: dict[Intent, tuple[str, str]] = {
     "fallback": ("oracle", "gives no order in English"),
 }
 _MOST_LOGGED = 20
-_SPEAKS_OF_PEOPLE = Phrases("i, you, your, he, she, someone, nothing, no, there ... no")
-_OUGHT = Phrases("should, shouldnt, should not|never, must, ought to, need|needs to")
-_ONLY_EXPECTED = Phrases("""
-    work, pass, help, do, have been, be fine|ok|okay|easy|enough|safe|obvious|a|something|missing|wrong|doing,
-    be reviewed|checked|investigated|audited|explained|looked|discussed|understood|examined|analysed|analyzed
-""")
+_NO_PART_OF_THE_PROGRAM = Phrases("i, you, your, someone, something, nothing, no, this|that|it should|must")
+_OUGHT = Phrases("should, shouldnt, must, ought to, need|needs to")
 
 
 @dataclass(frozen=True)
@@ -102,13 +98,15 @@ def _work_implied(clauses: Sequence[Clause]) -> list[Clause]:
 
 def _is_a_requirement(clause: Clause) -> bool:
     """Whether it says what the program is to do: "the parser should accept tabs", "X would be handy"."""
-    words = grammar.SUBORDINATORS.before(clause.words[1:])
-    if clause.mood is not Mood.STATEMENT or _SPEAKS_OF_PEOPLE.at(clause.words):
+    words = grammar.SUBORDINATORS.before([word for word in clause.words[1:] if word != "not"])
+    if clause.mood is not Mood.STATEMENT or _NO_PART_OF_THE_PROGRAM.at(clause.words):
         return False
-    if grammar.WOULD_BE_NICE.find(words):
+    if grammar.WOULD_BE_NICE.find(words) or (clause.words[0] == "ability" and words[:1] == ["to"]):
         return not is_an_answer(clause.words) and bool(topics.ARTEFACTS.find(object_of(clause.words)))
-    ends = (end for _, end in _OUGHT.spans(words))
-    return any(words[end:] and not _ONLY_EXPECTED.at(words, end) for end in ends)
+    rest = next((words[end:] for _, end in _OUGHT.spans(words)), ())
+    if len(rest) > 1 and rest[0] == "be":  # "It should be cached" is one, and "it must be the proxy" a guess.
+        return rest[1].endswith("able") or (act_of([base_form(rest[1]) or ""]) in WORK and rest[1][-1] == "d")
+    return (act_of(rest) in WORK and rest[0] not in ("pass", "have")) or bool(PROGRAMS_DO_TOO.at(rest))
 
 
 def _sets_a_topic(clause: Clause) -> bool:
@@ -128,6 +126,8 @@ def _asks_for_work(clause: Clause) -> bool:
         is_an_answer_too = is_an_answer(words) or topics.SOURCES.find(words)
         return bool(wanted or topics.A_FIX.find(thing)) and not is_an_answer_too
     if clause.mood is not Mood.REQUEST or clause.act in (Act.TELL, Act.INSPECT, Act.RUN):
+        return False
+    if clause.act is None and not takes_an_object(words):  # "It would be good to chat about the schema."
         return False
     if words[0] == "use" and "to" in words:  # "Use the profiler to find the hot spot" changes nothing.
         return act_of(words, words.index("to") + 1) not in (Act.TELL, Act.INSPECT)

@@ -24,16 +24,17 @@ WORK = (Act.FIX, Act.STYLE, Act.CHANGE, Act.OPERATE)
 # The longest phrase wins, and among equals the first table.
 _VERBS = {
     Act.TELL: Phrases("""
-        use case+, explain, describe, tell, say, dm, push back $, push back if|on|where, show, list, outline,
-        summarise|summarize, sum up, recap, clarify, teach, suggest, propose, recommend, advise, brainstorm,
-        estimate, compare, contrast, rank, rate, grade, score, weigh, discuss, elaborate, enumerate, name,
-        answer, report, remind, brief, guide, talk, walk, plan, think, consider, imagine, suppose, pretend,
-        predict, guess, speculate, justify, argue, interpret, paraphrase, define what|the|for ... term|means,
-        characterise|characterize, categorise|categorize, classify, prioritise|prioritize, quantify,
-        elucidate, illustrate, demonstrate, detail, articulate, delineate, deconstruct, expound, narrate,
-        cite, challenge, question, defend, debunk, refute, interrogate, contemplate, quiz, tally, chart,
-        contest, demystify, theorise|theorize, hypothesise|hypothesize, itemise|itemize, visualise|visualize,
-        eli5, wrap my|your head, let|allow me see|ask|look|read|a, compute how, point at the, expand point,
+        use case+|plain|simple, prepare for my|our|a|an, stress-test, explain, describe, tell, say, dm,
+        push back $, push back if|on|where, show, list, outline, summarise|summarize, sum up, recap, clarify,
+        teach, suggest, propose, recommend, advise, brainstorm, estimate, compare, contrast, rank, rate,
+        grade, score, weigh, discuss, elaborate, enumerate, name, answer, report, remind, brief, guide, talk,
+        walk, plan, think, consider, imagine, suppose, pretend, predict, guess, speculate, justify, argue,
+        interpret, paraphrase, define what|the|for ... term|means, characterise|characterize,
+        categorise|categorize, classify, prioritise|prioritize, quantify, elucidate, indicate, illustrate,
+        demonstrate, detail, articulate, delineate, deconstruct, expound, narrate, cite, challenge, question,
+        defend, debunk, refute, interrogate, contemplate, quiz, tally, chart, contest, demystify,
+        theorise|theorize, hypothesise|hypothesize, itemise|itemize, visualise|visualize, eli5,
+        wrap my|your head, let|allow me see|ask|look|read|a, compute how, point at the, expand point,
         fix worth, tldr, know, understand, learn, see, hear, wonder, decide, choose, pick, print, paste, echo,
         cat, display, reveal, dump, quote, give|show me|us, gimme, point, flag, highlight, call out, note,
         comment on, break down, break it|this|that down, spell out, scope, size up, map out,
@@ -134,10 +135,11 @@ _VERBS = {
         assemble, compose, produce, prepare, lay the, establish, init, bolt, slot, phase out, sunset,
         follow the ... setting|convention+|pattern, archive, condense, compact, boost, augment, enrich,
         upcase, lowercase, uppercase, capitalise, dedent, transpile, compile, hard-wrap, future-proof, fence,
-        use, depend on, rely, allocate, fixup, prefer, employ, satisfy, adhere, conform, detect, infer,
-        tolerate, prep, recurse, iterate, descend, consume, obey, disallow, predefine, comply, leverage,
-        represent, refer, increment, decrement, acknowledge, re-order, maintain, assign, emulate, mimic,
-        appease, disambiguate, clarify|note ... docs|documentation|readme|docstring+|wording, error out,
+        use, depend on, rely, allocate, fixup, prefer, employ, satisfy, adhere, conform,
+        detect|infer|indicate ... when|instead|automatically, tolerate, prep, recurse, iterate, descend,
+        consume, obey, disallow, predefine, comply, leverage, represent, increment, decrement, acknowledge,
+        re-order, maintain, assign, emulate, mimic, appease, disambiguate, defend against,
+        issue a|an|warning+, clarify|note ... docs|documentation|readme|docstring+|wording, error out,
         short circuit, hyphenate, quote ... variable+|path+|argument+|identifiers|strings|values|names,
         take ... out, pull ... out|into, pull in, export ... as|from|to, point ... at|to,
         have the|it|our|each|git|npm|pip|conda,
@@ -178,8 +180,9 @@ _NOT_VERBS = Phrases("""
 """)
 _OPENS_AN_OBJECT = Phrases("the, all, every, each, any, our, its")
 _ONLY_ENGLISH = _OPENS_AN_OBJECT | Phrases("you, to, of, for, with, when, from, into")
+_NO_THING = grammar.PREPOSITIONS | grammar.SUBORDINATORS | Phrases("me, us")
 _ONLY_TALK = Phrases(
-    "help, be, have, remember, recall, believe, notice, feel, love, half, almost, even, sorry"
+    "help, be, have, remember, recall, believe, notice, feel, love, half, almost, even, sorry, overall"
 )
 _IRREGULAR = {"built": "build", "written": "write", "rewritten": "rewrite", "made": "make", "gone": "remove"}
 
@@ -215,10 +218,15 @@ def may_be_a_verb(words: Sequence[str]) -> bool:
     return words[0].endswith("ss") or not words[0].endswith(("s", "ed", "ing", "ly"))
 
 
+def takes_an_object(words: Sequence[str]) -> bool:
+    """Whether an unknown verb acts on something: "*defang* the URLs", but not "*glance* at the diff"."""
+    return len(words) > 1 and words[0] not in _ONLY_TALK and words[1] not in _NO_THING
+
+
 def opens_with_an_unknown_verb(words: Sequence[str], said: Sequence[str]) -> bool:
     """Only a verb stands bare before an object: "*quiesce* the pool", "*construe* tabs as spaces"."""
     main = grammar.SUBORDINATORS.before(words)
-    is_talk = _ONLY_TALK.at(main) or grammar.FINITE_VERBS.find(main)
+    is_talk = not takes_an_object(main) or grammar.FINITE_VERBS.find(main)
     if not may_be_a_verb(main) or act_of(main) or is_talk or opens_with_a_noun(main):
         return False
     if main[1] in ("a", "an"):  # "Corrija a falha" has the same shape, in Portuguese.
@@ -237,7 +245,7 @@ def base_form(word: str) -> str | None:
 
 _SYMPTOM_SETTING = Phrases("on, from, in, of, at, everywhere, again, during")
 _DESCRIBES_AN_OBJECT = Phrases("failed, failing, broken, stuck, dropped, crashed, hung, wrong, blank, red")
-_INFINITIVE = Phrases("to always|never")
+_INFINITIVE = Phrases("to always|never|handle|fix|avoid|prevent|allow|remove|catch|ignore")
 _NAMES_A_CONTROL = Phrases("add to, add|remove button|link|endpoint throws|crashes|fails|returns|hangs|broke")
 _PREDICATE = Phrases("""
     broke, fails, caused, took, went, looks, looked, sounds, sounded, needs, passed, worked,

@@ -137,6 +137,9 @@ STATIONS = {
 }
 EXAMPLES = [(prompt, station) for station, prompts in STATIONS.items() for prompt in prompts]
 INDIRECT_REQUESTS = [
+    "Ability to sort by size",
+    "The getter should not raise KeyError",
+    "Update parser to handle encoding errors",
     "Feature request: dark mode",
     "Memory keeps growing, we should understand why and fix it",
     "We should verify addresses when users sign up",
@@ -181,6 +184,25 @@ INDIRECT_REQUESTS = [
     "fix(dates) do not accept month 13",
 ]
 LOOKALIKES = [
+    "It would be nice to be sure that the lock is safe",
+    "It would be good to have some clarity on the retry policy",
+    "It would be great to have a second pair of eyes on the migration",
+    "Would be good to chat about the architecture",
+    "It would be great if there was an explanation for this",
+    "we need to be sure the backup is complete",
+    "Could we be leaking file handles here?",
+    "Could we have a race here?",
+    "The bug must be in the parser",
+    "The total should be 12 and I get 13",
+    "This shouldn't happen",
+    "Login should work, it fails with a 500",
+    "Something must have changed in the last release",
+    "Never mind",
+    "Use plain English",
+    "Detect duplicated code",
+    "Consider the tradeoffs of sharding",
+    "can you spot anything odd",
+    "Tests fail: bind: address already in use",
     "It would be nice to know why it fails",
     "Would be helpful to have an overview of the scheduler",
     "It would be great if you could explain the cache",

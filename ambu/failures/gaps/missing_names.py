@@ -38,12 +38,13 @@ _DROPPED = frozenset(
     cookielib crypt distutils dummy_threading formatter httplib imghdr imp lib2to3 mailcap md5 nntplib nose
     parser pipes pkg_resources sets smtpd sndhdr sunau symbol telnetlib thread urllib2 urlparse uu xdrlib
     xmlrpclib javax.activation javax.annotation javax.xml.bind sun.misc sun.reflect conio.h io.h iostream.h
-    longintrepr.h malloc.h stropts.h sys/sysctl.h termio.h windows.h xlocale.h""".split()
+    longintrepr.h malloc.h stropts.h sys/cdefs.h sys/sysctl.h termio.h windows.h xlocale.h""".split()
 )
 # Parts of Python's own library that a build or a distribution may leave out.
 _OPTIONAL_STDLIB = frozenset("bz2 ctypes curses ensurepip lzma sqlite3 ssl tkinter venv zlib".split())
 _OPTIONAL_VARIABLE = (
     r"(?:PYTHON|LC_|XDG_|CONDA_|PYTEST_|TRAVIS|GITHUB_(?!TOKEN)|LD_|DYLD_|SUDO_|SSH_(?:TTY|C)|BASH_|ZSH_)\w*"
+    r"|(?:PROMPT|TERM)_\w*"
     r"|\w*(?:FLAGS|_OPTS|_OPTIONS|_ARGS|_PROXY|DEBUG|VERBOSE|LOG_?LEVEL|COLOR|_VISIBLE_DEVICES|_NUM_THREADS)"
     r"|(?:NODE|PKG_CONFIG|LIBRARY)_PATH|(?:VIRTUAL|NODE|RACK|RAILS)_ENV"
     r"|(?!\w*(?:KEY|TOKEN|SECRET|PASSWORD|HOST|URL|DISPLAY))[A-Z0-9]+"  # One plain word: CI, TERM, CLASSPATH.
