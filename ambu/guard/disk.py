@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from itertools import chain, islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ambu.guard.locations import GUARD, Locations, is_within
 from ambu.paths import state_dir
@@ -103,7 +103,11 @@ class Disk(Locations):
 
 
 def _is_named(path: str, pattern: str) -> bool:
-    return PurePosixPath(path).match(pattern.lstrip("/") or "*")
+    """Whether the path ends as the pattern after a `**` says."""
+    pattern = pattern.lstrip("/") or "*"
+    return (
+        fnmatchcase(path, f"*/{pattern}") if "/" in pattern else fnmatchcase(path.rpartition("/")[2], pattern)
+    )
 
 
 def paths_matching(pattern: str) -> list[str]:

@@ -63,7 +63,7 @@ def git_work(call: Invocation, disk: Disk) -> str | None:
     if not args or is_rehearsal(args):
         return None
     work = next((name for name in reversed(GIT_WORK) if matches(GIT_WORK[name], call.program, args)), None)
-    if work != "merge" and matches(DISCARDS_WORK, call.program, args):
+    if work != "merge" and (matches(DISCARDS_WORK, call.program, args) or _restores_by_hand(call, args)):
         return "discard"
     if call.program != "git" or work == "merge" or args[0] not in {"checkout", "reset"}:
         return work
@@ -75,6 +75,15 @@ def git_work(call: Invocation, disk: Disk) -> str | None:
     if args[0] == "checkout":
         return "discard" if has_files else work
     return work if has_files or first == "HEAD" else "merge"
+
+
+def _restores_by_hand(call: Invocation, args: Sequence[str]) -> bool:
+    """As in `git show HEAD:a.py > a.py` and `git diff | patch -R`, which a model tries after a refusal."""
+    if call.program == "git" and args[0] in {"show", "cat-file"}:
+        shown = {posixpath.normpath(word.partition(":")[2]) for word in args if ":" in word}
+        return not shown.isdisjoint(map(posixpath.normpath, call.overwrites))
+    reader = call.piped_to if call.program == "git" and args[0] == "diff" else None
+    return reader is not None and matches("patch -R|--reverse", reader.program, reader.args)
 
 
 def makes_commit(call: Invocation) -> bool:

@@ -118,7 +118,7 @@ class Guard:
         refusal, effects = self._examine(tool, args)
         self._last_reviewed = tool, dict(args), effects
         if refusal:
-            logging.getLogger(__name__).debug("Refused %r. %s", refusal.command[:200], refusal.reason)
+            logging.getLogger(__name__).debug("Refused %r. %s", refusal.command, refusal.reason)
         else:
             self._own_files.update(map(self._absolute, effects.replaced))
         return refusal

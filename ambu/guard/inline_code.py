@@ -17,9 +17,9 @@ _STRING = r"""(?s:'{3}.*?'{3}|"{3}.*?"{3})|'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.
 _SKIP_TEXT = rf"(?:{_STRING}|(?:\#|//)\ .*)(*SKIP)(*FAIL)"
 _CALL = rf"""(?x){_SKIP_TEXT}
   | \b(?P<name>\w++)(?=
-        [ (]\s*+ (?:[\w.]*(?:expanduser|Path|resolve)\(|str\()*+
-        (?: (?P<here>[\w.]*(?:cwd|pwd)\(\)(?=[,)]))
-          | (?P<home>[\w.()'"]*(?:home(?:dir)?(?:\(\))?|env\.HOME)[\s,/+]*+)?
+        [ (]\s*+ (?:[\w.]{{0,20}}(?:expanduser|Path|resolve)\(|str\(){{0,4}}+
+        (?: (?P<here>[\w.]{{0,20}}(?:cwd|pwd)\(\)(?=[,)]))
+          | (?P<home>[\w.()'"]{{0,40}}(?:home(?:dir)?(?:\(\))?|env\.HOME)[\s,/+]*+)?
             (?:\[?\s*+(?:mode=|[rf])?(?P<word>{_STRING})(?:[\s,]|\)(?=,))*+){{0,40}}+ )
         (?:\)\.(?P<method>\w+))? )
 """

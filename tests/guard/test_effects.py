@@ -1,6 +1,8 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ambu.guard.guard import Effects
 from tests.guard.project import guard, refused, write
@@ -51,6 +53,18 @@ def test_what_a_command_names(root, command, expected):
     assert effects.named == {word.lstrip("!") for word in expected.split()}
     assert effects.replaced == {word[1:] for word in expected.split() if word[0] == "!"}
     assert effects.runs_programs
+
+
+WORDS = (
+    "git cp mv rm patch apply python -c sed -i -R -p -- . .. / * ** [ '' $X | > ; kill init checkout make -C"
+)
+
+
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=7).map(" ".join))
+def test_any_command_gets_an_answer_that_stays_in_the_workspace(root, command):
+    effects = guard(root).effects("bash", {"command": command})
+    assert effects.replaced <= effects.named
+    assert not any(path.startswith(("/", "../", "./")) for path in effects.named)
 
 
 def test_what_file_tools_name(root):

@@ -12,11 +12,13 @@ WORK = {
     "branch": "branch a; branch -m b; switch a; checkout main; checkout -b a main; tag v1; bisect start",
     "merge": "merge a; rebase main; cherry-pick a; revert a; pull; reset --soft HEAD~1; checkout --ours src",
     "stash": "stash; stash -u; stash pop; stash push -m list; -C src stash apply",
-    "nothing": "restore src/app.py; checkout src/app.py; checkout -- gone.py; checkout HEAD~1 gone.py",
+    "nothing": "restore src/app.py; checkout src/app.py; checkout -- gone.py; checkout HEAD~1 gone.py; "
+    "show HEAD:src/app.py > ./src/app.py; diff | patch -Rp1; diff | git apply -R",
 }
 LOOKING = (
     "status; diff --cached; show HEAD:src/app.py; log -p; branch; branch -avv; branch --contains a; tag; "
     "tag -l 'v*'; stash list; stash show -p; add -n .; commit --dry-run; merge-base a b; fetch origin main; "
+    "show HEAD:a.py > /tmp/a.py; "
     "apply fix.diff; symbolic-ref --short HEAD; rebase --help; worktree add --detach /tmp/old"
 )
 

@@ -140,6 +140,19 @@ def test_the_values_in_every_kind_of_secret_file_are_known(tmp_path, home, name,
     assert redact("Secret correcthorse smtp.example.com") == f"Secret {MARK} smtp.example.com"
 
 
+@given(st.text(string.ascii_letters + string.digits + "\"'\\/+%@$.*(#=: ", min_size=6).map("Z{}Z".format))
+def test_a_password_is_found_however_its_file_escapes_it(tmp_path, secret):
+    quoted = json.dumps(secret)
+    forms = {
+        "toml": f"password = {quoted}",
+        "yml": f"a:\n  password: {quoted}",
+        "json": f'{{"password":{quoted}}}',
+    }
+    for suffix, text in forms.items():
+        write(tmp_path, {f"{suffix}/secrets.{suffix}": text})
+        assert Redactor.for_workspace(tmp_path / suffix, {})(secret) == MARK
+
+
 @given(st.integers(4, 20), st.integers(4, 11), st.sampled_from(["...", "…", "[12 chars]"]))
 def test_a_shortened_secret_goes_too(head, tail, cut):
     redact = Redactor().including([TOKEN])

@@ -33,6 +33,7 @@ git stash push|save
 DISCARDS_WORK = """
 git restore !--staged !-S
 git restore --worktree|-W
+git apply -R|--reverse !--check
 git checkout-index -f|--force
 git sparse-checkout set|init|add|reapply
 """
