@@ -52,6 +52,10 @@ for request in map(json.loads, sys.stdin):
     elif "id" in request and manner == "wrong-shapes":
         items = [1, {}, {"content": 2}, {"content": "usable", "tags": [3], "title": [], "status": {}}]
         reply(request, {"structuredContent": {"items": items}})
+    elif "id" in request and manner == "pings":
+        print(json.dumps({"jsonrpc": "2.0", "id": "p", "method": "ping"}), flush=True)
+        assert json.loads(sys.stdin.readline()) == {"jsonrpc": "2.0", "id": "p", "result": {}}
+        reply(request, {"structuredContent": {"items": [{"content": "usable"}]}})
     elif "id" in request and manner == "refuses":
         reply(request, {"isError": True, "content": [{"text": "no\nroom for hunter2"}]})
     elif "id" in request:

@@ -1,8 +1,9 @@
-import random
 import subprocess
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ambu.bridges.amb import Lesson, find_server, notes
 from ambu.bridges.amb.project import canonical_origin, identify, proposed_namespace
@@ -137,19 +138,20 @@ def test_dead_ends_do_not_crowd_out_the_fix():
     assert chosen[0].startswith("Verified fix: Added") and "Try 0." in chosen[1]
 
 
-def test_any_text_stays_in_its_field_redacted_and_within_the_budget():
-    chance = random.Random(3)
-    scraps = ["\n", "\r", "\x85", "\u2028", "\x1c", "\0", "\udcff", "\x1b[31m", "status: 500", "fix: x", " "]
-    scraps += ["hunter\n2", "é", "word " * 30]
-    for _ in range(60):
-        check, symptom, attempt = ("x" + "".join(chance.choices(scraps, k=20)) for _ in range(3))
-        lesson = replace(LESSON, check=check, symptom=symptom, attempt=attempt, worked=False)
-        item = notes.record(lesson, ["here"], redact)
-        names = [line.partition(":")[0] for line in item["content"].splitlines()]
-        assert names[:6] == ["record_type", "claim", "trigger", "symptom", "dead_end", "files"]
-        assert b"hunter" not in (item["content"] + item["title"]).encode()
-        budget = chance.randrange(-5, 1500)
-        chosen = notes.choose(read([item, {"content": attempt}]), [], budget)
-        assert sum(map(len, chosen)) <= max(budget, 0)
-        assert all(text.isprintable() and "hunter" not in text for text in chosen)
-        assert budget < notes.MIN_CUT_NOTE_CHARACTERS or chosen[0].startswith("DEAD END")
+SCRAPS = ["\n", "\r", "\x85", "\u2028", "\x1c", "\0", "\udcff", "\x1b[31m", "status: 500", "fix: x", " "]
+TEXTS = st.lists(st.sampled_from([*SCRAPS, "hunter\n2", "é", "word " * 30])).map(
+    lambda scraps: "x" + "".join(scraps)
+)
+
+
+@given(TEXTS, TEXTS, TEXTS, st.integers(-5, 1500))
+def test_any_text_stays_in_its_field_redacted_and_within_the_budget(check, symptom, attempt, budget):
+    lesson = replace(LESSON, check=check, symptom=symptom, attempt=attempt, worked=False)
+    item = notes.record(lesson, ["here"], redact)
+    names = [line.partition(":")[0] for line in item["content"].splitlines()]
+    assert names[:6] == ["record_type", "claim", "trigger", "symptom", "dead_end", "files"]
+    assert b"hunter" not in (item["content"] + item["title"]).encode()
+    chosen = notes.choose(read([item, {"content": attempt}]), [], budget)
+    assert sum(map(len, chosen)) <= max(budget, 0)
+    assert all(text.isprintable() and "hunter" not in text for text in chosen)
+    assert budget < notes.MIN_CUT_NOTE_CHARACTERS or chosen[0].startswith("DEAD END")

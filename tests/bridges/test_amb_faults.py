@@ -70,8 +70,9 @@ def test_a_command_that_cannot_start_is_named(tmp_path, program):
     assert program[:3] in memory.problem and "memory_command" in memory.problem
 
 
-def test_items_of_the_wrong_shape_hide_no_others(tmp_path):
-    with misbehaving("wrong-shapes", tmp_path) as memory:
+@pytest.mark.parametrize("manner", ["wrong-shapes", "pings"])
+def test_odd_items_and_pings_hide_no_note(tmp_path, manner):
+    with misbehaving(manner, tmp_path) as memory:
         assert memory.recall(fingerprint="sha256:1", words="", budget=500) == ["Note: usable"]
     assert memory.problem is None
 

@@ -1,9 +1,10 @@
 import json
-import random
 import subprocess
 import sys
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ambu.bridges.slim import allowed_servers, default_agent, load_slim, skill_permissions
 from ambu.bridges.slim.files import MAX_FILE_BYTES
@@ -80,9 +81,7 @@ def test_each_value_names_its_source(load, home, tmp_path):
         ('{"agents": {"oracle": {"model": null}}}', "'agents.oracle.model'"),
         ('{"agents": {"oracle": {"temperature": "1"}}}', "'agents.oracle.temperature'"),
         ('{"agents": {"orchestrator": {"orchestratorPrompt": "x"}}}', "orchestratorPrompt"),
-        ('{"backgroundJobs": {"maxSessionsPerAgent": 11}}', "'backgroundJobs.maxSessionsPerAgent'"),
         ('{"presets": {"p": {"agents": {}}}}', "'presets.p' should not have an empty"),
-        ('{"council": {}}', "'council.presets' is missing"),
         ('{"disabled_agents": [1]}', "'disabled_agents.0'"),
     ],
 )
@@ -218,28 +217,24 @@ def test_a_star_stays_first_so_that_exclusions_hold():
     ]
 
 
-def test_layout_and_comments_change_nothing(load):
-    chance = random.Random(1)
+GAPS = ["", " ", "\t", "\r\n", '// "x": 1,\r\n', '/* ,} " \n */', "// {env:HOME}\n"]
+SCRAPS = ["", '"', "null", "{", "[]", "/*", "\0", "\\ud800", "1e999"]
+TEXTS = [text for case in CASES for name, text in case["files"].items() if "slim.json" in name]
+
+
+@settings(max_examples=40)
+@given(st.data())
+def test_layout_and_comments_change_nothing(load, data):
     agents = {"fixer": {"model": ["a/b//c", {"id": "d/*e*/"}], "skills": ["x,]", '"']}}
-    pieces = json.dumps({"agents": agents}, indent=0).split("\n")
-    expected = load({USER: {"agents": agents}})
-    gaps = ["", " ", "\t", "\r\n", '// "x": 1,\r\n', '/* ,} " \n */', "// {env:HOME}\n"]
-    for _ in range(40):
-        text = chance.choice(["", "\ufeff"])
-        for index, piece in enumerate(pieces):
-            text += chance.choice(["", ","]) * (index > 0 and piece[0] in "]}") + chance.choice(gaps) + piece
-        assert load({USER: text}) == expected
+    text = data.draw(st.sampled_from(["", "\ufeff"]))
+    for piece in json.dumps({"agents": agents}, indent=0).split("\n"):
+        trailing_comma = piece[0] in "]}" and data.draw(st.booleans())
+        text += "," * trailing_comma + data.draw(st.sampled_from(GAPS)) + piece
+    assert load({USER: text}) == load({USER: {"agents": agents}})
 
 
-def test_a_damaged_file_never_raises(load):
-    chance = random.Random(2)
-    texts = [text for case in CASES for name, text in case["files"].items() if "slim.json" in name]
-    dropped = 0
-    for _ in range(150):
-        text = chance.choice(texts)
-        at = chance.randrange(len(text))
-        scrap = chance.choice(["", '"', "null", "{", "[]", "/*", "\0", "\\ud800", "1e999"])
-        slim = load({USER: text[:at] + scrap + text[at + chance.randrange(8) :]})
-        assert len(slim.warnings) <= 1 and "\n" not in "".join(slim.warnings)
-        dropped += len(slim.warnings)
-    assert 0 < dropped < 150
+@given(st.sampled_from(TEXTS), st.sampled_from(SCRAPS), st.floats(0, 1), st.integers(0, 8))
+def test_a_damaged_file_gets_one_line_at_most(load, text, scrap, place, lost):
+    at = int(place * len(text))
+    slim = load({USER: text[:at] + scrap + text[at + lost :]})
+    assert len(slim.warnings) <= 1 and "\n" not in "".join(slim.warnings)

@@ -126,8 +126,17 @@ class Connection:
     def _send(self, **message: Any) -> None:
         self._pipes.unsent += json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n"
 
+    def _answer(self, request: Mapping[str, Any]) -> None:
+        """A server may ping, and hang up on a client that stays silent."""
+        if "id" not in request or len(self._pipes.unsent) > process.READ_SIZE:
+            return
+        if request["method"] == "ping":
+            self._send(id=request["id"], result={})
+        else:
+            self._send(id=request["id"], error={"code": -32601, "message": "Method not found"})
+
     def _request(self, method: str, params: Mapping[str, Any], deadline: float) -> dict[str, Any]:
-        number = next(self._ids)
+        number, reply = next(self._ids), None
         self._send(id=number, method=method, params=params)
         for chunk in self._pipes.chunks(deadline):
             self._unread += chunk
@@ -135,8 +144,12 @@ class Connection:
                 *lines, self._unread = self._unread.split(b"\n")
                 # Whatever else it prints (a wrapper's banner, notifications) is passed over.
                 for message in (json_object(line) for line in lines if b'"id"' in line):
-                    if message.get("id") == number and "method" not in message:
-                        return message
+                    if "method" in message:
+                        self._answer(message)
+                    elif message.get("id") == number:
+                        reply = message
+                if reply is not None:
+                    return reply
         raise Unavailable("ended without answering")
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import regex
 
 from ambu.bridges.amb.relevance import Terms
+from ambu.text import plain
 
 Redact = Callable[[str], str]
 
@@ -16,25 +17,12 @@ MIN_CUT_NOTE_CHARACTERS = 80
 # Only this much of a text is looked at, however much was stored.
 MAX_READ_CHARACTERS = 20_000
 
-_COLOUR = regex.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _BREAKS = regex.compile(r"[\s\p{Cc}\p{Cs}]+")
 _FIELD = regex.compile(r"(?m)^(\w+): *(.*)")
 _BOOKKEEPING = regex.compile(r"(?mi)^ *(?:record_type|confidence|status|valid_from|valid_until):.*")
 _DEAD_END_TAG = "outcome:dead-end"
-_RETIRED = (
-    *(
-        "archived",
-        "deleted",
-        "expired",
-        "quarantined",
-        "rejected",
-        "replaced",
-        "stale",
-        "superseded",
-        "unsafe",
-    ),
-    *("future", "invalid"),
-)
+_RETIRED = ("archived", "deleted", "expired", "quarantined", "rejected", "replaced", "stale", "superseded")
+_NOT_CURRENT = (*_RETIRED, "future", "invalid", "unsafe")
 
 
 @dataclass(frozen=True)
@@ -60,7 +48,7 @@ class Note:
 
 def one_line(text: str, redact: Redact, limit: int) -> str:
     """Redacted before it is flattened or cut, either of which could make a secret unrecognisable."""
-    return _cut(_BREAKS.sub(" ", redact(_COLOUR.sub("", text[:MAX_READ_CHARACTERS]))).strip(), limit)
+    return _cut(_BREAKS.sub(" ", redact(plain(text[:MAX_READ_CHARACTERS]))).strip(), limit)
 
 
 def fingerprint_tag(fingerprint: str) -> str:
@@ -169,7 +157,7 @@ def _fit(texts: Iterable[str], budget: int) -> list[str]:
 def _is_current(item: Any) -> bool:
     if not isinstance(item, dict) or not isinstance(item.get("content"), str):
         return False
-    return item.get("status") not in _RETIRED and item.get("validity_status") not in _RETIRED
+    return item.get("status") not in _NOT_CURRENT and item.get("validity_status") not in _NOT_CURRENT
 
 
 def _cut(text: str, limit: int) -> str:

@@ -2,14 +2,13 @@
 
 import hashlib
 import os
-import subprocess
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import regex
 
-GIT_SECONDS = 2
+from ambu.workspace.git import ask_line
+
 MAX_SLUG_CHARACTERS = 63
 
 
@@ -23,10 +22,13 @@ class Project:
 
 def identify(root: Path) -> Project:
     checkout = root.resolve()
-    if len(found := _git(root, "rev-parse", "--show-toplevel", "--git-common-dir").splitlines()) == 2:
+    if (
+        len(found := (ask_line(root, "rev-parse", "--show-toplevel", "--git-common-dir") or "").splitlines())
+        == 2
+    ):
         git_folder = (root / found[1]).resolve()
         checkout = git_folder.parent if git_folder.name == ".git" else Path(found[0])
-    origin = _git(root, "config", "--get", "remote.origin.url").strip()
+    origin = ask_line(root, "config", "--get", "remote.origin.url")
     places = [canonical_origin(origin, checkout)] if origin else []
     digests = (hashlib.sha256(os.fsencode(place)).hexdigest()[:12] for place in [*places, str(checkout)])
     return Project(proposed_namespace(checkout.name), tuple(digests))
@@ -45,13 +47,3 @@ def canonical_origin(url: str, checkout: Path) -> str:
     if not remote:
         return str((checkout / url.removesuffix("/.git")).resolve())
     return "/".join(filter(None, remote.groups())).removesuffix(".git").lower()
-
-
-def _git(root: Path, *arguments: str) -> str:
-    # Inside a git hook, GIT_DIR and its kin would point at another repository.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    with suppress(OSError, subprocess.SubprocessError):
-        command = ["git", "-C", str(root), *arguments]
-        done = subprocess.run(command, env=environment, capture_output=True, timeout=GIT_SECONDS, check=True)
-        return os.fsdecode(done.stdout)
-    return ""

@@ -20,7 +20,7 @@ they this those through to too try two under until up us use used uses using ver
 what when where whether which while who why will with without would yet you your
 """
 # Words that any failure, goal or record may hold, whatever it is about.
-_TRADE = """
+_JARGON = """
 actual add assert assertion assertionerror attempt bin broken bug call change check claim class code command
 confidence dead def directory end err errno error exception exist exit expected fail failure false file
 fingerprint fix found function go gotcha green home inv invoke issue js last line main make method module
@@ -40,11 +40,11 @@ def _stem(word: str) -> str:
     return _ENDING.sub("", word.casefold())
 
 
-_STOP_STEMS = frozenset(map(_stem, (_ENGLISH + _TRADE + "running").split()))
+_STOP_STEMS = frozenset(map(_stem, (_ENGLISH + _JARGON + "running").split()))
 
 
 @lru_cache(maxsize=20_000)
-def _dissect(word: str) -> tuple[str | None, tuple[tuple[str, str], ...]]:
+def _split_name(word: str) -> tuple[str | None, tuple[tuple[str, str], ...]]:
     """The word if it is a compound name, and its telling parts, each after its stem."""
     if word.isdigit() or _stem(word) in _STOP_STEMS:
         return None, ()
@@ -63,7 +63,7 @@ class Terms:
 
     @classmethod
     def of(cls, text: str) -> "Terms":
-        found = [_dissect(word) for word in dict.fromkeys(_WORD.findall(text))]
+        found = [_split_name(word) for word in dict.fromkeys(_WORD.findall(text))]
         words = dict(pair for _, pairs in found for pair in pairs)
         return cls(words, frozenset(name for name, _ in found if name))
 

@@ -1,6 +1,5 @@
-"""What slim 2.2 accepts in a config file.
+"""What slim 2.2 accepts in the sections of its config that Ambu reads.
 
-A mistake in any section makes slim drop the whole file, so the sections that Ambu never uses are checked too.
 The validator is built on pydantic's core: model classes would cost every dry run tens of milliseconds.
 """
 
@@ -9,8 +8,6 @@ from typing import Any
 
 from pydantic_core import CoreSchema, PydanticCustomError, SchemaValidator
 from pydantic_core import core_schema as core
-
-_MAX_TIMER_MS = 2**31 - 1
 
 
 def _table(*required: str, closed: bool = False, **fields: CoreSchema) -> CoreSchema:
@@ -38,10 +35,6 @@ def _number(least: float, most: float | None = None, *, step: int | None = None)
     return core.float_schema(ge=least, le=most, multiple_of=step, strict=True)
 
 
-def _whole(least: int, most: int | None = None) -> CoreSchema:
-    return _number(least, most, step=1)
-
-
 def _text_or_none(value: Any) -> str | None:
     return value if isinstance(value, str) else None
 
@@ -60,7 +53,6 @@ _FLAG = core.bool_schema(strict=True)
 _TEXT = core.str_schema()
 _FILLED = core.str_schema(min_length=1)
 _NAMES = core.list_schema(_TEXT)
-_FULL_MODEL_ID = core.str_schema(pattern=r"^[^/\s]+/.+$")
 _ACTION = _one_of("ask", "allow", "deny")
 _PLAIN_PERMISSIONS = ("todowrite", "question", "webfetch", "websearch", "codesearch", "doom_loop")
 
@@ -118,88 +110,8 @@ def _wrap_preset(agent: SchemaValidator, preset: Any) -> Any:
     return parent | {"agents": agents}
 
 
-def _councillors(seats: Any) -> Any:
-    """Old files nest the seats under `councillors` and name a `master`, which slim skips."""
-    if not isinstance(seats, dict) or not isinstance(nested := seats.get("councillors", {}), dict):
-        return seats
-    return {name: seat for name, seat in seats.items() if name not in {"master", "councillors"}} | nested
-
-
 def _disabled(names: Any) -> Any:
     return names if isinstance(names, list) else [names] if isinstance(names, str) else None
-
-
-def _unused_sections() -> dict[str, CoreSchema]:
-    limit = _whole(0, 1000)
-    councillor = _table("model", model=_model(_FULL_MODEL_ID), variant=_TEXT, prompt=_TEXT)
-    inner_folder = r"^(?![\\/]|[A-Za-z]:[\\/]|(.*[\\/])?\.\.([\\/]|$)).+$"
-    return {
-        **dict.fromkeys(("setDefaultAgent", "compactSidebar", "stripOrchestratorModel", "autoUpdate"), _FLAG),
-        "image_routing": _one_of("auto", "direct"),
-        "webfetch": _table(closed=True, enabled=_FLAG, model=_model(_TEXT)),
-        "council": _table(
-            "presets",
-            presets=_map(core.no_info_before_validator_function(_councillors, _map(councillor))),
-            default_preset=_TEXT,
-        ),
-        "interview": _table(
-            maxQuestions=_whole(1, 10),
-            outputFolder=core.str_schema(
-                pattern=inner_folder, strip_whitespace=True, regex_engine="python-re"
-            ),
-            autoOpenBrowser=_FLAG,
-            port=_whole(0, 65535),
-            dashboard=_FLAG,
-        ),
-        "companion": _table(
-            enabled=_FLAG,
-            binaryPath=_FILLED,
-            position=_one_of("bottom-right", "bottom-left", "top-right", "top-left"),
-            size=_one_of("small", "medium", "large"),
-            gifPack=_one_of("default"),
-            loopStyle=_one_of("classic", "smooth"),
-            speed=_number(0.25, 4),
-            debug=_FLAG,
-        ),
-        "backgroundJobs": _table(
-            strategy=_one_of("latest", "checkpoint-compatible"),
-            maxSessionsPerAgent=_whole(1, 10),
-            maxContextLines=_whole(0, 500_000),
-            readContextMinLines=limit,
-            readContextMaxFiles=_whole(0, 50),
-            maxRetainedSnapshots=_whole(1, 100),
-            orchestratorWake=_table(
-                enabled=_FLAG,
-                intervalMs=_whole(60_000, _MAX_TIMER_MS),
-                mode=_one_of("auto", "todo", "children"),
-                wakeOnTerminalPublication=_FLAG,
-                publicationWakeMinIntervalMs=_whole(1000, _MAX_TIMER_MS),
-            ),
-            wallClockTimeoutMs=_either("0, or 60000 and up", _whole(0, 0), _whole(60_000, _MAX_TIMER_MS)),
-            abortGraceMs=_whole(1000, 60_000),
-            stopConfirmationMs=_whole(1000, 60_000),
-            concurrency=_table(
-                closed=True,
-                defaultConcurrency=limit,
-                providerConcurrency=_map(limit),
-                modelConcurrency=_map(limit),
-            ),
-            sameProviderPolicy=_map(_one_of("foreground")),
-            waitForUserGuard=_FLAG,
-        ),
-        "acpAgents": _map(
-            _table(
-                "command",
-                closed=True,
-                **dict.fromkeys(("command", "cwd", "description", "prompt", "orchestratorPrompt"), _FILLED),
-                args=_NAMES,
-                env=_map(_TEXT),
-                wrapperModel=_FULL_MODEL_ID,
-                timeoutMs=_whole(0, _MAX_TIMER_MS),
-                permissionMode=_one_of("ask", "allow", "reject"),
-            )
-        ),
-    }
 
 
 @cache
@@ -218,10 +130,10 @@ def validator() -> SchemaValidator:
             fallback=_table(
                 closed=True,
                 enabled=_FLAG,
-                **dict.fromkeys(("maxRetries", "initialRetryDelayMs", "retryDelayMs"), _whole(0)),
+                **dict.fromkeys(("maxRetries", "initialRetryDelayMs", "retryDelayMs"), _number(0, step=1)),
                 **dict.fromkeys(("timeoutMs", "retry_on_empty", "runtimeOverride"), _ANYTHING),
             ),
-            **{f"disabled_{kind}": disabled for kind in ("agents", "mcps", "skills", "tools")},
-            **_unused_sections(),
+            **{f"disabled_{kind}": disabled for kind in ("agents", "skills")},
+            council=_ANYTHING,  # Only whether it is there matters.
         )
     )
