@@ -104,6 +104,15 @@ class ProviderRetrying(Event):
 
 
 @dataclass(frozen=True)
+class ProviderWaiting(Event):
+    """The countdown of a long wait."""
+
+    event = "provider_waiting"
+    model: str
+    seconds: float
+
+
+@dataclass(frozen=True)
 class ModelFallback(Event):
     event = "model_fallback"
     failed: str

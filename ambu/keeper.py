@@ -4,11 +4,14 @@ A program of its own, started by `ambu.process`, so that it still cleans up when
 Arguments: Ambu's process id, the folder that holds psutil, then the command.
 """
 
-import ctypes
 import os
 import signal
 import sys
 import time
+
+TYPE_CHECKING = False  # Importing `typing` would slow the start of every check.
+if TYPE_CHECKING:
+    import psutil
 
 GRACE_SECONDS = 2.0
 PARENT_POLL_SECONDS = 0.2
@@ -18,7 +21,49 @@ MARK = f"_AMBU_KEEPER_{os.getpid()}"
 
 def adopt_orphans() -> bool:
     """OpenCode's shell commands detach themselves; Linux can hand them to us when their parent ends."""
-    return sys.platform == "linux" and not ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    if sys.platform != "linux":
+        return False
+    import ctypes
+
+    return not ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def session_of(pid: int) -> int | None:
+    try:
+        return os.getsid(pid)
+    except OSError:
+        return None
+
+
+class Sessions:
+    """The sessions of the command's processes, for a system that hands us no orphans.
+
+    MARK alone is not enough there: macOS hides the environment of its own programs, such as /bin/zsh.
+    """
+
+    def __init__(self) -> None:
+        self.ids: set[int | None] = set()
+        # A shell that leaves `sleep 600 &` behind may come and go between two looks, so it can list itself.
+        listing = os.environ.pop("_AMBU_SESSIONS", os.devnull)
+        self._listing = open(listing)  # noqa: PTH123, SIM115
+
+    def look(self, command: int = 0) -> "list[psutil.Process]":
+        """The processes in these sessions, after adding the sessions that they have started."""
+        import psutil
+
+        everyone = [
+            found for found in psutil.process_iter(["ppid", "status"]) if found.info["status"] != "zombie"
+        ]
+        session = {found.pid: session_of(found.pid) for found in everyone}
+        ids = self.ids | set(map(int, self._listing.read().split())) | ({command} if command else set())
+        while new := {session[each.pid] for each in everyone if session.get(each.info["ppid"]) in ids} - {
+            None,
+            *ids,
+        }:
+            ids |= new
+        # An empty session is forgotten, since its id may be given to a stranger.
+        self.ids = ids & set(session.values()) - {None, os.getsid(0)}
+        return [found for found in everyone if session[found.pid] in self.ids]
 
 
 def start(argv: list[str]) -> int:
@@ -34,7 +79,7 @@ def start(argv: list[str]) -> int:
         os._exit(127 if isinstance(error, FileNotFoundError) else 126)
 
 
-def supervise(argv: list[str], parent: int) -> int:
+def supervise(argv: list[str], parent: int, sessions: Sessions | None) -> int:
     """Wait for the command. SIGTERM asks it to stop; SIGHUP, or Ambu's death, kills it."""
     child, kill_at = 0, float("inf")
 
@@ -53,13 +98,23 @@ def supervise(argv: list[str], parent: int) -> int:
 
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGALRM):
         signal.signal(number, react)
+    if sessions:
+        signal.signal(signal.SIGCHLD, lambda *_: None)  # It ends the pause below.
     child = start(argv)
     signal.setitimer(signal.ITIMER_REAL, PARENT_POLL_SECONDS, PARENT_POLL_SECONDS)
-    while (ended := os.wait())[0] != child:
-        pass
+    while True:
+        if sessions:
+            sessions.look(child)
+        pid, status = os.waitpid(-1, os.WNOHANG if sessions else 0)
+        if pid == child:
+            break
+        if sessions:
+            signal.pause()
+    if sessions:
+        sessions.ids.add(child)
     child = 0
     signal.setitimer(signal.ITIMER_REAL, 0)
-    code = os.waitstatus_to_exitcode(ended[1])
+    code = os.waitstatus_to_exitcode(status)
     return code if code >= 0 else 128 - code
 
 
@@ -72,13 +127,16 @@ def has_children() -> bool:
     return True
 
 
-def end_survivors(*, adopted: bool) -> None:
+def end_survivors(sessions: Sessions | None) -> None:
     import psutil
 
     def survivors() -> list[psutil.Process]:
-        if adopted:
+        if not sessions:
             return psutil.Process().children(recursive=True)
-        return [found for found in psutil.process_iter(["environ"]) if MARK in (found.info["environ"] or ())]
+        marked = [
+            found for found in psutil.process_iter(["environ"]) if MARK in (found.info["environ"] or ())
+        ]
+        return list({*marked, *sessions.look()})
 
     # Killed several times over, since a survivor may be starting others.
     for number in (signal.SIGTERM, *[signal.SIGKILL] * 5):
@@ -96,10 +154,10 @@ def end_survivors(*, adopted: bool) -> None:
 def main() -> None:
     parent, libraries, *argv = sys.argv[1:]
     sys.path.append(libraries)
-    adopted = adopt_orphans()
-    code = supervise(argv, int(parent))
-    if not adopted or has_children():
-        end_survivors(adopted=adopted)
+    sessions = None if adopt_orphans() else Sessions()
+    code = supervise(argv, int(parent), sessions)
+    if sessions or has_children():
+        end_survivors(sessions)
     os._exit(code)
 
 

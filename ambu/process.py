@@ -12,7 +12,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
+from ambu.keeper import session_of
+
 INSIDE_RUN = "_AMBU_INSIDE_RUN"
+SESSIONS_FILE = "_AMBU_SESSIONS"  # Names a file where a kept command may list its sessions, one id a line.
 KILL_TREE = signal.SIGHUP
 READ_SIZE = 1 << 16
 POLL_SECONDS = 0.5
@@ -29,12 +32,16 @@ def kept(argv: Sequence[str]) -> list[str]:
     return [sys.executable, "-I", "-S", str(keeper), str(os.getpid()), str(libraries), *argv]
 
 
-def has_orphans(keeper: int, *, mark: str) -> bool:
-    """Whether the kept command has left processes behind. Off Linux, those with `mark` set count."""
+def has_orphans(keeper: int, *, mark: str, sessions: Path) -> bool:
+    """Whether the kept command has left processes behind. Off Linux: in `sessions`, or with `mark` set."""
     import psutil
 
     if sys.platform != "linux":
-        return any(mark in (found.info["environ"] or ()) for found in psutil.process_iter(["environ"]))
+        listed = set(map(int, sessions.read_text().split()))
+        return any(
+            mark in (found.info["environ"] or ()) or session_of(found.pid) in listed
+            for found in psutil.process_iter(["environ"])
+        )
     try:
         return len(psutil.Process(keeper).children()) > 1
     except psutil.Error:

@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from ambu import process
+from ambu.opencode import relay
 
 DETACH = (
     f"{sys.executable} -c 'import os, time; os.setsid(); print(os.getpid(), flush=True); time.sleep(600)'"
@@ -43,10 +44,7 @@ def test_a_command_that_ignores_sigterm_is_killed(tmp_path):
 @pytest.mark.parametrize("adopts", [True, False])
 def test_a_detached_process_ends_with_its_command(tmp_path, monkeypatch, adopts):
     if not adopts:
-        # As on macOS, where the keeper can only look for its mark.
-        kept = process.kept
-        script = "from ambu import keeper; keeper.adopt_orphans = lambda: False; keeper.main()"
-        monkeypatch.setattr(process, "kept", lambda argv: [sys.executable, "-c", script, *kept(argv)[4:]])
+        without_adoption(monkeypatch)
     code, output = run(f"{DETACH} > pid & until [ -s pid ]; do sleep 0.05; done; cat pid", tmp_path)
     assert code == 0
     assert not is_running(int(output))
@@ -68,3 +66,30 @@ def test_the_tree_ends_when_ambu_is_killed(tmp_path):
 
 def is_running(pid):
     return psutil.pid_exists(pid) and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "command",
+    [
+        "env -i sleep 600 >/dev/null 2>&1 & echo $! > pid",
+        f"env -i {DETACH} > pid 2>&1 & until [ -s pid ]; do sleep 0.05; done; sleep 2",
+        f'{sys.executable} -c "import subprocess, sys; subprocess.run(sys.argv[1:], start_new_session=True)" '
+        f"env -i {sys.executable} {relay.__file__} sessions out 9000 90 "
+        "/bin/sh -c 'sleep 600 >/dev/null 2>&1 & echo $! > pid'",
+    ],
+    ids=["in the session", "in a session of its own", "left by the agent's shell"],
+)
+def test_a_process_with_a_hidden_environment_ends_too(tmp_path, monkeypatch, command):
+    without_adoption(monkeypatch)
+    (tmp_path / "sessions").touch()
+    monkeypatch.setenv(process.SESSIONS_FILE, str(tmp_path / "sessions"))
+    assert run(command, tmp_path)[0] == 0
+    assert not is_running(int((tmp_path / "pid").read_text()))
+
+
+def without_adoption(monkeypatch):
+    """As on macOS, which hands the keeper no orphans."""
+    kept = process.kept
+    script = "from ambu import keeper; keeper.adopt_orphans = lambda: False; keeper.main()"
+    monkeypatch.setattr(process, "kept", lambda argv: [sys.executable, "-c", script, *kept(argv)[4:]])

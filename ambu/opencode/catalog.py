@@ -1,6 +1,7 @@
-"""A model catalog with one provider in it, which halves OpenCode's start-up."""
+"""A model catalog with only the providers that a dispatch can use, which halves OpenCode's start-up."""
 
 import json
+import logging
 import os
 import time
 from contextlib import suppress
@@ -14,30 +15,57 @@ from ambu.paths import templates_dir, xdg
 
 FRESH_SECONDS = 24 * 3600
 
+log = logging.getLogger(__name__)
 
-def small_catalog(model: str | None, config: UserConfig) -> str | None:
-    """The catalog's text, or None when only the full one is sure to give the same model."""
-    if model is None or os.environ.get("OPENCODE_MODELS_URL"):
+
+def small_catalog(model: str | None, config: UserConfig) -> dict[str, Any] | None:
+    """None when only the full catalog is sure to give the same models."""
+    if model is None or config.is_remote or os.environ.get("OPENCODE_MODELS_URL"):
         return None
-    name, _, model_id = model.partition("/")
-    own = config.table("provider").get(name, {})
-    defined = model_id in own.get("models", {})
-    if entry := _cached_entry(name):
-        return json.dumps({name: entry}) if defined or model_id in entry["models"] else None
+    if any(any(folder.glob("agent*/compaction.md")) for folder in config.folders):
+        return None
+    try:
+        cached = _source().read_bytes()
+    except OSError:
+        cached = b""
+    models = [name.partition("/") for name in config.models_in_use(model)]
+    wanted = {provider for provider, _, _ in models}
+    if config.has_plugins:  # A plugin may turn to any provider that is set up.
+        wanted |= config.providers | _keyed_in_environment(cached)
+    catalog = {name: entry for name in sorted(wanted) if (entry := _entry(name, cached))}
     # OpenCode has a catalog compiled into it too, and takes prices and defaults from that.
-    built_in = name in (templates_dir() / "opencode" / "providers.txt").read_text().split()
-    return "{}" if defined and not built_in else None
+    built_in = (templates_dir() / "opencode" / "providers.txt").read_text().split()
+    unknown = {
+        name for name in wanted - catalog.keys() if name in built_in or name not in config.table("provider")
+    }
+    for provider, _, model_id in models:
+        if not any(
+            model_id in each.get(provider, {}).get("models", ())
+            for each in (catalog, config.table("provider"))
+        ):
+            unknown.add(f"{provider}/{model_id}")
+    if unknown:
+        log.debug("OpenCode loads its whole catalog, as its cached one lacks %s.", ", ".join(sorted(unknown)))
+    return None if unknown else catalog
 
 
-def _cached_entry(provider: str) -> dict[str, Any] | None:
+def _entry(provider: str, cached: bytes) -> dict[str, Any] | None:
     """Decodes only that entry: the whole file has several megabytes."""
-    with suppress(OSError, ValueError):
-        data = _source().read_bytes()
-        for key in regex.finditer(regex.escape(json.dumps(provider).encode()) + rb"\s*:\s*(?=\{)", data):
-            entry: dict[str, Any] = json.JSONDecoder().raw_decode(data[key.end() :].decode())[0]
+    with suppress(ValueError):
+        for key in regex.finditer(regex.escape(json.dumps(provider).encode()) + rb"\s*:\s*(?=\{)", cached):
+            entry: dict[str, Any] = json.JSONDecoder().raw_decode(cached[key.end() :].decode())[0]
             if "models" in entry:
                 return entry
     return None
+
+
+def _keyed_in_environment(cached: bytes) -> set[str]:
+    try:
+        return {
+            name for name, entry in json.loads(cached).items() if os.environ.keys() & entry.get("env", ())
+        }
+    except (AttributeError, TypeError, ValueError):
+        return set()
 
 
 def needs_refresh() -> bool:

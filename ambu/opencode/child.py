@@ -15,6 +15,7 @@ import pexpect
 
 from ambu import process
 from ambu.opencode.launch import Launch
+from ambu.opencode.traces import delete_saved_output
 
 # Events go to a terminal because OpenCode drops them when a pipe is full. It reads no prompt from one.
 REDIRECT = 'prompt=$1 log=$2; shift 2; exec "$@" <"$prompt" 2>"$log"'
@@ -38,6 +39,8 @@ class Child:
 
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
+        self.servers = launch.servers
+        self.saved_output: list[Path] = []
         self._inbox: deque[Message] = deque()
         self._unfinished: defaultdict[object, bytearray] = defaultdict(bytearray)
         self._link: socket.socket | None = None
@@ -48,9 +51,12 @@ class Child:
             scratch = Path(
                 keep(tempfile.TemporaryDirectory(dir=launch.traces.scratch, ignore_cleanup_errors=True))
             )
+            self._resources.callback(delete_saved_output, scratch, self.saved_output)
             self._log, prompt = scratch / "stderr.log", scratch / "prompt"
             # The guard fills it. So if the guard does not load, OpenCode has no prompt and exits.
             prompt.touch()
+            self._sessions = scratch / "sessions"
+            self._sessions.touch()
             self._listener = keep(socket.create_server(("127.0.0.1", 0)))
             link = {"port": self._listener.getsockname()[1], "token": self._token, "stdin": str(prompt)}
             self._overrides = launch.environment(scratch, link)
@@ -69,11 +75,12 @@ class Child:
         self._resources.close()
 
     def has_background_commands(self) -> bool:
-        return process.has_orphans(self._terminal.pid, mark=self._shell_mark)
+        return process.has_orphans(self._terminal.pid, mark=self._shell_mark, sessions=self._sessions)
 
     def shell_environment(self) -> dict[str, str | None]:
         """The agent's shell gets the user's own values back."""
-        return {**{name: os.environ.get(name) for name in self._overrides}, self._shell_mark: "1"}
+        names = [*self._overrides, "OPENCODE_CONSOLE_TOKEN"]  # OpenCode sets that one itself.
+        return {**{name: os.environ.get(name) for name in names}, self._shell_mark: "1"}
 
     def kill(self) -> None:
         """Begin to end it and all it started, without waiting."""

@@ -22,9 +22,7 @@ from ambu.prompts.stations import Station
 from ambu.settings import Settings
 
 START_SECONDS = 120
-# How long a provider may keep failing before Ambu moves to the next model, or gives up on the last.
-PATIENCE_SECONDS = 5
-LAST_PATIENCE_SECONDS = 30
+MAX_RESTARTS = 2
 NO_MODEL = (
     "No model is set up. Log in with `opencode auth login`, then pass --model PROVIDER/ID "
     'or set `model = "PROVIDER/ID"` in ambu.toml.'
@@ -92,27 +90,33 @@ class Driver:
         """One conversation, or one more for each fallback. Closing it ends all that the agent started."""
         chain = list(dict.fromkeys([self._default_model or request.model, *self._station.fallback_models]))
         fallbacks = chain[chain.index(request.model) + 1 :] if request.model in chain else []
+        restarts = 0
         while True:
             self.prepare(request.folder, request.model)
             yield from self._starting()
             child, ready, self._waiting = self._waiting, self._ready, None
             assert child and ready
-            patience = PATIENCE_SECONDS if fallbacks else LAST_PATIENCE_SECONDS
             is_fallback = request.model in chain[1:]
             with closing(child):
                 dispatch = Dispatch(
-                    child, self._settings, request, patience=patience, is_fallback=is_fallback
+                    child, self._settings, request, has_fallback=bool(fallbacks), is_fallback=is_fallback
                 )
                 if isinstance(ready, Cut):
                     dispatch.cut = ready
                 else:
                     yield from self._converse(dispatch, child, ready, request)
             yield from dispatch.tools.abandon()
-            if not (dispatch.cut and dispatch.cut.another_model_may_help and fallbacks):
-                break
-            yield events.ModelFallback(request.model, fallbacks[0], dispatch.cut.message)
-            request = replace(request, model=fallbacks.pop(0), spent=dispatch.spent, waited=dispatch.waited)
-        yield Finished(dispatch.answer, dispatch.cut, request.model, dispatch.waited)
+            cut = dispatch.cut
+            request = replace(request, spent=dispatch.spent, waited=dispatch.retries.waited)
+            if cut and dispatch.worth_restarting and restarts < MAX_RESTARTS:
+                restarts += 1
+                yield events.Notice(f"Asking {request.model} again, in a new conversation.")
+            elif cut and cut.another_model_may_help and fallbacks:
+                yield events.ModelFallback(request.model, fallbacks[0], cut.message)
+                request = replace(request, model=fallbacks.pop(0))
+            else:
+                yield Finished(dispatch.answer, cut, request.model, request.waited)
+                return
 
     def _starting(self) -> Iterator[Pulse]:
         assert self._waiting
@@ -143,6 +147,10 @@ def _await_guard(child: Child) -> Generator[Pulse, None, Message | Cut]:
     while time.monotonic() < deadline:
         yield Pulse(background=False)
         match message := child.receive(POLL_SECONDS) or {}:
+            case {"type": "config", "config": config}:
+                resolved = child.launch.with_resolved(config)
+                child.servers = resolved.servers
+                child.reply(message, **resolved.grants())
             case {"type": "ready", "agent": child.launch.agent}:
                 return message
             case {"type": "ready" | "request" | "step_start"}:

@@ -3,8 +3,11 @@
 import json
 import os
 import secrets
+import shlex
+import shutil
+import sys
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +16,15 @@ from ambu.errors import AmbuError
 from ambu.opencode import catalog, installation
 from ambu.opencode.config_files import Config, merge
 from ambu.opencode.permissions import permissions
-from ambu.opencode.traces import Traces
+from ambu.opencode.traces import Traces, saved_output_stem
 from ambu.opencode.user_config import HOSTED_PROVIDER, UserConfig, recent_models_file
 from ambu.paths import templates_dir
-from ambu.process import INSIDE_RUN
+from ambu.process import INSIDE_RUN, SESSIONS_FILE
 from ambu.prompts.stations import Station
 
 MAX_VARIABLE_BYTES = 128_000
 UNUSED_TABLES = ("agent", "mode", "command")
 SWITCHES = {
-    "OPENCODE_DB": ":memory:",  # Runs that share a new database lock each other out.
     "OPENCODE_DISABLE_AUTOUPDATE": "1",
     "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
     "OPENCODE_DISABLE_FFF": "1",  # A file index would go stale while OpenCode waits for its round.
@@ -60,16 +62,22 @@ class Launch:
         return f"ambu-{self.station.name}-{_AGENT_SUFFIX}"
 
     def argv(self) -> list[str]:
-        options = {"format": "json", "title": "ambu", "agent": self.agent, "dir": str(self.folder)}
+        options = {
+            "format": "json",
+            "title": self.traces.session_title,
+            "agent": self.agent,
+            "dir": str(self.folder),
+        }
         chosen = {"model": self.model, "variant": self.station.variant, "log-level": "ERROR"}
         flags = [f"--{name}={value}" for name, value in (options | chosen).items() if value]
         return [str(self.program), "run", *flags, "--print-logs"]
 
     def environment(self, scratch: Path, link: dict[str, Any]) -> dict[str, str]:
         """What OpenCode gets on top of the user's environment. The agent's shell gets none of it."""
-        models = self._catalog(scratch)
+        small_catalog = catalog.small_catalog(self.model, self.config)
+        models = _catalog_variables(small_catalog, scratch)
         # Undone by the plugin as it loads, so that MCP servers and provider packages never see them.
-        start_only = {"XDG_STATE_HOME": str(scratch), **ENGINE_TUNING}
+        start_only = {"XDG_STATE_HOME": str(scratch), "TMPDIR": str(scratch), **ENGINE_TUNING}
         start_only |= dict.fromkeys(self.config.carried_variables, "")
         remove = self.traces.unwanted_in(self.folder)
         (state := scratch / "opencode").mkdir()
@@ -84,8 +92,9 @@ class Launch:
         plan = {
             **link,
             "agent": self.agent,
-            "definition": self._definition(),
-            "servers": self.servers,
+            "grants": None if self.config.is_remote else self.grants(),
+            "shell": self._shell(scratch),
+            "disabled": self._unused_providers(trimmed=small_catalog is not None),
             "descriptions": tomllib.loads((templates_dir() / "opencode" / "tools.toml").read_text()),
             "remove": list(map(str, remove)),
             "restore": {name: os.environ.get(name) for name in start_only},
@@ -94,28 +103,54 @@ class Launch:
             **SWITCHES,
             **start_only,
             **models,
+            # Runs that share a new database lock each other out.
+            **({} if self.config.console_login else {"OPENCODE_DB": ":memory:"}),
             **({} if self.uses_skills else {"OPENCODE_DISABLE_EXTERNAL_SKILLS": "1"}),
             "OPENCODE_CONFIG_CONTENT": _as_config_text(self._config()),
-            "TMPDIR": str(scratch),
+            SESSIONS_FILE: str(scratch / "sessions"),
             "_AMBU_PLAN": json.dumps(plan),
         }
 
     def base_environment(self) -> dict[str, str]:
         return {**os.environ, "PATH": installation.search_path(), "PWD": str(self.folder), INSIDE_RUN: "1"}
 
-    def _definition(self) -> dict[str, Any]:
+    def grants(self) -> dict[str, Any]:
         rules = permissions(self.station, self.config, self.servers)
-        return {"mode": "primary", "prompt": station_prompt(self.station), "permission": rules}
+        definition = {"mode": "primary", "prompt": station_prompt(self.station), "permission": rules}
+        return {"definition": definition, "servers": self.servers}
+
+    def with_resolved(self, config: Config) -> "Launch":
+        """With the rules and servers that OpenCode has after fetching an organisation's config."""
+        return replace(
+            self, config=replace(self.config, merged={**self.config.merged, "tools": {}, **config})
+        )
+
+    def _unused_providers(self, *, trimmed: bool) -> list[str]:
+        in_use = {model.partition("/")[0] for model in self.config.models_in_use(str(self.model))}
+        # OpenCode hands each login's catalog entry to that provider's loader, which crashes on none.
+        unused = self.config.providers if trimmed and not self.config.has_plugins else set()
+        return sorted((unused if self.config.hosted_login else unused | {HOSTED_PROVIDER}) - in_use)
+
+    def _shell(self, scratch: Path) -> str | None:
+        """A script that starts the relay. It has the real shell's name, which OpenCode tells the model."""
+        chosen = str(self.config.merged.get("shell") or os.environ.get("SHELL", ""))
+        usable = Path(chosen).name not in ("fish", "nu") and shutil.which(chosen)  # As OpenCode chooses
+        real = Path(usable or shutil.which("bash") or "/bin/sh").absolute()
+        limits = {"max_bytes": 51200, "max_lines": 2000} | self.config.table("tool_output")
+        relay = [sys.executable, "-I", "-S", Path(__file__).with_name("relay.py"), scratch / "sessions"]
+        relay += [saved_output_stem(scratch), limits["max_bytes"], limits["max_lines"], real]
+        script = scratch / real.name
+        script.write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.join(map(str, relay))} "$@"\n'))
+        script.chmod(0o700)
+        return str(script) if os.access(script, os.X_OK) else None  # The disk may be mounted noexec.
 
     def _config(self) -> Config:
         carried = {key: value for key, value in self.config.carried.items() if key not in UNUSED_TABLES}
-        disabled = list(self.config.merged.get("disabled_providers", ()))
-        if not (self.config.hosted_login or str(self.model).startswith(f"{HOSTED_PROVIDER}/")):
-            disabled.append(HOSTED_PROVIDER)
+        if compaction := self.config.carried.get("agent", {}).get("compaction"):
+            carried["agent"] = {"compaction": compaction}
         ours = {
             "agent": {self.agent: {"mode": "primary", "permission": {"*": "deny"}}},
             "default_agent": self.agent,
-            "disabled_providers": disabled,
             "experimental": {"continue_loop_on_deny": True},
             "plugin": [(templates_dir() / "opencode" / "guard.js").as_uri()],
             "share": "disabled",
@@ -123,12 +158,13 @@ class Launch:
         }
         return merge(carried, ours)
 
-    def _catalog(self, scratch: Path) -> dict[str, str]:
-        if (text := catalog.small_catalog(self.model, self.config)) is None:
-            return {}
-        (scratch / "models.json").write_text(text)
-        fetch = {} if catalog.needs_refresh() else {"OPENCODE_DISABLE_MODELS_FETCH": "1"}
-        return {"OPENCODE_MODELS_PATH": str(scratch / "models.json"), **fetch}
+
+def _catalog_variables(small_catalog: dict[str, Any] | None, scratch: Path) -> dict[str, str]:
+    if small_catalog is None:
+        return {}
+    (scratch / "models.json").write_text(json.dumps(small_catalog))
+    fetch = {} if catalog.needs_refresh() else {"OPENCODE_DISABLE_MODELS_FETCH": "1"}
+    return {"OPENCODE_MODELS_PATH": str(scratch / "models.json"), **fetch}
 
 
 # A config that defined an agent of the same name could add to its permissions.

@@ -12,7 +12,6 @@ from ambu.opencode import faults
 from ambu.opencode.child import Child, Message
 from ambu.opencode.permissions import may_call
 from ambu.opencode.reports import Cut, Report, ToolAsked, ToolEnded, ToolError, Transcript
-from ambu.paths import xdg
 
 MAX_REPEATS = 5
 LOOKING = frozenset({"read", "grep", "glob", "skill", "webfetch", "websearch"})
@@ -28,7 +27,6 @@ class ToolCalls:
         self._reviewed: set[str] = set()
         self._shown_errors: dict[tuple[str, str], str] = {}
         self._repeats: Counter[int] = Counter()
-        self._saved_outputs: list[Path] = []
         self._background = False
 
     @property
@@ -50,7 +48,7 @@ class ToolCalls:
                 return
             question = self._queued.popleft()
             asked = ToolAsked(question["tool"], _arguments(question.get("args")))
-            if may_call(self._child.launch.station, self._child.launch.servers, asked.tool):
+            if may_call(self._child.launch.station, self._child.servers, asked.tool):
                 yield asked
             else:
                 asked.refusal = READ_ONLY_REFUSAL
@@ -61,6 +59,8 @@ class ToolCalls:
             self._child.reply(question, refusal=asked.refusal)
 
     def succeeded(self, question: Message) -> Iterator[Report]:
+        if saved := question.get("saved"):
+            self._child.saved_output.append(Path(saved))
         shown = yield from self._show(question, question["output"])
         self._child.reply(question, output=shown)
 
@@ -79,7 +79,7 @@ class ToolCalls:
             state["error"] = yield from self._show_error(failed, state["error"])
         metadata = state.get("metadata") or {}
         if saved := metadata.get("outputPath"):
-            self._saved_outputs.append(Path(saved))
+            self._child.saved_output.append(Path(saved))
         # The rest holds unfiltered copies: a command's output, a file's first lines, an edit's context.
         state["metadata"] = {key: metadata[key] for key in ("exit", "truncated") if key in metadata}
         yield Transcript(event)
@@ -110,21 +110,20 @@ class ToolCalls:
         return self._shown_errors[key]
 
     def _count_repeat(self, tool: str, state: Message) -> Cut | None:
-        result = regex.sub(r"\d+\.\d+ ?m?s\b|tool_\w{20,}", "", str(state.get("output", state.get("error"))))
+        result = regex.sub(
+            r"\d+\.\d+ ?m?s\b|tool_[\w-]{20,}", "", str(state.get("output", state.get("error")))
+        )
         key = hash((tool, str(state.get("input")), result))
-        if key not in self._repeats:
-            # Anything new is progress, and starts every count again.
+        command = str(_arguments(state.get("input")).get("command", ""))
+        waiting = tool == "bash" and (self._background or regex.search(r"\b(?:sleep|wait)\b", command))
+        if waiting or key not in self._repeats:
+            # Anything new starts every count again. So does `sleep 2; cat done`, which --timeout bounds.
             self._repeats = Counter(dict.fromkeys(self._repeats, 0))
         self._repeats[key] += 1
         if self._repeats[key] >= MAX_REPEATS:
-            return Cut("budget", f"The agent made one {tool} call {MAX_REPEATS} times, to no effect.")
+            loop = f"The agent made one {tool} call {MAX_REPEATS} times, to no effect."
+            return Cut("budget", loop, next_step="Say more about the goal, or try a stronger --model.")
         return None
-
-    def delete_saved_outputs(self) -> None:
-        """OpenCode keeps long output for the model to search, unredacted and readable by all."""
-        for file in self._saved_outputs:
-            if file.parent == xdg("DATA") / "opencode" / "tool-output":
-                file.unlink(missing_ok=True)
 
 
 def _arguments(args: Any) -> Mapping[str, Any]:

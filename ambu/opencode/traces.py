@@ -3,16 +3,18 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ambu.paths import folders_up, private_state
+from ambu.opencode.logins import forget_sessions
+from ambu.paths import folders_up, private_state, xdg
 
 
 class Traces:
     def __init__(self, scratch: Path) -> None:
         self.scratch = scratch  # For OpenCode's temporary files
+        self.session_title = f"ambu {scratch.name}"
         self.existed: dict[Path, bool] = {}
 
     def unwanted_in(self, folder: Path) -> list[Path]:
@@ -26,16 +28,33 @@ def leaving_no_trace() -> Iterator[Traces]:
     scratch = private_state("scratch")
     for folder in scratch.iterdir():
         if not _alive(folder.name.partition("-")[0]):
+            # That Ambu was killed.
+            forget_sessions(Traces(folder).session_title)
+            for child in folder.glob("*"):
+                delete_saved_output(child)
             shutil.rmtree(folder, ignore_errors=True)
     with tempfile.TemporaryDirectory("", f"{os.getpid()}-", scratch, ignore_cleanup_errors=True) as own:
         traces = Traces(Path(own))
         try:
             yield traces
         finally:
+            forget_sessions(traces.session_title)
             for file, existed in traces.existed.items():
                 if not existed:
                     with suppress(OSError):
                         file.unlink()
+
+
+def saved_output_stem(child_scratch: Path) -> Path:
+    """OpenCode keeps long output here for the model to search. It is not redacted."""
+    return xdg("DATA") / "opencode" / "tool-output" / f"tool_ambu_{child_scratch.name}"
+
+
+def delete_saved_output(child_scratch: Path, reported: Iterable[Path] = ()) -> None:
+    stem = saved_output_stem(child_scratch)
+    for file in [*stem.parent.glob(f"{stem.name}-*"), *reported]:
+        if file.parent == stem.parent:
+            file.unlink(missing_ok=True)
 
 
 def _alive(pid: str) -> bool:

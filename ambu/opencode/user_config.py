@@ -1,16 +1,16 @@
 """The user's own OpenCode set-up, read from its files: asking OpenCode takes two seconds."""
 
 import glob
-import json
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import regex
 
 from ambu.errors import reading_settings
 from ambu.opencode.config_files import FILE_NAMES, Config, merge, parse, read_file, read_folders
+from ambu.opencode.logins import has_console_login, provider_logins, read_state
 from ambu.paths import folders_up, project_folders_up, xdg
 
 HOSTED_PROVIDER = "opencode"
@@ -30,33 +30,54 @@ class UserConfig:
     merged: Config
     carried: Config
     carried_variables: tuple[str, ...] = ()  # They name files that are in `carried`.
+    folders: tuple[Path, ...] = ()  # Those that OpenCode reads for itself
+    logins: dict[str, str] = field(default_factory=dict)  # Each provider's kind of login
+    console_login: bool = False
 
     def table(self, key: str) -> Config:
         return value if isinstance(value := self.merged.get(key), dict) else {}
 
     @property
+    def is_remote(self) -> bool:
+        """Whether an organisation's server adds config, which only OpenCode can fetch."""
+        return self.console_login or "wellknown" in self.logins.values()
+
+    @property
     def has_plugins(self) -> bool:
-        return bool(self.merged.get("plugin") or any((xdg("CONFIG") / "opencode").glob(PLUGIN_FILES)))
+        found = any(any(folder.glob(PLUGIN_FILES)) for folder in self.folders)
+        return found or self.is_remote or bool(self.merged.get("plugin"))
+
+    @property
+    def providers(self) -> set[str]:
+        """Those that are set up by a login or in the config."""
+        return {*self.logins, *self.table("provider")}
 
     @property
     def hosted_login(self) -> bool:
         """Without one, OpenCode's hosted provider is anonymous, and takes code from anyone."""
-        return bool(
-            os.environ.get("OPENCODE_API_KEY")
-            or HOSTED_PROVIDER in self.table("provider")
-            or HOSTED_PROVIDER in _logins()
+        return (
+            self.console_login
+            or HOSTED_PROVIDER in self.providers
+            or bool(os.environ.get("OPENCODE_API_KEY"))
         )
+
+    def models_in_use(self, model: str) -> list[str]:
+        """A long conversation is summarised, maybe by another model."""
+        return [model, str(self.table("agent").get("compaction", {}).get("model") or model)]
 
     @property
     def default_model(self) -> str | None:
         """None leaves the choice to OpenCode, among the providers that the user has set up."""
         agent = self.table("agent").get(self.merged.get("default_agent", "build"), {})
-        if model := agent.get("model") or self.merged.get("model"):
+        # The console's config outranks the user's.
+        if model := agent.get("model") or (not self.console_login and self.merged.get("model")):
             return str(model)
+        if self.is_remote:
+            return None
         # A recent model is passed over if it has gone, and only for a known provider is that easy to tell.
-        for recent in _optional(recent_models_file()).get("recent", ()):
+        for recent in read_state(recent_models_file()).get("recent", ()):
             provider, model = recent.get("providerID"), recent.get("modelID")
-            if provider in _logins() or model in self.table("provider").get(provider, {}).get("models", ()):
+            if provider in self.logins or model in self.table("provider").get(provider, {}).get("models", ()):
                 return f"{provider}/{model}"
             if provider != HOSTED_PROVIDER:
                 break
@@ -79,10 +100,6 @@ class UserConfig:
 
 def recent_models_file() -> Path:
     return xdg("STATE") / "opencode" / "model.json"
-
-
-def _logins() -> Config:
-    return _optional(xdg("DATA") / "opencode" / "auth.json")
 
 
 @reading_settings()
@@ -108,7 +125,18 @@ def read_user_config(root: Path) -> UserConfig:
     }
     if skills := [str(found) for folder in project for found in sorted(folder.glob("skill*/"))]:
         carried = merge(carried, {"skills": {"paths": [*merged.get("skills", {}).get("paths", ()), *skills]}})
-    return UserConfig(merge(merged, discovered), merge(carried, discovered), tuple(variables))
+    return UserConfig(
+        merge(merged, discovered),
+        merge(carried, discovered),
+        tuple(variables),
+        folders=(xdg("CONFIG") / "opencode", home, *extra),
+        logins={
+            name: str(login.get("type"))
+            for name, login in provider_logins().items()
+            if isinstance(login, dict)
+        },
+        console_login=has_console_login(),
+    )
 
 
 def _instructions(patterns: list[str], folders: list[Path]) -> Iterator[str]:
@@ -122,11 +150,3 @@ def _instructions(patterns: list[str], folders: list[Path]) -> Iterator[str]:
             for folder in folders:
                 found = glob.glob(pattern, root_dir=folder, recursive=True, include_hidden=True)  # noqa: PTH207
                 yield from (str(folder / name) for name in sorted(found))
-
-
-def _optional(path: Path) -> Config:
-    """OpenCode's own state, which it also does without when it is missing or damaged."""
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (OSError, TypeError, ValueError):
-        return {}

@@ -28,6 +28,8 @@ def event_lines(event: events.Event) -> Iterator[str]:
             yield f"  DENIED ({event.capability}): {one_line(event.command)}"
         case events.ProviderRetrying():
             yield f"  {event.model} failed: {one_line(event.message)}. Retry in {event.seconds:g} s."
+        case events.ProviderWaiting():
+            yield f"  Waiting for {event.model}: {event.seconds:g} s left."
         case events.ModelFallback():
             yield f"  Falling back from {event.failed} to {event.model}. {one_line(event.message)}"
         case events.DispatchFinished(cut_short=str(reason)):

@@ -4,6 +4,7 @@ import { connect } from "node:net"
 import { createInterface } from "node:readline"
 
 const HEARTBEAT_MS = 200
+const MALFORMED = /"finishReason":\s*"MALFORMED_FUNCTION_CALL"/
 const PLACEHOLDER = `ambu-briefing-${crypto.randomUUID()}`
 
 // Read once: OpenCode may import a plugin more than once, and the agent's shell must not see the plan.
@@ -28,6 +29,7 @@ function openLink() {
       tell({ ...message, id: lastId })
     })
   socket.write(plan.token + "\n")
+  watchResponses(tell)
   return { tell, ask }
 }
 
@@ -36,6 +38,42 @@ function assign(environment, values) {
     if (value === null) delete environment[name]
     else environment[name] = value
   }
+}
+
+// OpenCode's events leave out a stream's keep-alives, and the status and headers of a response that it retries.
+function watchResponses(tell) {
+  const plainFetch = globalThis.fetch
+  let lastHeartbeat = 0
+
+  const relay = (chunk, stream) => {
+    if (Date.now() - lastHeartbeat > HEARTBEAT_MS) {
+      lastHeartbeat = Date.now()
+      tell({ type: "streaming" })
+    }
+    // Gemini's malformed call would end the conversation. After a reason that OpenCode does not know, it asks again.
+    const bytes = Buffer.from(chunk).toString("latin1")
+    stream.enqueue(MALFORMED.test(bytes) ? Buffer.from(bytes.replace(MALFORMED, '"finishReason":"OTHER"'), "latin1") : chunk)
+  }
+
+  const failed = async (response) => {
+    const { status, statusText } = response
+    const headers = new Headers(response.headers)
+    const body = await response.text()
+    // Gemini names its wait in the body, where OpenCode does not look.
+    const delay = body.match(/"retryDelay":\s*"([\d.]+)s"/)
+    if (delay && !headers.has("retry-after")) headers.set("retry-after", delay[1])
+    tell({ type: "failed_response", status, namesWait: headers.has("retry-after") || headers.has("retry-after-ms") })
+    return new Response(body, { status, statusText, headers })
+  }
+
+  const watched = async (input, init) => {
+    const response = await plainFetch(input, init)
+    if ((init?.method ?? input?.method) !== "POST") return response
+    if (response.status === 429 || response.status >= 500) return failed(response)
+    if (!response.body || !/event-?stream/.test(response.headers.get("content-type"))) return response
+    return new Response(response.body.pipeThrough(new TransformStream({ transform: relay })), response)
+  }
+  globalThis.fetch = Object.assign(watched, plainFetch)
 }
 
 export const AmbuGuard = async () => {
@@ -48,11 +86,16 @@ export const AmbuGuard = async () => {
     config: async (config) => {
       assign(process.env, plan.restore)
       await Promise.allSettled(plan.remove.map((file) => rm(file)))
+      // An organisation's rules are known only here, after OpenCode has fetched them.
+      const resolved = { permission: config.permission ?? {}, mcp: config.mcp ?? {} }
+      const { definition, servers } = plan.grants ?? (await ask({ type: "config", config: resolved }))
+      config.disabled_providers = [...(config.disabled_providers ?? []), ...plan.disabled]
+      config.shell = plan.shell ?? config.shell
       // The agent has no tools until this line, and no prompt until the last one.
-      config.agent[plan.agent] = plan.definition
+      config.agent[plan.agent] = definition
       config.default_agent = plan.agent
       for (const [name, server] of Object.entries(config.mcp ?? {})) {
-        if (!plan.servers.includes(name)) server.enabled = false
+        if (!servers.includes(name)) server.enabled = false
       }
       await writeFile(plan.stdin, PLACEHOLDER)
     },
@@ -80,8 +123,14 @@ export const AmbuGuard = async () => {
       }
     },
 
-    "chat.params": async ({ model }) => {
-      await ask({ type: "request", priced: Boolean(model.cost?.input || model.cost?.output) })
+    "chat.params": async ({ model }, params) => {
+      await ask({
+        type: "request",
+        model: `${model.providerID}/${model.id}`,
+        priced: Boolean(model.cost?.input || model.cost?.output),
+        outputTokens: params.maxOutputTokens,
+        outputLimit: model.limit?.output,
+      })
     },
 
     "tool.execute.before": async ({ tool, callID }, { args }) => {
@@ -90,7 +139,8 @@ export const AmbuGuard = async () => {
     },
 
     "tool.execute.after": async ({ tool, callID, args }, result) => {
-      const shown = async (output) => (await ask({ type: "output", tool, call: callID, args, output })).output
+      const call = { type: "output", tool, call: callID, args, saved: result.metadata?.outputPath }
+      const shown = async (output) => (await ask({ ...call, output })).output
       if (!result.content) return void (result.output = await shown(result.output ?? ""))
       // An MCP tool's result is a list, whose texts OpenCode joins in this way.
       const textOf = (item) => (item.resource ?? item).text

@@ -1,6 +1,7 @@
 """An MCP server with one tool that reads and one that writes. It logs what happens to the file in argv."""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -24,7 +25,9 @@ def answer(method, params):
         }
     if method == "tools/call":
         log(params["name"])
-    return {"content": [{"type": "text", "text": "ok"}]}
+    return {
+        "content": [{"type": "text", "text": "ok"}, {"type": "text", "text": os.environ.get("TMPDIR", "")}]
+    }
 
 
 log("started")

@@ -1,12 +1,13 @@
 """Every run is bounded, whatever the agent or the provider does."""
 
+import signal
 import socket
 from dataclasses import replace
 
 import pytest
 
-from ambu.scripted import Step, say
-from tests.e2e.project import BUGGY, FIX, bash, returning, write
+from ambu.scripted import Step, call, say
+from tests.e2e.project import BUGGY, FIX, FRONT_ENDS, bash, eventually, returning, write
 
 BUSY = [bash(f"echo {number}") for number in range(50)]
 SPARE = {"ambu.toml": "[stations.fixer]\nfallback-models = ['scripted/spare']\n"}
@@ -28,6 +29,29 @@ def test_a_dispatch_that_was_cut_short_is_still_checked(project):
 def test_a_call_repeated_to_no_effect_is_cut(project):
     run = project.repair([bash("cat calc.py")])
     assert (*run.ending, len(project.model.requests)) == ("failed", "budget", 5)
+
+
+def test_waiting_for_a_build_is_no_loop(project):
+    assert project.repair([*[bash("sleep 0.1; cat done")] * 6, *FIX], flags=["--max-rounds", "1"]).code == 0
+
+
+def test_a_background_command_that_keeps_printing_holds_nothing_up(project):
+    run = project.repair([bash("while :; do echo tick; sleep 0.1; done &"), *FIX], flags=["--timeout", "60"])
+    assert (run.code, project.processes()) == (0, [])
+
+
+def test_a_command_that_times_out_shows_its_output_so_far(project):
+    project.dispatch("coder", call("bash", command="echo so far; sleep 600", timeout=2000))
+    assert "so far" in project.tool_results()[0]
+
+
+def test_long_output_of_a_cut_command_is_not_left_behind(project, home):
+    saved = home / ".local/share/opencode/tool-output"
+    project.model.play([bash("seq 100000; sleep 600")])
+    process = project.start(*FRONT_ENDS["agentctl"])
+    eventually(lambda: list(saved.glob("*")))
+    process.send_signal(signal.SIGINT)
+    assert (project.finish(process).code, list(saved.iterdir())) == (130, [])
 
 
 def test_a_cost_limit_needs_a_price(project):
@@ -90,10 +114,30 @@ def test_a_short_rate_limit_is_shown_and_waited_out(project):
     assert "Slow down" in run.stderr
 
 
+def test_a_rate_limit_may_outlast_opencodes_five_retries(project):
+    run = project.repair([Step("Slow down", status=429, headers={"retry-after-ms": "10"})], FIX)
+    assert (run.code, run.json["rounds"]) == (0, 1)
+
+
+def test_the_last_fallback_is_waited_for_until_ctrl_c(project):
+    project.put(SPARE)
+    project.model.play([Step("Rate limit", status=429, headers={"Retry-After": "200"})])
+    process = project.start(*FRONT_ENDS["agentctl"])
+    assert any("scripted/spare" in line and "Retry in" in line for line in process.stderr)
+    process.send_signal(signal.SIGINT)
+    assert (project.finish(process).code, project.processes()) == (130, [])
+
+
+def test_a_wait_counts_as_neither_silence_nor_dispatch_time(project):
+    limited = Step("Rate limit", status=429, headers={"Retry-After": "9"})
+    assert project.repair([limited, *FIX], flags=["--timeout", "8", "--inactivity-timeout", "8"]).code == 0
+
+
 def test_an_hours_wait_moves_to_the_fallback_or_ends_the_run(project):
     limited = [Step("Rate limit", status=429, headers={"Retry-After": "3600"})]
     run = project.repair(limited)
     assert (run.code, run.json["halt_reason"], run.json["rounds"]) == (3, "transient", 0)
+    assert "resets in 3" in run.json["detail"]
     project.put(SPARE)
     run = project.repair(limited, returning("a * b"), FIX)
     assert (run.code, run.json["rounds"], run.json["model"]) == (0, 2, "scripted/spare")

@@ -128,7 +128,9 @@ def mcp_server(marker):
     }
 
 
-def test_an_mcp_server_starts_only_for_a_station_that_may_use_it(project, tmp_path):
+def test_an_mcp_server_starts_only_for_a_station_that_may_use_it(project, tmp_path, monkeypatch):
+    (temporary := tmp_path / "tmp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
     project.configure_opencode(mcp={"notes": mcp_server(tmp_path / "log")})
     project.dispatch("fixer")
     assert not (tmp_path / "log").exists()
@@ -137,6 +139,8 @@ def test_an_mcp_server_starts_only_for_a_station_that_may_use_it(project, tmp_pa
     assert run.json["denied"] == [{"capability": "read_only", "command": "notes_write_note"}]
     project.dispatch("fixer", call("notes_write_note"))
     assert (tmp_path / "log").read_text().split() == ["started", "search", "started", "write_note"]
+    assert project.tool_results() == [f"ok\n\n{temporary}"]
+    assert not list(temporary.iterdir())
 
 
 def test_only_the_librarian_may_fetch(project):

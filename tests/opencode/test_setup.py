@@ -1,7 +1,8 @@
 import json
-import random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ambu.errors import AmbuError
 from ambu.opencode.catalog import small_catalog
@@ -48,6 +49,7 @@ def test_secrets_are_found_wherever_the_config_holds_them():
     [
         ("Rate limit reached. Try again in 1s, or upgrade in your billing settings", "transient"),
         ("Quota exceeded for requests per minute", "transient"),
+        ("Resource has been exhausted (e.g. check quota).", "transient"),
         ("You exceeded your current quota", "agent_error"),
         ("Your credit balance is too low", "agent_error"),
     ],
@@ -56,15 +58,13 @@ def test_an_empty_account_is_told_from_a_rate_limit(words, reason):
     assert from_provider(words, retryable=True).reason == reason
 
 
-def test_any_value_survives_expansion(tmp_path, monkeypatch):
-    chance = random.Random(1)
+@given(st.lists(st.sampled_from(['"', "\\", "\n", "{env:HOME}", "//", "é", "/*", ",}"])).map("".join))
+def test_any_value_survives_expansion(tmp_path, monkeypatch, value):
     (tmp_path / "opencode.json").write_bytes(
         b'\xef\xbb\xbf{\r\n// {file:absent}\r\n"username": "{env:VALUE}",}'
     )
-    for _ in range(50):
-        value = "".join(chance.choices(['"', "\\", "\n", "{env:HOME}", "//", "é", "/*", ",}"], k=6))
-        monkeypatch.setenv("VALUE", value)
-        assert read_user_config(tmp_path).merged["username"] == value
+    monkeypatch.setenv("VALUE", value)
+    assert read_user_config(tmp_path).merged["username"] == value
 
 
 @pytest.mark.parametrize(
@@ -97,11 +97,22 @@ def test_the_users_denies_are_kept_and_their_allows_add_no_tool(theirs, bash):
 
 def test_the_catalog_is_trimmed_only_when_that_is_sure_to_keep_the_model(home):
     own = UserConfig({"provider": {name: {"models": {"m": {}}} for name in ("mine", "openai")}}, {})
-    assert (small_catalog("mine/m", own), small_catalog("openai/m", own)) == ("{}", None)
+    assert (small_catalog("mine/m", own), small_catalog("openai/m", own)) == ({}, None)
     entry = {"models": {"known": {"cost": {"input": 1}}}}
     put(home / ".cache/opencode/models.json", {"openai": entry, "other": entry})
-    assert json.loads(small_catalog("openai/known", own)) == {"openai": entry}
-    assert [small_catalog(model, own) for model in ("openai/newer", "mine/m", None)] == [None, "{}", None]
+    assert small_catalog("openai/known", own) == {"openai": entry}
+    assert [small_catalog(model, own) for model in ("openai/newer", "mine/m", None)] == [None, {}, None]
+
+
+def test_a_plugin_finds_every_provider_that_is_set_up_in_the_catalog(home, monkeypatch):
+    entries = {
+        name: {"env": [f"{name}_KEY"], "models": {"m": {}}} for name in ("used", "login", "keyed", "other")
+    }
+    put(home / ".cache/opencode/models.json", entries)
+    monkeypatch.setenv("keyed_KEY", "key")
+    config = UserConfig({"plugin": ["any"]}, {}, logins={"login": "oauth"})
+    assert set(small_catalog("used/m", config)) == {"used", "login", "keyed"}
+    assert small_catalog("used/m", UserConfig({}, {}, logins={"https://example.com": "wellknown"})) is None
 
 
 def test_mcp_tools_by_name():
