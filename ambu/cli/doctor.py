@@ -16,6 +16,7 @@ from ambu.checks.targets import Target, parse_target
 from ambu.cli.commands import Call, Exit
 from ambu.configuration import load_settings
 from ambu.errors import AmbuError
+from ambu.guard.environment import require_git
 from ambu.guard.redaction import Redactor
 from ambu.loop.plan import Plan, make_plan
 from ambu.opencode import driver as opencode
@@ -57,7 +58,7 @@ def _findings(call: Call) -> Iterator[Finding]:
     tried = f"; tried with {OLDEST_TESTED_VERSION} to {TESTED_VERSION}"
     yield replace(program, detail=program.detail + tried)
     yield _program("ripgrep", "rg", f"{INSTALLER} ripgrep")
-    yield _program("git", "git", f"{INSTALLER} git")
+    yield _git()
     yield _tried("records", lambda: str(private_state("runs")), "export XDG_STATE_HOME=/a/writable/folder")
     try:
         settings = load_settings(call.flags, call.defaults)
@@ -99,6 +100,15 @@ def _program(name: str, command: str, fix: str) -> Finding:
     except (OSError, subprocess.SubprocessError):
         return Finding(name, False, f"{path} does not run", fix)
     return Finding(name, True, f"{output.strip().partition(chr(10))[0]} at {path}")
+
+
+def _git() -> Finding:
+    found = _program("git", "git", f"{INSTALLER} git")
+    try:
+        require_git()
+    except AmbuError as error:
+        return Finding("git", False, str(error), f"{INSTALLER} git") if found.ok else found
+    return found
 
 
 def _model(plan: Plan) -> str:

@@ -165,3 +165,13 @@ def test_doctor(project):
         ["model", "check"],
     )
     assert not project.model.requests
+
+
+def test_doctor_refuses_a_git_that_cannot_block_pushes(project, tmp_path, monkeypatch):
+    old = tmp_path / "git"
+    real = f'exec {shutil.which("git")} "$@"'
+    old.write_text(f'#!/bin/sh\ncase "$*" in *version) echo git version 2.30.2;; *) {real};; esac')
+    old.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    [git] = (each for each in project.agentctl("doctor").json if each["name"] == "git")
+    assert not git["ok"] and "2.31" in git["detail"]
