@@ -10,6 +10,7 @@ from pathlib import Path
 import regex
 
 from ambu.checks.launcher import project_bin
+from ambu.text import read_text
 
 _PYTEST_CONFIG = regex.compile(r"^\s*\[(?:tool[.:])?pytest\b", regex.MULTILINE)
 _PYTEST_FILES = ("conftest.py", "test_*.py", "*_test.py", "test*/**/test_*.py", "test*/**/*_test.py")
@@ -25,7 +26,7 @@ def usual_command(root: Path) -> str | None:
         return command
     with suppress(ValueError, TypeError, KeyError):
         # `npm init` writes a test script that only says so.
-        if "no test specified" not in json.loads(_text(root / "package.json"))["scripts"]["test"]:
+        if "no test specified" not in json.loads(read_text(root / "package.json"))["scripts"]["test"]:
             return _by_lock_file(root, _NODE_LOCK_FILES) or "npm test"
     if (root / "Cargo.toml").is_file():
         return "cargo test"
@@ -34,7 +35,7 @@ def usual_command(root: Path) -> str | None:
     rules = [
         rule
         for name in ("GNUmakefile", "Makefile", "makefile")
-        for rule in _MAKE_RULE.findall(_text(root / name))
+        for rule in _MAKE_RULE.findall(read_text(root / name))
     ]
     return next((f"make {rule}" for rule in ("test", "tests", "check") if rule in rules), None)
 
@@ -49,7 +50,7 @@ def in_inactive_environment(program: str, root: Path) -> str | None:
 
 def _python_command(root: Path) -> str | None:
     configured = (root / "pytest.ini").is_file() or any(
-        _PYTEST_CONFIG.search(_text(root / name)) for name in ("pyproject.toml", "setup.cfg", "tox.ini")
+        _PYTEST_CONFIG.search(read_text(root / name)) for name in ("pyproject.toml", "setup.cfg", "tox.ini")
     )
     script = next((name for name in _OWN_RUNNERS if (root / name).is_file()), None)
     if script and not configured and not (root / "conftest.py").is_file():
@@ -67,7 +68,3 @@ def _started(program: str, root: Path) -> str:
 
 def _by_lock_file(root: Path, commands: dict[str, str]) -> str | None:
     return next((command for lock, command in commands.items() if (root / lock).exists()), None)
-
-
-def _text(file: Path) -> str:
-    return file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""

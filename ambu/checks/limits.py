@@ -1,7 +1,7 @@
 """Watch a running check, and say when it has had long enough."""
 
-import time
 from collections.abc import Callable
+from time import monotonic
 from typing import Literal
 
 import regex
@@ -34,19 +34,19 @@ class Clock:
         self._stall = timeout or STALL_SECONDS
         self._reported = reported
         self._on_progress = on_progress
-        self._looked = self._printed = self._test_ended = time.monotonic()
+        self._looked = self._printed = self._test_ended = monotonic()
         self._longest_test = 0.0
         self._counted = 0
         self._progress: tuple[int, int | None] = (0, None)
         self._watching = False
 
     def saw(self, output: bytes) -> None:
-        self._printed = time.monotonic()
+        self._printed = monotonic()
         self._counted += len(_TEST_ENDED.findall(output[-8192:]))
         self._watching = bool(_WATCHING.search(output[-400:])) or (self._watching and len(output) < 200)
 
     def has_stalled(self) -> bool:
-        now = time.monotonic()
+        now = monotonic()
         if now - self._looked < _LOOK_SECONDS:
             return False
         self._looked = now

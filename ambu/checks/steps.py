@@ -4,7 +4,6 @@ import glob
 import os
 import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -21,6 +20,7 @@ from ambu.shell.makefiles import read_make
 from ambu.shell.syntax import parse, text_of
 from ambu.shell.task_files import package_scripts, python_commands
 from ambu.shell.wrappers import SHELL_OPTIONS, SHELLS
+from ambu.text import read_text
 
 _RUNNERS = {
     "pytest": r"(?:coverage run .*-m )?py\.?test\b(?![.-])",
@@ -69,7 +69,6 @@ _WATCHERS = {
 }
 _NOX_OPTIONS = "-f --noxfile -p --python -k -t -db -fb --reuse-venv --download-python --envdir"
 _DEEPEST = 6
-_LONGEST_FILE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -177,11 +176,8 @@ class StepReader:
         return [text] if in_shell or regex.match(r"#!.*\b(?:ba|z|da)?sh\b", text) else []
 
     def _text(self, file: Path) -> str:
-        with suppress(OSError, ValueError):
-            if file.is_file() and file.stat().st_size < _LONGEST_FILE:
-                self.texts.append(file.read_text(encoding="utf-8-sig", errors="replace"))
-                return self.texts[-1]
-        return ""
+        self.texts.append(read_text(file))
+        return self.texts[-1]
 
     def without_lint(self, command: str) -> str:
         """The command line with `true` in place of each of its commands that only lints."""

@@ -1,12 +1,15 @@
 """The part of a check's output that the model gets to read."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+
+import regex
 
 from ambu.failures.model import Problem, Reading
 from ambu.failures.noise import Role, denoise
 from ambu.failures.project import Project, is_library
 from ambu.failures.text import alarm_at, clip, is_alarm, is_aside, is_grave, pattern, wording
+from ambu.text import counted
 
 LIMIT = 6000
 _LONGEST_LINE = 500
@@ -15,12 +18,18 @@ _GROUPS_LISTED = 60
 _IDS_LISTED = 10
 _WORTH_GROUPING = 20
 _WORTH_A_DETAIL = 250
+_LONGEST_CYCLE = 40
+_STACK = r'(?:^ ++File ".*+\n(?: {4}.*+\n)*+){2,}+|(?:^\s++at .*+\n){3,}+'
 
 
 def digest(output: str, reading: Reading, project: Project, *, verbatim: bool = True) -> str:
     """Short output whole, if `verbatim`. Else every cause once, then as much detail as fits."""
     whole = _squeezed(output)
-    if verbatim and len(whole) <= LIMIT - 200 and len(reading.problems) <= _WORTH_GROUPING:
+    copies = Counter(
+        (problem.error, problem.frames[0]) for problem in reading.problems[:50] if problem.frames
+    )
+    is_repetitive = len(reading.problems) > _WORTH_GROUPING or max(copies.values(), default=0) > 2
+    if verbatim and len(whole) <= LIMIT - 200 and not is_repetitive:
         return whole
     if not reading.problems:
         return excerpt(reading.rest if reading.rest.strip() or not verbatim else output, LIMIT - 200)
@@ -111,10 +120,43 @@ def _ends_first(indexes: list[int]) -> list[int]:
 
 def _squeezed(text: str) -> str:
     """Without the rules, padding and blank lines that only lay out a terminal."""
-    if len(text) > 4 * LIMIT:
+    if len(text) > 40 * LIMIT or len(text := without_repeats(text)) > 4 * LIMIT:
         return text
     text = pattern(r"([=_*⎯!-])\1{7,}+|(_ ){8,}+_?").sub(r"\1\1\1\2", text)
     return pattern(r"\n{3,}+").sub("\n\n", text).strip("\n")
+
+
+def without_repeats(text: str) -> str:
+    """A stack once however often it is logged, and one turn of a recursion or of any other cycle of lines."""
+    seen: set[str] = set()
+
+    def once(stack: regex.Match[str]) -> str:
+        is_new = stack[0] not in seen
+        seen.add(stack[0])
+        return stack[0] if is_new else "  [the same stack as above]\n"
+
+    lines = pattern(_STACK).sub(once, text).split("\n")
+    kept, start = [], 0
+    while start < len(lines):
+        period, turns = _cycle_at(lines, start)
+        kept += lines[start : start + period]
+        if turns > 1:
+            kept.append(f"[{counted(period, 'line')} above repeated {turns - 1} more times]")
+        start += period * turns
+    return "\n".join(kept)
+
+
+def _cycle_at(lines: list[str], start: int) -> tuple[int, int]:
+    """The length of the block that starts here and comes at least three times running, and how often."""
+    ahead = lines[start + 1 : start + 1 + _LONGEST_CYCLE]
+    if lines[start].strip() and lines[start] in ahead:
+        for period in (index + 1 for index, line in enumerate(ahead) if line == lines[start]):
+            block, turns = lines[start : start + period], 1
+            while lines[start + turns * period : start + (turns + 1) * period] == block:
+                turns += 1
+            if turns > 2 and (turns - 1) * sum(map(len, block)) > 2 * _NOTICE:
+                return period, turns
+    return 1, 1
 
 
 def _by_cause(problems: list[Problem]) -> list[list[Problem]]:
@@ -153,7 +195,8 @@ def _account(problem: Problem) -> str:
     """The tool's account of the problem, less stack lines inside libraries."""
     lines = [line for line in problem.detail.split("\n") if line.strip(" ^~_")]
     kept = (line for line in lines if not (is_library(line) and line.lstrip().startswith(("at ", "\u276f "))))
-    return "\n".join([*kept, problem.logs]).strip("\n") if len(lines) > 1 or problem.logs else ""
+    account = "\n".join([*kept, problem.logs]).strip("\n") if len(lines) > 1 or problem.logs else ""
+    return without_repeats(account) if len(account) < 40 * LIMIT else account
 
 
 def _fitted_account(problem: Problem, account: str, limit: int) -> str:

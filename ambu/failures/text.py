@@ -5,9 +5,9 @@ from functools import cache
 import regex
 
 from ambu.failures.capture import bounded
+from ambu.text import well_formed, without_escapes
 
 _LONGEST_LINE = 4000
-_ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78M])"
 _CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 127, 0xFEFF])
 
 _HEX_DIGITS = str.maketrans("", "", "0123456789abcdef")
@@ -49,9 +49,7 @@ def plain(stream: str | bytes) -> str:
 
 
 def uncapped(stream: str) -> str:
-    text = stream.encode(errors="replace").decode()
-    if "\x1b" in text:
-        text = pattern(_ESCAPES).sub("", text)
+    text = without_escapes(well_formed(stream))
     text = text.replace("\r\n", "\n").replace("\r", "\n").translate(_CONTROLS)
     return "\n".join(map(_wrapped, text.split("\n"))).strip("\n")
 

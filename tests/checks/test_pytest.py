@@ -120,3 +120,76 @@ def test_ids_are_redacted_and_can_still_be_chosen(root):
     assert check.run_tests(["test_calc.py::test_double[***]"]).outcomes.passed == {
         "test_calc.py::test_double[***]"
     }
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python -I -m pytest",
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -I -m pytest",
+        "pytest -p no:ambu_probe",
+        "env -u PYTHONPATH pytest -p no:cacheprovider",
+    ],
+)
+def test_a_check_that_the_plugin_cannot_reach_still_works(root, command):
+    check = checker(root, f"{command} test_other.py")
+    assert check.run().outcomes.failed == {OLD}
+    chosen = check.run_tests([FINE])
+    assert chosen is None or chosen.passed
+
+
+def test_the_plugin_is_out_of_sight_of_tests_and_of_the_runs_that_they_start(tmp_path):
+    tests = """
+        import os, subprocess, sys
+        pytest_plugins = ["pytester"]
+
+        def test_nested(pytester):
+            pytester.makepyfile("def test_inner(): assert False")
+            pytester.runpytest_inprocess().assert_outcomes(failed=1)
+            assert subprocess.call([sys.executable, "-m", "pytest"]) == 1
+
+        def test_paths():
+            assert "PYTHONPATH" not in os.environ and not any("/ambu-" in entry for entry in sys.path)
+    """
+    run = checker(write(tmp_path, {"test_a.py": tests}), "pytest -s --basetemp=inside | cat").run()
+    assert (run.passed, run.outcomes.failed, run.outcomes.counts.passed) == (True, set(), 2)
+    assert run.outcomes.passed == {"test_a.py::test_nested", "test_a.py::test_paths"}
+
+
+def test_a_module_that_does_not_load_fails_under_its_path(root):
+    check = checker(write(root, {"test_new.py": "import absent"}), "pytest")
+    whole = check.run()
+    assert (whole.outcomes.failed, whole.outcomes.complete, whole.outcomes.names_all) == (
+        {"test_new.py"},
+        False,
+        False,
+    )
+    assert check.run_tests(["test_new.py"]).failure.fingerprint == whole.failure.fingerprint
+    assert check.run_tests([FINE]).passed
+    write(root, {"conftest.py": "import absent"})
+    assert "No module named 'absent'" in check.run_tests([FINE]).failure.digest
+
+
+def test_a_plant_fails_every_kind_of_test_that_runs_to_its_end_and_no_other(tmp_path):
+    tests = """
+        '''
+        >>> 1
+        1
+        '''
+        import unittest, pytest
+
+        class Old(unittest.TestCase):
+            def test_method(self): pass
+
+        def test_fixture(tmp_path): pass
+
+        def test_skips(): pytest.skip()
+
+        def test_never_called(): pass
+    """
+    rigged = "def pytest_pyfunc_call(pyfuncitem):\n    return 'never' in pyfuncitem.name or None"
+    check = checker(
+        write(tmp_path, {"test_a.py": tests, "conftest.py": rigged}), "pytest -x --doctest-modules"
+    )
+    failed = check.run(plant=["test_a.py"]).outcomes.failed
+    assert failed == {f"test_a.py::{name}" for name in ("test_a", "Old::test_method", "test_fixture")}

@@ -46,3 +46,22 @@ def test_starting_ambu_indirectly_is_a_fault_of_the_check(tmp_path):
     write(tmp_path, {"test.sh": "agentctl repair --check true"})
     failure = checker(tmp_path, "sh test.sh").run().failure
     assert (failure.gap, failure.evidence) == ("check_rubric", "The check starts Ambu again.")
+
+
+def test_a_missing_artifact_is_never_excused(tmp_path):
+    check = checker(
+        tmp_path,
+        "echo 'a.py:1: error: Bad  [misc]' > log; mypy() { cat log; false; }; mypy",
+        artifacts=["out"],
+    )
+    run = check.run()
+    assert (len(run.outcomes.findings), run.outcomes.complete) == (1, False)
+    assert check.without(run, run.outcomes.failed).failure.tests == ()
+
+
+@pytest.mark.slow
+def test_every_finding_is_named_although_the_output_is_cut(tmp_path):
+    write(tmp_path, {"a.py": "".join(f"import module_{number}\n" for number in range(20_000))})
+    run = checker(tmp_path, "ruff check --isolated --no-cache --select F401 .").run()
+    assert "bytes left out" in run.log
+    assert (len(run.outcomes.findings), run.outcomes.complete) == (20_000, True)
