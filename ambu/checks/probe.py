@@ -28,6 +28,8 @@ class Request:
     plant: Collection[str] = ()
     collect_all: bool = False
     trace: bool = False
+    seconds: float | None = None
+    """pytest starts no further test once its tests have taken this long."""
     runs_in_a_row: int = 1
     """Of so many runs of chosen tests, all but the last may exit 0."""
     by_name: bool = False

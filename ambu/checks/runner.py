@@ -107,6 +107,7 @@ class Checker:
         plant: Collection[str] = (),
         collect_all: bool = False,
         trace: bool = False,
+        seconds: float | None = None,
     ) -> CheckRun | None:
         """Only these tests, or all those of these files. None when the check cannot choose them."""
         started = time.monotonic()
@@ -121,7 +122,7 @@ class Checker:
         if not able or any(suite not in able for suite in concerned):
             log.debug("The check cannot run these tests alone.")
             return None
-        results = self._run(able, Request(wanted, plant, collect_all, trace), {}, fresh=False)
+        results = self._run(able, Request(wanted, plant, collect_all, trace, seconds), {}, fresh=False)
         if not all(result.chose for result in results):
             log.debug("The run of chosen tests did not get to its test runner.")
             return None

@@ -27,7 +27,7 @@ PLANT = set(REQUEST["plant"])
 ROOT = os.path.join(REQUEST["root"], "")
 
 # Tests patch these, as pyfakefs and freezegun do.
-write, encode, getpid = os.write, json.JSONEncoder().encode, os.getpid
+write, encode, getpid, times = os.write, json.JSONEncoder().encode, os.getpid, os.times
 # The runs that are under way in this process. One that starts inside another is a test's own, as pytester's.
 active = []
 
@@ -179,6 +179,7 @@ class Pytest(object):
         self.restore = None
         self.outcomes = {}
         self.failures = 0
+        self.seconds = 0
         self.crashed = False
 
     def id_of(self, node):
@@ -258,6 +259,7 @@ class Pytest(object):
     @hook(hookwrapper=True)
     def pytest_runtest_protocol(self, item):
         self.events.send("running", self.id_of(item))
+        started = times()[4]
         if REQUEST["trace"]:
             found = set()
             with lines_run(found):
@@ -265,8 +267,11 @@ class Pytest(object):
             self.events.send("lines", self.id_of(item), [(file[len(ROOT) :], line) for file, line in found])
         else:
             yield
+        self.seconds += times()[4] - started
         if self.is_worker:
             self.events.send("running", None)
+        if REQUEST["seconds"] is not None and self.seconds >= REQUEST["seconds"]:
+            item.session.shouldstop = "Ambu has traced enough"
 
     @hook(tryfirst=True)
     def pytest_runtest_call(self, item):
