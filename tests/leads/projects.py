@@ -1,0 +1,51 @@
+"""Run a real check on a small project, and find the leads for its failure."""
+
+import subprocess
+from dataclasses import dataclass
+
+from ambu.leads.search import Leads, find_leads
+from ambu.leads.sources import Sources
+from ambu.leads.trace import Trace, traced
+from ambu.workspace.listing import project_files
+from tests.checks.projects import checker
+
+PYTEST = "pytest -q -p no:cacheprovider"
+
+
+@dataclass
+class Found:
+    leads: Leads
+    traces: list
+
+    @property
+    def text(self):
+        return "\n".join(quote.text for quote in self.leads.quotes)
+
+    @property
+    def paths(self):
+        return [quote.path for quote in self.leads.quotes]
+
+
+def sources_of(root):
+    return Sources(root, project_files(root))
+
+
+def found_in(root, check=PYTEST, *, room=10_000, redact=str, **options):
+    checks, traces, trace = checker(root, check), [], Trace()
+    run = checks.run()
+    assert run.failure, run.log
+
+    def run_traced(ids, seconds):
+        traces.append(ids)
+        return checks.run_tests(ids, trace=True, seconds=seconds)
+
+    if check.startswith("pytest") and (again := checks.run_tests(run.outcomes.failed, trace=True)):
+        trace = traced(sources_of(root), again, run.outcomes.passed, spent=1000, run=run_traced)
+    leads = find_leads(sources_of(root), run.failure, room=room, redact=redact, trace=trace, **options)
+    return Found(leads, traces)
+
+
+def commit(root):
+    for command in ("init -q", "add -A", "commit -qm Save --allow-empty"):
+        subprocess.run(["git", *command.split()], cwd=root, check=True)
+    return subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=root, text=True).strip()
