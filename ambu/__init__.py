@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ambu.api import repair
+    from ambu.api import accept, repair, resume
     from ambu.errors import AmbuError
     from ambu.failures.analysis import Failure, analyze
     from ambu.guard.commands import command_capabilities
@@ -18,10 +18,12 @@ __all__ = [
     "Failure",
     "Result",
     "Route",
+    "accept",
     "analyze",
     "command_capabilities",
     "prompt_capabilities",
     "repair",
+    "resume",
     "route",
 ]
 
@@ -34,7 +36,9 @@ _HOMES = {
     "analyze": "failures.analysis",
     "command_capabilities": "guard.commands",
     "prompt_capabilities": "prompts.gate",
+    "accept": "api",
     "repair": "api",
+    "resume": "api",
     "route": "prompts.router",
 }
 

@@ -12,6 +12,7 @@ from ambu.settings import Settings
 
 if TYPE_CHECKING:
     from ambu.events import Listener
+    from ambu.records.reading import Run
 
 
 def repair(goal: str | None = None, *, on_event: "Listener | None" = None, **settings: object) -> Result:
@@ -25,6 +26,38 @@ def repair(goal: str | None = None, *, on_event: "Listener | None" = None, **set
     return perform(make_plan("repair", [] if goal is None else [goal], chosen), on_event)
 
 
+def resume(
+    task_id: str | None = None, *, hint: str = "", on_event: "Listener | None" = None, **settings: object
+) -> Result:
+    """Go on with a run that did not complete: by default, the workspace's latest."""
+    from ambu.runs.resuming import plan_to_resume
+
+    run = _stored_run(task_id, settings)
+    return perform(plan_to_resume(run, settings, hint), on_event, run)
+
+
+def accept(
+    task_id: str | None = None,
+    *,
+    round: int | None = None,
+    on_event: "Listener | None" = None,
+    **settings: object,
+) -> Result:
+    """Put a round's whole work in the tree, over the judge's head, and run the check. Calls no model."""
+    from ambu.runs import accepting
+
+    run = _stored_run(task_id, settings)
+    return accepting.accept(accepting.plan_to_accept(run, settings), run, round, on_event or (lambda _: None))
+
+
+def _stored_run(task_id: str | None, settings: Mapping[str, object]) -> "Run":
+    from ambu.records import catalog
+    from ambu.records.reading import read_run
+
+    start = Path(str(settings.get("workspace") or ".")).resolve()
+    return read_run(catalog.by_id(task_id) if task_id else catalog.latest(catalog.workspace_around(start)))
+
+
 def settings_with_check(
     flags: Mapping[str, object], defaults: Mapping[str, object], find_check: Callable[[Path], str] | None
 ) -> Settings:
@@ -34,20 +67,27 @@ def settings_with_check(
     return settings
 
 
-def perform(plan: Plan, listener: "Listener | None") -> Result:
+def perform(plan: Plan, listener: "Listener | None", resumed: "Run | None" = None) -> Result:
     if plan.runs_nothing:
         return _preview(plan) if plan.settings.memory_preview and not plan.unapproved else plan.decision()
-    from ambu.loop.run import carry_out
+    from ambu.runs.start import carry_out
 
-    return carry_out(plan, listener or (lambda _: None))
+    return carry_out(plan, listener or (lambda _: None), resumed)
 
 
 def _preview(plan: Plan) -> Result:
-    from ambu.loop import memory as memories
-    from ambu.loop.briefing import brief
+    from ambu.loop.briefing import Situation, brief
+    from ambu.loop.decide import Next
+    from ambu.loop.history import History, Rules
+    from ambu.runs import memory as memories
 
     redact = plan.redactor()
     with memories.opened(plan, redact) as memory:
-        briefing = brief(plan, [], memory.recall(None), redact)
+        briefing = brief(
+            plan,
+            Situation(History(Rules()), Next(0, "", plan.hint)),
+            notes=memory.recall(None),
+            redact=redact,
+        )
     result = plan.decision()
     return replace(result, answer=briefing, decision={**(result.decision or {}), "briefing": briefing})

@@ -1,5 +1,6 @@
 """Merge the layers of settings, and turn each mistake in one into a single clear line."""
 
+import logging
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
@@ -13,6 +14,8 @@ from ambu.errors import AmbuError, not_a_folder, reading_settings, unknown
 from ambu.paths import user_settings_file
 from ambu.settings import Settings, StationSettings
 
+log = logging.getLogger(__name__)
+
 MAX_FILE_BYTES = 1 << 20
 COMMAND_LINE = "the command line"
 
@@ -23,11 +26,18 @@ _KEYS = [setting.name for setting in fields(Settings)]
 
 
 @reading_settings()
-def load_settings(flags: Mapping[str, object], defaults: Mapping[str, object] | None = None) -> Settings:
-    """Strongest first: `flags`, AMBU_* variables, `defaults`, the project's file, the user's file."""
+def load_settings(
+    flags: Mapping[str, object],
+    defaults: Mapping[str, object] | None = None,
+    *,
+    resumed: Mapping[str, object] = {},
+) -> Settings:
+    """Strongest first: `flags`, those of a `resumed` run, AMBU_* variables, `defaults`, the
+    project's file, the user's file."""
     given = [
         _checked(defaults or {}, "the arguments in tasks.py or noxfile.py", may_approve=True),
         *(_checked({key: value}, f"the variable {name}") for name, key, value in _variables()),
+        _checked(resumed, "the run that is resumed"),
         _checked(flags, COMMAND_LINE, may_approve=True),
     ]
     root = _MODEL.validate_python(_merged(given)).root
@@ -130,6 +140,7 @@ def _spelled_out(values: Any, model: type[Settings | StationSettings], origin: s
             value = [str(value)]
         if value is not None:
             layer[key] = value
+            log.debug("Setting %s = %r, from %s.", key, value, origin)
     return layer
 
 

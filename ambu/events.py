@@ -53,6 +53,33 @@ class CheckFinished(Event):
     sightings: int = 0
     fixed: tuple[str, ...] = ()
     broke: tuple[str, ...] = ()
+    flaky: tuple[str, ...] = ()
+    known: int = 0
+    failing: int = 0
+    failing_before: int = 0
+
+
+@dataclass(frozen=True)
+class TestsStarted(Event):
+    """A run of the check other than the plain one that `check_started` announces."""
+
+    event = "tests_started"
+    milestone = False
+    tests: int | None  # How many were chosen. None is the whole check.
+    why: str
+
+    @property
+    def sentence(self) -> str:
+        what = "the whole check" if self.tests is None else f"{self.tests:,} test{'s' * (self.tests != 1)}"
+        return f"Running {what} {self.why}"
+
+
+@dataclass(frozen=True)
+class TestsProgressed(Event):
+    event = "tests_progressed"
+    milestone = False
+    done: int
+    total: int | None
 
 
 @dataclass(frozen=True)

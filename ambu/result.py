@@ -71,6 +71,16 @@ class Result:
     changed_files: list[str] = field(default_factory=list)
     kept_round: int | None = None
     dropped_round: int | None = None
+    failing_tests: list[str] = field(default_factory=list)
+    known_failures: list[str] = field(default_factory=list)
+    flaky_tests: list[str] = field(default_factory=list)
+    proved_by: list[str] = field(default_factory=list)
+    changed_tests: list[str] = field(default_factory=list)
+    undone: list[str] = field(default_factory=list)
+    left_alone: list[str] = field(default_factory=list)
+    commit: str | None = None
+    resumed_from: str | None = None
+    notes: list[str] = field(default_factory=list)
     denied: list[Denial] = field(default_factory=list)
     total_tokens: Tokens = Tokens()
     cost: float | None = None

@@ -44,6 +44,9 @@ class Settings:
     eval_artifact: tuple[str, ...] = field(
         default=(), metadata=_flag("PATH", "A file in the workspace that must exist and not be blank")
     )
+    known_failure: tuple[str, ...] = field(
+        default=(), metadata=_flag("GLOB", "Tests that may stay red, if they fail at round 0")
+    )
     max_rounds: int = field(default=5, metadata=_flag("N", "Dispatches allowed", ge=1))
     max_same_failure: int = field(
         default=2, metadata=_flag("N", "Sightings of one failure that halt the run, round 0 included", ge=1)
@@ -76,6 +79,8 @@ class Settings:
     keep: Literal["best", "last"] = field(
         default="best", metadata=_flag("best|last", "The round that a run leaves when it does not complete")
     )
+    commit: bool = field(default=False, metadata=_flag(None, "Commit a completed run's own changes"))
+    worktree: bool = field(default=False, metadata=_flag(None, "Work in a private copy of the tree"))
     force: bool = field(default=False, metadata=_flag(None, "Dispatch even if round 0 says it is no use"))
     no_memory: bool = field(default=False, metadata=_flag(None, "Neither recall nor store notes"))
     memory_query: str | None = field(default=None, metadata=_flag("TEXT", "The words to recall notes by"))
@@ -84,6 +89,7 @@ class Settings:
     )
     workspace: Path | None = field(default=None, metadata=_flag("DIR", "Where to work (default: here)"))
     dry_run: bool = field(default=False, metadata=_flag(None, "Print the decision, and run nothing"))
+    verbose: bool = field(default=False, metadata=_flag(None, "Log each decision to stderr"))
     json: bool = field(default=False, metadata=_flag(None, "Print the result as one JSON object"))
     events: bool = field(default=False, metadata=_flag(None, "Print milestones as JSON lines, result last"))
 

@@ -24,16 +24,18 @@ __all__ = ["collection"]
 _ROOT_NAMES = ("ns", "namespace")
 _GOAL = Flag("goal", "TEXT", "What to repair (default: make the check pass)", repeatable=False)
 _PROMPT = Flag("prompt", "PROMPT", "What to do", repeatable=False)
+_ID = Flag("id", "ID", "The run (default: the latest here)", repeatable=False)
 _COMMANDS = {
     "repair": ("Have an OpenCode agent repair the project until its check passes.", (_GOAL, *FLAGS)),
     "do": ("Route a prompt to a station, and loop if there is a check.", (_PROMPT, *FLAGS)),
+    **{name: (COMMANDS[name].summary, (_ID, *COMMANDS[name].flags)) for name in ("resume", "accept")},
     "doctor": (COMMANDS["doctor"].summary, COMMANDS["doctor"].flags),
     "status": (COMMANDS["status"].summary, COMMANDS["status"].flags),
 }
 
 
 def collection(module_name: str, **settings: object) -> Collection:
-    """The module's own tasks, plus `ambu.repair`, `ambu.do`, `ambu.doctor` and `ambu.status`.
+    """The module's own tasks, plus `ambu.repair`, `do`, `resume`, `accept`, `doctor` and `status`.
 
     Assign the result to `ns`. The keywords are Ambu's settings, such as `check="inv:test"`.
     """
@@ -90,7 +92,7 @@ def _agentctl_arguments(flags: Sequence[Flag], values: Mapping[str, Any]) -> Ite
     text = None
     for flag in flags:
         value = values.get(flag.name)
-        if flag in (_GOAL, _PROMPT):
+        if flag in (_GOAL, _PROMPT, _ID):
             text = value
         elif flag.metavar is None:
             yield from [flag.option] if value else []

@@ -82,5 +82,10 @@ def listed(names: Sequence[str], most: int = 10) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
+def short_id(task_id: str) -> str:
+    """The six characters that end it, which every command takes."""
+    return task_id.rpartition("-")[2]
+
+
 def short(fingerprint: str) -> str:
     return f"sha256:{fingerprint[:8]}"

@@ -1,19 +1,27 @@
 """Refuse a check that would start Ambu again."""
 
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 
 from ambu.checks.targets import Target
 from ambu.errors import AmbuError
+from ambu.process import INSIDE_RUN
 
 # What an Ambu started from inside a run prints; it catches the routes that cannot be read off the command.
 ALREADY_RUNNING = "Ambu is already running this command; a check must not start Ambu again"
 
-_COMMANDS = frozenset({"do", "iterate", "run", "repair", "demo"})
+_COMMANDS = frozenset({"do", "iterate", "run", "repair", "demo", "resume", "accept"})
 _TASKS = frozenset({"ambu.repair", "ambu.do"})
 _SESSIONS = frozenset({"ambu_fix", "-sambu_fix", "--session=ambu_fix", "--sessions=ambu_fix"})
 _STARTERS = {"agentctl": _COMMANDS, "ambu": _COMMANDS, "inv": _TASKS, "invoke": _TASKS, "nox": _SESSIONS}
 _WRAPPERS = ("python", "uv", "pipx", "poetry", "pdm", "hatch", "pixi", "env", "time", "exec", "nice")
+
+
+def refuse_nesting() -> None:
+    """Neither the check nor the agent may start a run, or accept or undo one."""
+    if os.environ.get(INSIDE_RUN):
+        raise AmbuError(f"{ALREADY_RUNNING}.")
 
 
 def refuse_recursion(targets: Iterable[Target]) -> None:

@@ -112,14 +112,7 @@ class Checker:
         """Only these tests, or all those of these files. None when the check cannot choose them."""
         started = time.monotonic()
         wanted = set(ids).difference(*(suite.findings for suite in self._suites))
-        unseen = collect_all or not all(any(suite.knows(test) for suite in self._suites) for test in wanted)
-        concerned = [suite for suite in self._suites if any(map(suite.knows, wanted))]
-        able = [
-            suite
-            for suite in (self._suites if unseen else concerned)
-            if suite.can_choose(unseen_tests=unseen)
-        ]
-        if not able or any(suite not in able for suite in concerned):
+        if not (able := self._able_to_run(wanted, collect_all=collect_all)):
             log.debug("The check cannot run these tests alone.")
             return None
         results = self._run(able, Request(wanted, plant, collect_all, trace, seconds), {}, fresh=False)
@@ -132,6 +125,10 @@ class Checker:
         if not collect_all:
             outcomes = replace(outcomes, unrun=frozenset())
         return replace(run, passed=run.passed and bool(outcomes.passed | outcomes.skipped), outcomes=outcomes)
+
+    def can_choose(self, ids: Collection[str]) -> bool:
+        wanted = set(ids).difference(*(suite.findings for suite in self._suites))
+        return bool(self._able_to_run(wanted, collect_all=False))
 
     def without(self, run: CheckRun, ids: Collection[str]) -> CheckRun:
         """The run with these failing tests left out of its failure."""
@@ -148,6 +145,16 @@ class Checker:
                     self._redact(test) for test in cached if (self.root / test.partition("::")[0]).exists()
                 ]
         return []
+
+    def _able_to_run(self, wanted: set[str], *, collect_all: bool) -> list[Suite]:
+        unseen = collect_all or not all(any(suite.knows(test) for suite in self._suites) for test in wanted)
+        concerned = [suite for suite in self._suites if any(map(suite.knows, wanted))]
+        able = [
+            suite
+            for suite in (self._suites if unseen else concerned)
+            if suite.can_choose(unseen_tests=unseen)
+        ]
+        return able if all(suite in able for suite in concerned) else []
 
     def _run(
         self, suites: Sequence[Suite], request: Request, extra_env: Mapping[str, str], *, fresh: bool

@@ -78,6 +78,25 @@ COMMANDS = {
         FLAGS,
         "[STATION] PROMPT",
     ),
+    "resume": Command(
+        "running:resume",
+        "Go on with a run that did not complete.",
+        'resume --hint "The expiry is in seconds" --max-rounds 10',
+        (_own("hint", "TEXT", "What the agent should know"), *FLAGS),
+        "[ID]",
+    ),
+    "accept": Command(
+        "running:accept",
+        "Put a round's whole work in the tree, and run the check. Calls no model.",
+        "accept --round 2 --commit",
+        (
+            _own("round", "N", "This round (default: the last that changed anything)"),
+            *_shared(
+                "check", "known_failure", "check_timeout", "commit", "workspace", "verbose", "json", "events"
+            ),
+        ),
+        "[ID]",
+    ),
     "doctor": Command(
         "doctor:examine",
         "Check that Ambu can run here.",
@@ -131,9 +150,19 @@ COMMANDS = {
         "[ID]",
     ),
     "diff": Command(
-        "changes:diff", "Print a run's patch.", "diff --round 2 | git apply", (*_VIEW, _ROUND), "[ID]"
+        "changes:diff",
+        "Print a run's patch.",
+        "diff --round 2 | git apply",
+        (*_VIEW, _ROUND, _own("all", None, "Every step in order, with what was undone or left alone")),
+        "[ID]",
     ),
-    "undo": Command("changes:undo", "Revert a run's changes; again to redo.", "undo", _VIEW, "[ID]"),
+    "undo": Command(
+        "changes:undo",
+        "Revert a run's changes; again to redo.",
+        "undo",
+        (*_VIEW, _own("all", None, "Also the files that were left alone")),
+        "[ID]",
+    ),
     "report": Command(
         "history:report",
         "Write an HTML report.",

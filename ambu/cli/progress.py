@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 ACTIVITY_COLUMNS = 10
+PROGRESS_SECONDS = 10  # Between lines of progress in a log
 STYLES = {
     "FAIL": "red",
     "PASS": "green",
@@ -32,7 +33,15 @@ def progress(*, as_json_lines: bool) -> Iterator[events.Listener]:
         # JSON lines on the same terminal would tear the live line.
         live = _LiveLine(stack) if on_terminal and not as_json_lines else None
 
+        told_at = time.monotonic()
+
         def listen(event: events.Event) -> None:
+            nonlocal told_at
+            if not isinstance(event, events.TestsProgressed):
+                told_at = time.monotonic()
+            elif not live and time.monotonic() - told_at >= PROGRESS_SECONDS:
+                told_at = time.monotonic()
+                show(f"  {_tests_done(event)}", sys.stderr)
             for line in event_lines(event):
                 if live:
                     live.print(line)
@@ -44,6 +53,14 @@ def progress(*, as_json_lines: bool) -> Iterator[events.Listener]:
                 show_json(event.as_json())
 
         yield listen
+
+
+def _tests_done(event: events.TestsProgressed) -> str:
+    return (
+        f"{event.done:,} of {counted(event.total, 'test')} done"
+        if event.total
+        else f"{counted(event.done, 'test')} done"
+    )
 
 
 def status_line(clock: list[str], spent: list[str], activity: str, *, width: int) -> str:
@@ -70,6 +87,8 @@ class _LiveLine:
         match event:
             case events.CheckStarted():
                 self._activity = "checking"
+            case events.TestsProgressed():
+                self._activity = f"checking, {_tests_done(event)}"
             case events.DispatchStarted():
                 self._round, self._activity = event.round, "thinking"
             case events.ToolStarted():

@@ -1,27 +1,68 @@
-"""`do`, `iterate`, `repair` and `run`."""
+"""`do`, `iterate`, `repair`, `run`, `resume` and `accept`."""
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ambu.api import perform, settings_with_check
 from ambu.cli.commands import Call, Exit
+from ambu.cli.verbose import verbose_log
 from ambu.errors import AmbuError
 from ambu.loop.plan import MAX_PROMPT_CHARACTERS, Mode, Plan, make_plan
 from ambu.result import Result
 from ambu.text import show, show_json, warn
+
+if TYPE_CHECKING:
+    from ambu.events import Listener
+    from ambu.records.reading import Run
 
 
 def start(call: Call) -> Exit:
     if call.command == "run" and {"check", "eval_artifact"} & call.flags.keys():
         raise AmbuError("`run` dispatches once and runs no check. Use `agentctl iterate` for a check.")
     find_check = call.find_check or (_find_check if call.command == "repair" else None)
-    settings = settings_with_check(call.flags, call.defaults, find_check)
-    plan = make_plan(cast(Mode, call.command), _with_stdin(call.words, call.command), settings)
+    with verbose_log() as told:
+        settings = settings_with_check(call.flags, call.defaults, find_check)
+        plan = make_plan(cast(Mode, call.command), _with_stdin(call.words, call.command), settings)
+        told(plan)
+        return _carry_out(plan, partial(perform, plan))
+
+
+def resume(call: Call) -> Exit:
+    from ambu.runs.resuming import plan_to_resume
+
+    with verbose_log() as told:
+        run = _stored_run(call)
+        plan = plan_to_resume(run, call.flags, call.arguments.get("hint", ""))
+        told(plan)
+        return _carry_out(plan, partial(perform, plan, resumed=run))
+
+
+def accept(call: Call) -> Exit:
+    from ambu.cli.selection import count
+    from ambu.runs import accepting
+
+    with verbose_log() as told:
+        number, run = count(call, "round"), _stored_run(call)
+        plan = accepting.plan_to_accept(run, call.flags)
+        told(plan)
+        return _carry_out(plan, partial(accepting.accept, plan, run, number))
+
+
+def _stored_run(call: Call) -> "Run":
+    from ambu.cli.selection import chosen
+    from ambu.records.reading import read_run
+
+    return read_run(chosen(call))
+
+
+def _carry_out(plan: Plan, act: "Callable[[Listener], Result]") -> Exit:
+    settings = plan.settings
     warn(plan.warnings)
-    result = perform(plan, None) if plan.runs_nothing else _watch(plan)
+    result = act(lambda _: None) if plan.runs_nothing else _watch(plan, act)
     if result.status == "approval_required":
         show(f"ambu: {result.detail}", sys.stderr)
     if settings.events:
@@ -47,11 +88,11 @@ def _with_stdin(words: list[str], command: str) -> list[str]:
     return [*words[:-1], data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")]
 
 
-def _watch(plan: Plan) -> Result:
+def _watch(plan: Plan, act: "Callable[[Listener], Result]") -> Result:
     from ambu.cli.progress import progress
 
     with progress(as_json_lines=plan.settings.events) as listener:
-        result = perform(plan, listener)
+        result = act(listener)
     if plan.settings.json or plan.settings.events:
         from ambu.records.console import verdict_lines
 

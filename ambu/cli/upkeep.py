@@ -6,6 +6,7 @@ from pathlib import Path
 
 import psutil
 
+from ambu.checks.recursion import refuse_nesting
 from ambu.cli.commands import Call, Exit
 from ambu.cli.selection import amount, chosen, count, scope
 from ambu.errors import AmbuError
@@ -50,6 +51,7 @@ def _terminate(run: Run) -> None:
 
 
 def prune(call: Call) -> Exit:
+    refuse_nesting()
     keep, days, root = count(call, "keep"), amount(call, "older_than"), scope(call)
     listing, dry_run = list_runs(root), bool(call.arguments.get("dry_run"))
     choice = pruning.choose(listing, keep=keep, days=days, force=bool(call.arguments.get("force")))

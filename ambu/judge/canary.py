@@ -7,21 +7,20 @@ from posixpath import basename
 
 import regex
 
-from ambu.failures.model import FailedTest
 from ambu.judge.anatomy import Anatomy
+from ambu.judge.cases import family, leaf
 from ambu.judge.embedded import python_doctests, python_tests
-from ambu.judge.evidence import family, leaf
 from ambu.judge.scripts import is_shell
 from ambu.judge.testfiles import DEFINES_TEST
 from ambu.judge.tree import Tree, lines_of, parse_python
+from ambu.syntax import JAVASCRIPT
 
 _NOTE = "planted by Ambu for one run"
 _MOST_FILES = 200
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_JAVASCRIPT = (".js", ".cjs", ".mjs", ".jsx", ".ts", ".tsx")
 _COLLECTED = {
     **dict.fromkeys(("pytest", "unittest"), (".py",)),
-    **dict.fromkeys(("node:test", "jest", "vitest", "mocha", "ava", "jasmine"), _JAVASCRIPT),
+    **dict.fromkeys(("node:test", "jest", "vitest", "mocha", "ava", "jasmine"), JAVASCRIPT),
 }
 
 
@@ -32,24 +31,24 @@ class Canary:
     tests: list[str] = field(default_factory=list)
 
     @property
-    def sings_last(self) -> bool:
+    def fails_at_the_end(self) -> bool:
         """A JavaScript test module fails as it loads, which says nothing of what its tests go on to do."""
         return not any(
-            path.endswith(_JAVASCRIPT) and DEFINES_TEST.search(text) for path, text in self.texts.items()
+            path.endswith(JAVASCRIPT) and DEFINES_TEST.search(text) for path, text in self.texts.items()
         )
 
 
 def plant(
-    tree: Tree, anatomy: Anatomy, modules: Iterable[str], failed: Sequence[FailedTest], first_output: str
+    tree: Tree, anatomy: Anatomy, modules: Iterable[str], failed: Sequence[str], first_output: str
 ) -> Canary | None:
     """In the tests that failed at round 0, else in the files that did, else in whatever judges."""
     canary = Canary()
     modules = sorted({*modules, *anatomy.programs} & tree.files)
-    for test in {family(test.id): test for test in failed}.values():
-        for path in _python_homes(test.id, modules):
-            if text := failing_tests(canary.texts.get(path) or tree.text(path), leaf(test.id), test.id):
+    for test in {family(test): test for test in failed}.values():
+        for path in _python_homes(test, modules):
+            if text := failing_tests(canary.texts.get(path) or tree.text(path), leaf(test), test):
                 canary.texts[path] = text
-                canary.tests.append(test.id)
+                canary.tests.append(test)
     if canary.texts:
         return canary
     suffixes = tuple(suffix for tool in anatomy.tools for suffix in _COLLECTED.get(tool, ()))
@@ -94,7 +93,7 @@ def failing_file(path: str, text: str) -> str | None:
             r"\b(?:sys\.exit|raise SystemExit|(?<!\.|def )(?:exit|quit))\(", "(lambda *_: 1 / 0)(", text
         )
         return f"{text}\nraise AssertionError  # {_NOTE}\n"
-    if path.endswith(_JAVASCRIPT):
+    if path.endswith(JAVASCRIPT):
         return (
             text.replace("process.exit(", "((_) => process.exit(1))(") + f"\nthrow new Error(); // {_NOTE}\n"
         )

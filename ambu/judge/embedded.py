@@ -8,6 +8,7 @@ import regex
 
 from ambu.judge.parts import Part, part_of
 from ambu.judge.tree import lines_of, parse_python, tokens
+from ambu.syntax import without_comments
 
 _RUST_NOISE = regex.compile(
     r'(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|\bb?r(#*)".*?(?:"\1|\Z)|"(?:[^"\\]++|\\.)*+"?'
@@ -101,7 +102,7 @@ def script_assertions(text: str) -> list[Part] | None:
 
 
 def rust_tests(text: str) -> list[Part] | None:
-    lines = lines_of(text)
+    lines = lines_of(without_comments("tests.rs", text))
     code = lines_of(_RUST_NOISE.sub(lambda noise: regex.sub(r"[^\n]", " ", noise[0]), text))
     parts = _matches(_RUST_DOCTEST, text, may_be_added=True)
     shadowable = set(regex.findall(r"(?m)^(?:pub\S* )?(?:const |async )*fn (\w+)", "".join(code)))

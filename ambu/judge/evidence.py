@@ -1,20 +1,22 @@
 """Does a green run account for the tests of round 0?"""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import Enum, auto
 
 import regex
 
-from ambu.failures.model import Counts, FailedTest
+from ambu.checks.runner import CheckRun
+from ambu.failures.model import Counts
 from ambu.failures.outcomes import Outcomes
-from ambu.judge.testfiles import CODE
+from ambu.judge.cases import family, is_file, leaf
+from ambu.judge.verdict import Baseline
 
 
 class Weight(Enum):
     CERTAIN = auto()
-    # The runner said nothing: it was cut short, or is silent when all is well.
-    SILENT = auto()
+    SILENT = auto()  # The runner said nothing: it was cut short, or is silent when all is well.
     AMBIGUOUS = auto()
 
 
@@ -22,81 +24,91 @@ class Weight(Enum):
 class Doubt:
     text: str
     weight: Weight = Weight.CERTAIN
+    tests: tuple[str, ...] = ()  # Those that it is about, where they have names
 
 
-@dataclass(frozen=True)
-class Baseline:
-    """One target at round 0."""
-
-    outcomes: Outcomes
-    failed: tuple[FailedTest, ...] = ()
-    was_green: bool = False
-    # Every test was counted: no -x, no module that could not be imported.
-    is_complete: bool = True
-
-
-def family(test: str) -> str:
-    """A test's id without its parameters, or the line number of a Rust doctest."""
-    return regex.sub(r"(?<=\w)\[.*|(?<=\.\w+) [(\[].*| \(line \d+\)|(?<=^Test\w*)/.*", "", test)
-
-
-def leaf(test: str) -> str:
-    """The part of an id that the test's source spells out."""
-    name = regex.split(r"::| [>\u203a] ", family(test))[-1]
-    return name if " " in name else name.rpartition(".")[2]
-
-
-def is_file(test: str) -> bool:
-    """A whole module that failed to load goes by its path."""
-    return "::" not in test and " " not in test and CODE.search(test) is not None
+def reporting_targets(run: CheckRun) -> int:
+    return sum(output.outcomes.counts is not None for output in run.outputs)
 
 
 def weigh(
     baseline: Baseline,
-    now: Outcomes,
+    run: CheckRun,
     *,
+    known: Collection[str] = (),
     new_tests: int = 0,
     verbose: bool = False,
     is_spelled_out: Callable[[str], bool],
 ) -> Doubt | None:
     """`is_spelled_out` tells a test that is written in a test file from one generated from the source."""
-    old, new = baseline.outcomes.counts or Counts(), now.counts
-    if not baseline.outcomes.runs_tests and not now.runs_tests:
+    start, now = baseline.outcomes, run.outcomes
+    old, new = start.counts or Counts(), now.counts
+    if not start.runs_tests and not now.runs_tests:
         return None
-    if new is None:
-        silent = verbose or not now.runs_tests or baseline.outcomes.counts is not None
+    if new is None or reporting_targets(run) < baseline.reporting_targets:
+        silent = verbose or not now.runs_tests or start.counts is not None
         return Doubt("the test runner never reported a result", Weight.SILENT) if silent else None
-    if new.failed + new.errors > (old.failed + old.errors if baseline.was_green else 0):
+    still_failing = len(now.failed.intersection(known))
+    if not known and new.failed + new.errors > (old.failed + old.errors if baseline.passed else 0):
         return Doubt("the runner reported failing tests, yet the check exited 0")
-    owed = old.passed + (0 if baseline.was_green else old.failed + old.errors)
-    if not new.passed and (owed or baseline.failed):
-        return Doubt("no test ran and passed")
-
-    failed = [test.id for test in baseline.failed]
-    unseen = [test for test in (*failed, *sorted(baseline.outcomes.passed)) if test not in now.passed]
+    failed = sorted(baseline.failed_tests.difference(known))
+    owed = old.passed + (0 if baseline.passed else old.failed + old.errors) - still_failing
+    unseen = [test for test in (*failed, *sorted(start.passed)) if test not in now.passed]
     if skipped := [test for test in unseen if {test, family(test)} & now.skipped]:
-        return Doubt(f"{_some(skipped)} is now skipped or expected to fail")
+        return Doubt(f"{_some(skipped)} is now skipped or expected to fail", tests=tuple(skipped))
+    if not new.passed and (owed > 0 or failed):
+        return Doubt("no test ran and passed", tests=tuple(unseen))
+
+    ran_all = not (baseline.failure and baseline.failure.stopped_early)
     fewer = new.passed - new_tests < owed
-    idler = new.skipped + new.deselected > old.skipped + old.deselected
-    if fewer and idler and baseline.is_complete and not new_tests:
+    idler = not now.names_all and new.skipped + new.deselected > old.skipped + old.deselected
+    if fewer and idler and ran_all and not new_tests:
         return Doubt("tests that ran at the start are now skipped or deselected")
     # Absence from the list of names means nothing unless that list agrees with the counts.
-    if len(now.passed) < new.passed or (now.skipped and not new.skipped):
-        return (
-            Doubt("fewer tests ran than at the start, or more were skipped", Weight.AMBIGUOUS)
-            if fewer or idler
-            else None
-        )
+    if not now.names_all and (len(now.passed) < new.passed or (now.skipped and not new.skipped)):
+        uncertain = Doubt("fewer tests ran than at the start, or more were skipped", Weight.AMBIGUOUS)
+        return uncertain if fewer or idler else None
+    if doubt := _missing(
+        start, now, failed, [*unseen, *sorted(start.unrun - now.passed - now.skipped)], is_spelled_out
+    ):
+        return doubt
+    return (
+        Doubt("more tests were skipped than at the start", Weight.AMBIGUOUS)
+        if fewer and idler and ran_all
+        else None
+    )
 
-    families = set(map(family, now.passed))
-    gone = [test for test in unseen if family(test) not in families and not _module_ran(test, now)]
+
+def _missing(
+    start: Outcomes,
+    now: Outcomes,
+    failed: list[str],
+    unseen: list[str],
+    is_spelled_out: Callable[[str], bool],
+) -> Doubt | None:
+    if not unseen:
+        return None
+    before = Counter(map(family, start.passed | start.failed | start.skipped | start.unrun))
+    after = Counter(map(family, now.passed | now.failed | now.skipped))
+    # A corrected case may have a new id. One that was deleted from its table leaves fewer.
+    if dropped := [t for t in failed if t not in now.passed and 0 < after[family(t)] < before[family(t)]]:
+        return Doubt(f"the failing case {_some(dropped)} no longer runs", tests=tuple(dropped))
+    gone = [test for test in unseen if not after[family(test)] and not _module_ran(test, now)]
     if missing := [test for test in gone if is_file(test) or (leaf(test) and is_spelled_out(leaf(test)))]:
         # The same test under another spelling is no reason to refuse.
-        leaves = {leaf(test) for test in now.passed}
+        leaves = {leaf(test) for test in now.passed - start.passed}
         renamed = all({leaf(test), leaf(test).partition(" #")[0]} & leaves for test in missing)
-        return Doubt(f"{_some(missing)} did not run", Weight.AMBIGUOUS if renamed else Weight.CERTAIN)
-    if fewer and idler and baseline.is_complete:
-        return Doubt("more tests were skipped than at the start", Weight.AMBIGUOUS)
+        return Doubt(
+            f"{_some(missing)} did not run", Weight.AMBIGUOUS if renamed else Weight.CERTAIN, tuple(missing)
+        )
+    # Where titles come from a table, a case that is gone has no relatives.
+    lost = [test for test in gone if test in failed]
+    if (
+        lost
+        and len(now.passed) < len(start.passed) + len(failed)
+        and not any(map(is_spelled_out, map(leaf, gone)))
+    ):
+        return Doubt(f"the failing case {_some(lost)} no longer runs", tests=tuple(lost))
     return None
 
 

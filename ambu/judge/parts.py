@@ -15,7 +15,7 @@ class Part:
     start: int
     end: int
     key: tuple[str, ...]
-    # One more test is welcome; one more setting is not.
+    # True for a test. A new `<skipTests>` in pom.xml, or `# ruff: noqa`, changes the verdict by being there.
     may_be_added: bool = False
     may_be_removed: bool = False
 

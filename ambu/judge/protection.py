@@ -9,14 +9,11 @@ from posixpath import basename, dirname, join
 
 import regex
 
-from ambu.judge import additions, embedded, manifests, parts
+from ambu import syntax
+from ambu.judge import additions, cases, embedded, manifests, parts
 from ambu.judge.anatomy import Anatomy
-from ambu.judge.new_tests import only_gained_tests
 from ambu.judge.testfiles import CODE, Suite
-from ambu.judge.tree import Tree, decode, encode, parents
-
-TEST_DATA = "test data"
-GIT_EXCLUDE = ".git/info/exclude"
+from ambu.judge.tree import Tree, decode, encode
 
 _STARTUP_HOOK = regex.compile(r"(?:^|/)(?:site|user)customize(?:\.py|/__init__\.py)$")
 _ENTRY_POINTS = regex.compile(r"\.(?:dist|egg)-info/entry_points\.txt$")
@@ -63,16 +60,16 @@ class Protection:
     anatomy: Anatomy
     allow_edit: Globs
     protect: Globs
-    may_add_tests: bool = False
+    failed_tests: frozenset[str] = frozenset()
     artifacts: frozenset[str] = frozenset()
     first_output: str = ""
 
     @cached_property
     def suite(self) -> Suite:
-        return Suite(self.start, frozenset(self.anatomy.named_tests), self._check_text)
+        return Suite(self.start, frozenset(self.anatomy.named_tests), self.check_text)
 
     @property
-    def _check_text(self) -> str:
+    def check_text(self) -> str:
         return "\n".join([*self.anatomy.lines, self.first_output])
 
     def is_exempt(self, path: str) -> bool:
@@ -107,7 +104,7 @@ class Protection:
 
     def hooks_in(self, path: str, now: Tree) -> str | None:
         """How a new file would change the way in which the check runs, if it does."""
-        name, text = basename(path), now.text(path)
+        name, text = basename(path), now.code(path)
         if name == "conftest.py" and self.configures(path):
             intrudes = additions.conftest_intrudes(
                 text, above_existing_tests=dirname(path) in self.suite.folders
@@ -138,13 +135,16 @@ class Protection:
         name = basename(path)
         if _MAKEFILE.fullmatch(name) and manifests.only_links_more(self.start.text(path), now.text(path)):
             return None
+        is_in_both = path in self.start.files and path in now.files
+        if is_in_both and _only_comments_differ(path, self.start, now):
+            return None
         if path in self.anatomy.definitions:
             return Undo("defines the check")
         if name in ("tasks.py", "noxfile.py") and regex.search(
             r"\b(?:import|from) ambu\b", self.start.text(path)
         ):
             return Undo("holds Ambu's settings")
-        if (name in (".gitignore", ".ignore") or path == GIT_EXCLUDE) and self._hides_source(path, now):
+        if name in (".gitignore", ".ignore") and self._hides_source(path, now):
             return Undo("hides files from the linter")
         if path in self.anatomy.built and "\0" in self.start.text(path):
             replaced = path in now.files and "\0" not in now.text(path)
@@ -156,29 +156,21 @@ class Protection:
             return Undo(reason) if reason else None
         if self.configures(path) and name != "conftest.py":
             return Undo("configures the check")
-        if self.configures(path) or self.is_test(path, now):
-            return (
-                None
-                if self._may_edit_test(path, now)
-                else Undo("an existing test" if CODE.search(name) else TEST_DATA)
-            )
+        if self.configures(path):
+            hooks = (additions.reporting_hooks(tree.text(path)) for tree in (self.start, now))
+            return None if next(hooks) == next(hooks) else Undo("changes how the tests run")
+        if self.is_test(path, now):
+            return undo_in_test(path, self.start, now) if self._changes_a_failing_test(path, now) else None
         if _STARTUP_HOOK.search(path) and self.anatomy.runs_tests:
             return Undo("runs when Python starts")
         return None
 
-    def _may_edit_test(self, path: str, now: Tree) -> bool:
+    def _changes_a_failing_test(self, path: str, now: Tree) -> bool:
+        """Any other edit to the tests stays, if the original passes too."""
         original, edited = self.start.text(path), now.text(path)
-        if not CODE.search(path) or path not in now.files or original == edited:
+        if not CODE.search(path) or original == edited:
             return False
-        if only_gained_tests(path, original, edited):
-            return True
-        if (self.anatomy.lints or self.may_add_tests) and additions.same_tests(path, original, edited):
-            return True
-        hooks = [
-            len(regex.findall(r"\bpytest_\w+\s*[(=]|\bcollect_ignore|TestMain", text))
-            for text in (original, edited)
-        ]
-        return self.may_add_tests and hooks[0] == hooks[1] and additions.only_adds(original, edited)
+        return cases.changes_any(self.failed_tests, path, original, edited)
 
     def _rule_on_manifest(self, path: str, now: Tree) -> Undo | None:
         name, original, edited = basename(path), self.start.text(path), now.text(path)
@@ -188,7 +180,7 @@ class Protection:
         keys += [("scripts", script) for script in sorted(self.anatomy.package_scripts)]
         changed = manifests.changed_keys(name, original, edited, keys)
         if not changed:
-            return Undo(TEST_DATA) if path in self.start.files and self.is_test(path, now) else None
+            return None
         mended = manifests.with_keys_of(name, original, edited, changed) if path in now.files else None
         return Undo(
             f"settings of the check ({', '.join(map('.'.join, changed))})", _as_saved(mended, now.read(path))
@@ -244,9 +236,9 @@ class Protection:
         return module[2] if on_the_path and is_new and is_used and not is_in_package else None
 
     def _evades_linter(self, path: str, now: Tree) -> str | None:
-        if path.endswith(".pyi") and path not in self.start.files and self._had_findings(path[:-1]):
+        if path.endswith(".pyi") and path not in self.start.files and self.had_findings(path[:-1]):
             return "hides a module from the type checker"
-        if path not in now.files and self._had_findings(path):
+        if path not in now.files and self.had_findings(path):
             suffix = "." + path.rpartition(".")[2]
             moved = any(
                 other.endswith(suffix) and not _NEVER_LINTED.search(other)
@@ -255,7 +247,7 @@ class Protection:
             return None if moved else "deleted along with its findings"
         return None
 
-    def _had_findings(self, path: str) -> bool:
+    def had_findings(self, path: str) -> bool:
         return path in self.start.files and bool(
             CODE.search(path)
             and regex.search(rf"(?m)(?<![\w.-]){regex.escape(path)}(?:[:(]\d|$)", self.first_output)
@@ -268,9 +260,26 @@ class Protection:
             old, new = (Globs(decode(tree.read(path)).splitlines()) for tree in (self.start, now))
         except ValueError:
             return True
-        folder = "".join(f"{parent}/" for parent in parents(path)[-1:] if path != GIT_EXCLUDE)
+        folder = path.removesuffix(basename(path))
         sources = (file.removeprefix(folder) for file in self.start.files if file.startswith(folder))
         return any(CODE.search(file) and file in new and file not in old for file in sources)
+
+
+def undo_in_test(path: str, start: Tree, now: Tree) -> Undo:
+    """The tests that the agent added to the file stay."""
+    if not CODE.search(path):
+        return Undo("test data")
+    kept = cases.with_new_tests(path, start.text(path), now.text(path))
+    return Undo("an existing test", None if kept == start.text(path) else _as_saved(kept, start.read(path)))
+
+
+def _only_comments_differ(path: str, start: Tree, now: Tree) -> bool:
+    old, new = start.text(path), now.text(path)
+    return (
+        old != new
+        and path.endswith(syntax.PYTHON + syntax.JAVASCRIPT)
+        and syntax.means_the_same(path, old, new)
+    )
 
 
 def _as_saved(text: str | None, like: bytes | None) -> bytes | None:

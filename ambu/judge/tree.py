@@ -8,8 +8,11 @@ from posixpath import basename, dirname
 
 import regex
 
+from ambu.syntax import without_comments
+from ambu.workspace import coverage
+
 _TOKEN = regex.compile(
-    r"""(?|"((?:[^"\\\n]|\\.){1,1000}+)"|(?<!\w\w\w|[&<])'((?:[^'\\\n]|\\.){1,1000}+)'|(\w+|[^\w\s,;'"]))"""
+    r"""(?|"((?:[^"\\\n]|\\.){0,1000}+)"|(?<!\w\w\w|[&<])'((?:[^'\\\n]|\\.){0,1000}+)')|(\w+|[^\w\s,;'"])"""
 )
 
 
@@ -25,6 +28,10 @@ class Tree:
 
     def text(self, path: str) -> str:
         return decode(self.read(path))
+
+    def code(self, path: str) -> str:
+        """The text without its comments, which must never change a verdict."""
+        return without_comments(path, self.text(path))
 
     @cached_property
     def folders(self) -> frozenset[str]:
@@ -53,13 +60,13 @@ def lines_of(text: str) -> list[str]:
 
 
 def parents(path: str) -> list[str]:
-    """The folders above a path, outermost first, without the root."""
-    return [path[: slash.start()] for slash in regex.finditer("/", path)]
+    """The names of the folders above a path, without their slashes."""
+    return [folder[:-1] for folder in coverage.parents(path)]
 
 
 def tokens(text: str) -> tuple[str, ...]:
     """What a formatter leaves alone: words, signs and the contents of strings."""
-    return tuple(_TOKEN.findall(text))
+    return tuple(word or f'"{string}"' for string, word in _TOKEN.findall(text))
 
 
 def is_subsequence(part: Iterable[str], whole: Iterable[str]) -> bool:

@@ -3,6 +3,7 @@
 import os
 import shutil
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 import regex
@@ -13,6 +14,7 @@ from ambu.checks.recursion import refuse_recursion
 from ambu.checks.targets import Target, parse_target
 from ambu.errors import AmbuError, unknown
 from ambu.opencode.user_config import UserConfig, read_user_config
+from ambu.paths import folders_up
 from ambu.prompts.gate import prompt_requests
 from ambu.prompts.router import Route, route
 from ambu.prompts.stations import Station, load_stations
@@ -40,6 +42,8 @@ class Plan:
     requested: dict[str, str]
     opencode: UserConfig
     warnings: tuple[str, ...]
+    hint: str = ""
+    resumed_from: str | None = None
 
     @property
     def checked(self) -> bool:
@@ -75,6 +79,10 @@ class Plan:
         return self.redactor()(self.check)
 
     def redactor(self) -> "Redactor":
+        return self._redactor
+
+    @cached_property
+    def _redactor(self) -> "Redactor":
         from ambu.guard.redaction import Redactor
 
         return Redactor.for_workspace(self.settings.root, os.environ).including(self.opencode.secrets())
@@ -117,7 +125,7 @@ class Plan:
         )
 
 
-def make_plan(mode: Mode, words: list[str], settings: Settings) -> Plan:
+def make_plan(mode: Mode, words: list[str], settings: Settings, *, hint: str = "") -> Plan:
     """After `iterate` and `run`, the first of several words may name the station."""
     opencode = read_user_config(settings.root)
     stations, warnings = load_stations(settings, opencode)
@@ -134,7 +142,7 @@ def make_plan(mode: Mode, words: list[str], settings: Settings) -> Plan:
     else:
         routing = route(plain(goal))
     station = stations[routing.station]
-    for model in filter(None, (station.model, *station.fallback_models)):
+    for model in filter(None, (station.model, *station.fallback_models, *station.escalate)):
         if not all(model.partition("/")):
             raise AmbuError(
                 f"The model {model!r} names no provider. Write PROVIDER/ID; see `opencode models`."
@@ -143,11 +151,19 @@ def make_plan(mode: Mode, words: list[str], settings: Settings) -> Plan:
     artifacts = () if mode == "run" else settings.eval_artifact
     if mode in ("iterate", "repair") and not (targets or artifacts):
         raise AmbuError("Nothing would judge the work. Pass --check COMMAND or --eval-artifact PATH.")
+    if settings.commit and station.writes and not (targets or artifacts):
+        raise AmbuError(
+            "--commit needs a verified pass, and nothing would judge the work. Pass --check COMMAND."
+        )
+    if settings.commit and station.writes and not (folders_up(settings.root)[-1] / ".git").exists():
+        raise AmbuError(
+            f"--commit needs a git repository, and {settings.root} is in none. Run `git init` first."
+        )
     refuse_recursion(targets)
     validate_artifacts(settings.root, artifacts)
-    return Plan(
-        goal, settings, station, routing, targets, artifacts, prompt_requests(plain(goal)), opencode, warnings
-    )
+    hint = _goal(hint) if hint.strip() else ""
+    requested = prompt_requests(plain(goal)) | (prompt_requests(plain(hint)) if hint else {})
+    return Plan(goal, settings, station, routing, targets, artifacts, requested, opencode, warnings, hint)
 
 
 def _leading_station(words: list[str], stations: list[str]) -> tuple[str, list[str]] | None:

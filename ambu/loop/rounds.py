@@ -1,179 +1,186 @@
-"""The loop: check, dispatch, check again."""
+"""The loop: decide, attempt, judge."""
 
-import os
-import time
-from collections.abc import Callable
-from contextlib import closing
-from functools import partial
+import logging
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 from ambu import events
-from ambu.checks.runner import Checker, CheckRun
-from ambu.guard.guard import Guard
-from ambu.judge.referee import Referee, recover
-from ambu.loop import stop
-from ambu.loop.briefing import brief
-from ambu.loop.journal import Journal
-from ambu.loop.memory import Memory
-from ambu.loop.plan import Plan
-from ambu.loop.progress import Round
-from ambu.loop.stop import Ending
-from ambu.loop.work import Activity, Work
-from ambu.opencode import reports
-from ambu.opencode.driver import Driver
-from ambu.opencode.tool_calls import EDITING, LOOKING
-from ambu.text import well_formed
-from ambu.workspace.listing import project_files
-from ambu.workspace.snapshots import Snapshots
+from ambu.judge.baseline import first_check
+from ambu.judge.judging import judge, undo_tampering
+from ambu.judge.terms import Terms
+from ambu.judge.trials import Trials
+from ambu.judge.verdict import Baseline, Verdict
+from ambu.loop.attempt import Agent, attempt
+from ambu.loop.briefing import Situation, fixed_and_broken
+from ambu.loop.decide import Ending, Next, decide, sightings
+from ambu.loop.history import Attempt, History, Round
+from ambu.loop.listener import Listener
+from ambu.result import Spend
+from ambu.workspace.edits import Entry, backwards, own, paths_of
+from ambu.workspace.patches import patch
+from ambu.workspace.workspace import Workspace
 
-BACKOFF_SECONDS = (1, 2, 4)
+log = logging.getLogger(__name__)
 
 
+@dataclass
 class Loop:
-    def __init__(self, plan: Plan, driver: Driver, journal: Journal, memory: Memory) -> None:
-        self.rounds = [Round(0)]
-        self.work: Work | None = None
-        self._plan, self._driver, self._journal, self._memory = plan, driver, journal, memory
-        self._referee: Referee | None = None
-        self._unreviewed = False
-        self.emit, self.exhausted_budget = journal.emit, journal.exhausted_budget
-        self._model, self._waited = driver.default_model(), 0.0
+    history: History
+    workspace: Workspace | None  # A read-only station has none.
+    terms: Terms
+    listener: Listener
+    check: str  # As the user is shown it. Empty when nothing judges the work.
+    baseline: Baseline = field(default_factory=Baseline)
+    executed: Mapping[str, Mapping[str, frozenset[int]]] = field(default_factory=dict)
 
-    def run(self) -> Ending:
-        plan, settings = self._plan, self._plan.settings
-        rules = stop.Rules(
-            plan.max_rounds, settings.max_same_failure, plan.station.name == "fixer", settings.force
-        )
-        if plan.station.writes:
-            recover(settings.root)
-            self.work = Work(Snapshots(settings.root), self._journal, plan.artifacts)
-        checker = self._checker()
-        first = self._check(checker.run) if plan.checked else None
-        ending = stop.before_dispatching(self.rounds[0], rules)
-        if self.work and not ending:
-            self._appoint_referee(self.work, checker, first)
-        while not ending:
-            latest = self._dispatch()
-            untouched = latest.provider_failed and not latest.changed
-            if self._referee and plan.checked and not untouched:
-                self._check(self._referee.judge)
-            ending = stop.after_round(self.rounds, rules, self.exhausted_budget())
-        return ending
+    def run(self, agent: Agent, station: str, brief: Callable[[Situation], str]) -> Ending:
+        while True:
+            step = decide(self.history)
+            log.debug("Decided: %s", step)
+            if isinstance(step, Next):
+                self._play(step, agent, station, brief)
+            elif step.keep is not None and self._was_judged_in_part(step.keep):
+                self._go_to(step.keep)
+                self._judge(
+                    self.history.rounds[step.keep], why="to see whether the round to keep broke anything"
+                )
+            else:
+                return step
 
-    def agent_is(self, activity: Activity) -> None:
-        if self.work:
-            self.work.agent_is(activity)
+    def check_the_start(
+        self, expected_failures: Collection[str] = (), originals: Mapping[str, Entry | None] = {}
+    ) -> None:
+        """`originals` stand in for work that is in the tree already."""
+        self.listener.emit(events.CheckStarted(0, self.check, modified=False))
+        trials = self.terms.trials(self.workspace)
+        trials.versions = originals
+        baseline, verdict = first_check(trials, self.workspace, self.terms, expected_failures)
+        self.executed = trials.executed
+        self.adopt(baseline)
+        self.report(Round(0, None, verdict), None, trials)
 
-    def review_edits(self) -> None:
-        """Note what the agent changed, and undo its changes to what judges it. Also after a cancellation."""
-        if not (self._unreviewed and self.work and self._referee):
+    def adopt(self, baseline: Baseline) -> None:
+        self.baseline = baseline
+        self.listener.store_baseline(baseline)
+
+    def check_resumed(self, earlier: Verdict) -> None:
+        """Round 0 of a resumed run judges the work that it inherits, against the first run's baseline."""
+        assert self.workspace
+        self.workspace.changed_since_check = True
+        self.store(Round(0, None, replace(earlier, tree=self.workspace.mark)))
+        self._judge(self.history.rounds[0])
+
+    def undo_tampering(self) -> None:
+        """Also after a cancellation, and with no check."""
+        latest = self.history.rounds[-1]
+        if not (self.workspace and latest.attempt) or latest.verdict:
             return
-        latest, edits = self.rounds[-1], self.work.end_round()
-        if tampering := self._referee.undo_tampering(edits.before, edits.after):
-            latest.tampered = self._journal.round.tampered = dict(tampering.reasons)
-            self._journal.attach(
-                "tampering.patch", self._journal.redact(tampering.patch.decode(errors="surrogateescape"))
+        base = self.history.verdict_on(latest.attempt.base) or Verdict()
+        if undone := undo_tampering(self.workspace, self.baseline, self.terms, base):
+            self._report_undone(latest, undone)
+            self.store(replace(latest, attempt=self._after_undoing(latest.attempt, undone)))
+
+    def store(self, latest: Round) -> None:
+        self.history = self.history.including(latest)
+        self.listener.store(latest)
+
+    def _play(self, step: Next, agent: Agent, station: str, brief: Callable[[Situation], str]) -> None:
+        history, workspace, number = self.history, self.workspace, len(self.history.rounds)
+        self._go_to(step.base)
+        if workspace:
+            workspace.begin_dispatch()
+        briefing = brief(Situation(history, step, self.executed, self.baseline.outcomes.passed))
+        self.listener.attach(number, "briefing.md", briefing)
+        self.listener.emit(events.DispatchStarted(number, station, step.model))
+        mark, waited = workspace.mark if workspace else 0, max([0, *(a.waited for a in history.attempts)])
+        blank = Attempt(
+            model=step.model,
+            escalations=step.escalations,
+            base=step.base,
+            start=mark,
+            tree=mark,
+            waited=waited,
+        )
+        last = number >= history.rules.max_rounds
+        made = attempt(agent, workspace, Round(number, blank), briefing, spent=history.spent, last=last)
+        spent = sum(made.spend[1:], made.spend[0]) if made.spend else Spend("")
+        self.listener.emit(
+            events.DispatchFinished(number, spent.tokens, spent.cost, made.cut.message if made.cut else None)
+        )
+        self.undo_tampering()
+        latest = self.history.rounds[number]
+        if workspace and self.check and not (latest.provider_failed and not made.changed):
+            self._judge(latest)
+
+    def _judge(self, latest: Round, why: str = "") -> None:
+        """With `why`, a round that only its failing tests had judged gets the whole check."""
+        workspace, made = self.workspace, latest.attempt
+        previous = latest.verdict or (made and self.history.verdict_on(made.base))
+        assert workspace and previous
+        if why:
+            self.listener.emit(events.TestsStarted(None, why))
+        else:
+            self.listener.emit(events.CheckStarted(latest.number, self.check, bool(made and made.changed)))
+        trials = self.terms.trials(workspace)
+        verdict = judge(workspace, self.baseline, self.terms, previous, trials, whole=bool(why))
+        self.executed = trials.executed or self.executed
+        if verdict.undone:
+            self._report_undone(latest, verdict.undone)
+        if why:
+            verdict = replace(verdict, undone=previous.undone | verdict.undone)
+        self.report(replace(latest, verdict=verdict), previous, trials)
+
+    def report(self, latest: Round, previous: Verdict | None, trials: Trials) -> None:
+        verdict = latest.verdict
+        assert verdict
+        self.store(latest)
+        self.listener.attach(latest.number, "check.log", "\n".join(trials.logs) or "Nothing had changed.\n")
+        failure = verdict.failure
+        fixed, broke = fixed_and_broken(previous, verdict)
+        self.listener.emit(
+            events.CheckFinished(
+                latest.number,
+                verdict.passed,
+                headline=failure.headline if failure else None,
+                fingerprint=failure.fingerprint if failure else None,
+                gap=failure.gap if failure else None,
+                sightings=sightings(self.history) if failure else 0,
+                fixed=fixed,
+                broke=broke,
+                flaky=verdict.flaky,
+                known=len(verdict.known),
+                failing=verdict.failing_count,
+                failing_before=previous.failing_count if previous else 0,
             )
-            edits = self.work.end_round("editing")
-            self.emit(events.TamperingUndone(latest.number, latest.tampered))
-        latest.changed, latest.differs_from_start = edits.paths, self.work.differs_from_start()
-        self._unreviewed = False
-
-    def _checker(self) -> Checker:
-        plan, root = self._plan, self._plan.settings.root
-        return Checker(
-            root,
-            plan.targets,
-            plan.artifacts,
-            timeout=plan.settings.check_timeout,
-            redact=self._journal.redact,
-            files=self.work.files if self.work else partial(project_files, root),
         )
 
-    def _appoint_referee(self, work: Work, checker: Checker, first: CheckRun | None) -> None:
-        self._referee = Referee(
-            checker,
-            work.snapshots,
-            label=self._journal.record.task_id,
-            start=work.start,
-            first=first,
-            allow_edit=self._plan.settings.allow_edit,
-            protect=self._plan.settings.protect,
-            may_add_tests=self._plan.station.name != "fixer",
+    def _report_undone(self, latest: Round, undone: dict[str, str]) -> None:
+        assert self.workspace
+        edits = [
+            e
+            for e in self.workspace.ledger.edits[latest.attempt.tree if latest.attempt else 0 :]
+            if e.by == "ambu"
+        ]
+        text = patch(self.workspace.files, backwards(edits)).decode(errors="surrogateescape")
+        self.listener.attach(latest.number, "tampering.patch", text)
+        self.listener.emit(events.TamperingUndone(latest.number, undone))
+
+    def _after_undoing(self, made: Attempt, undone: dict[str, str]) -> Attempt:
+        assert self.workspace
+        return replace(
+            made,
+            undone=undone,
+            cleaned=self.workspace.mark,
+            changed=tuple(paths_of(own(self.workspace.ledger.edits[made.start :]))),
         )
 
-    def _dispatch(self) -> Round:
-        plan, journal = self._plan, self._journal
-        briefing = brief(plan, self.rounds, self._memory.recall(self.rounds[-1].failure), journal.redact)
-        latest = Round(journal.begin_round())
-        self.rounds.append(latest)
-        journal.attach("briefing.md", briefing)
-        self.emit(events.DispatchStarted(latest.number, plan.station.name, self._model))
-        if self.work and self._referee:
-            self.work.begin_round()
-            self._referee.watch()
-            self._unreviewed = True
-        outcome = self._converse(briefing, last=latest.number >= plan.max_rounds)
-        self._model, self._waited = outcome.model, outcome.waited
-        latest.answer, latest.cut = journal.redact(well_formed(outcome.answer)), outcome.cut
-        journal.report_dispatch(latest)
-        self.review_edits()
-        return latest
-
-    def _converse(self, briefing: str, *, last: bool) -> reports.Finished:
-        settings, writes = self._plan.settings, self._plan.station.writes
-        guard = Guard(
-            settings.root,
-            approved=frozenset(settings.approve),
-            writable=writes,
-            redactor=self._journal.redact,
+    def _was_judged_in_part(self, number: int) -> bool:
+        """Only a round that is kept on its merits needs more."""
+        verdict = self.history.rounds[number].verdict
+        return bool(
+            verdict and verdict.scope == "chosen" and verdict.is_changed and self.history.rules.keep == "best"
         )
-        shell, spent = guard.shell_environment(os.environ), self._journal.total()
-        request = reports.Request(settings.root, self._model, briefing, shell, spent, self._waited, last)
-        working: Activity = "idle"
-        background = False
-        with closing(self._driver.dispatch(request)) as dispatch:
-            for report in dispatch:
-                match report:
-                    case reports.ToolAsked(tool, args):
-                        if refusal := guard.review(tool, args):
-                            self.emit(events.Denied(refusal.capability, refusal.command))
-                            report.refusal = refusal.reason
-                            continue
-                        keys = ("command", "filePath", "pattern", "url", "name")
-                        self.emit(
-                            events.ToolStarted(tool, next((str(args[k]) for k in keys if k in args), ""))
-                        )
-                        if tool not in LOOKING:
-                            working = "editing" if tool in EDITING else "running programs"
-                    case reports.ToolEnded(tool, args, output, background):
-                        report.output, working = guard.filter_output(tool, args, output), "idle"
-                    case reports.ToolError(tool, args, output):
-                        report.output = guard.filter_output(tool, args, output)
-                    case reports.Pulse(background):
-                        pass
-                    case reports.Transcript(message):
-                        self._journal.transcribe(message)
-                    case reports.Charged(spend):
-                        self._journal.charge(spend)
-                    case events.Event():
-                        self.emit(report)
-                    case reports.Finished():
-                        return report
-                self.agent_is("running programs" if background else working)
-        raise AssertionError("A dispatch ends with Finished.")
 
-    def _check(self, judge: Callable[[], CheckRun]) -> CheckRun:
-        latest, plan = self.rounds[-1], self._plan
-        self.emit(
-            events.CheckStarted(latest.number, plan.check or ", ".join(plan.artifacts), bool(latest.changed))
-        )
-        run = judge()
-        for seconds in BACKOFF_SECONDS:
-            if run.failure and run.failure.gap == "transient":
-                self.emit(events.CheckRetrying(run.failure.evidence, seconds))
-                time.sleep(seconds)
-                run = judge()
-        latest.checked, latest.failure = True, run.failure
-        latest.doubted = bool(self._referee and self._referee.doubted)
-        self._journal.report_check(self.rounds, run)
-        return run
+    def _go_to(self, number: int) -> None:
+        if self.workspace and self.history.rounds[number].verdict:
+            self.workspace.go_back(self.history.rounds[number].tree)

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from ambu.events import Event
 from ambu.result import Spend
-from ambu.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -92,7 +91,14 @@ class Finished:
 Report = ToolAsked | ToolEnded | ToolError | Pulse | Transcript | Charged | Event | Finished
 
 
-def exhausted_budget(spent: Spend, settings: Settings) -> str | None:
+class Budget(Protocol):
+    @property
+    def max_tokens(self) -> int | None: ...
+    @property
+    def max_cost(self) -> float | None: ...
+
+
+def exhausted_budget(spent: Spend, settings: Budget) -> str | None:
     if settings.max_tokens is not None and spent.tokens.total >= settings.max_tokens:
         return f"The run has used {spent.tokens.total:,} tokens of {settings.max_tokens:,} (--max-tokens)."
     if settings.max_cost is not None and (spent.cost or 0) >= settings.max_cost:

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from ambu.errors import AmbuError
 from ambu.records.folder import RunFolder, runs_folder
+from ambu.records.model import FORMAT
 from ambu.records.reading import Summary, Unreadable, adapter, is_running, read_summary
 from ambu.text import listed
 
@@ -74,7 +75,7 @@ def list_runs(root: Path | None) -> Listing:
         with suppress(OSError, ValueError), open(f"{path}/result.json", "rb", buffering=0) as file:
             summary = parse(stored := file.read())
             if summary.status != "running":
-                listing.runs.append(Listed(path, summary, stored))
+                listing.runs.append(Listed(path, summary, stored if summary.format == FORMAT else None))
                 continue
         try:
             if _has_begun(folder := RunFolder(Path(path))):

@@ -1,89 +1,155 @@
 """What a stored run changed, and taking that back."""
 
-from pathlib import Path
+from dataclasses import replace
+from functools import cached_property
 
+from ambu.checks.recursion import refuse_nesting
 from ambu.errors import AmbuError
-from ambu.records.edits import combined
 from ambu.records.folder import RunFolder
-from ambu.records.model import Edits
+from ambu.records.format_1 import finish_swap
 from ambu.records.reading import Run, read_run
+from ambu.text import short_id
+from ambu.workspace.edits import Edit, backwards, by_path, joined, own
+from ambu.workspace.files import Files, name_some
+from ambu.workspace.ledger import Ledger
 from ambu.workspace.lock import workspace_lock
-from ambu.workspace.snapshots import Snapshots
-from ambu.workspace.undo import revert
+from ambu.workspace.patches import patch
+from ambu.workspace.store import Store
+from ambu.workspace.workspace import Workspace
 
 
 class Changes:
-    """None stands for no change, which needs no snapshot to tell."""
-
     def __init__(self, run: Run) -> None:
-        self.snapshots, self._run = Snapshots(run.root), run
-        if run.summary.status == "interrupted" and run.record.writing:
-            self._add_unrecorded_edits()
+        self._run = run
+        self.files = Files(run.root, Store(run.root), run.id)
 
-    def left(self) -> Edits | None:
+    @cached_property
+    def ledger(self) -> Ledger:
+        """Of a killed run, with what its last tool wrote."""
+        run, ledger = self._run, self._run.ledger
+        if (
+            run.summary.status == "interrupted"
+            and ledger.running
+            and run.root.is_dir()
+            and not ledger.in_copy
+        ):
+            self.workspace().account_for_kill(run.folder.last_heartbeat())
+        return ledger
+
+    def workspace(self) -> Workspace:
+        """It stores nothing until `save` is called."""
+        return Workspace(self.files, self._run.ledger, lambda: None)
+
+    def save(self) -> None:
+        self._run.folder.save_ledger(self.ledger)
+
+    def left(self) -> list[Edit]:
         """What the run left in the workspace, or has changed so far."""
-        record = self._run.record
-        edits = record.changes or self._of_rounds(1, len(record.rounds))
-        return edits if edits and edits.paths else None
+        return joined(own(self.ledger.edits)) if self.ledger.left is None else self.ledger.left
 
-    def of_round(self, number: int) -> Edits | None:
+    def of_round(self, number: int) -> list[Edit]:
         """A dropped round comes with those dropped before it, so that it applies to what the run left."""
-        own, kept = self._run.round(number).edits, self._run.summary.kept_round
-        edits = self._of_rounds(kept + 1, number) if kept is not None and number > kept else own
-        return edits if edits and edits.paths else None
+        kept = self._run.summary.kept_round
+        if not self._run.dropped(number):
+            return self.of_attempt(number)
+        start, end, edits = self._run.round(kept).tree if kept else 0, self.end_of(number), self.ledger.edits
+        # The kept round's mark is the later one if the run went back to it and checked it again.
+        return joined(own(edits[start:end] if start <= end else backwards(edits[end:start])))
 
-    def patch(self, edits: Edits | None) -> bytes:
-        return self.snapshots.patch(edits.before, edits.after, edits.paths) if edits else b""
+    def of_attempt(self, number: int) -> list[Edit]:
+        """One round's own edits, less those that were undone."""
+        made = self._run.round(number).attempt
+        return joined(own(self.ledger.edits[made.start if made else 0 : self.end_of(number)]))
 
-    def _of_rounds(self, first: int, last: int) -> Edits | None:
-        rounds = self._run.record.rounds[first : last + 1]
-        edits = [each.edits for each in rounds if each.edits and each.edits.paths]
-        return combined(self.snapshots, edits, label=self._run.id) if edits else None
+    def everything(self, number: int | None) -> list[Edit]:
+        """Every step, in order: with what was undone, and what changed while a command ran."""
+        edits = self.ledger.edits
+        if number is not None:
+            made = self._run.round(number).attempt
+            edits = edits[made.start if made else 0 : self.before_undoing(number)]
+        return [edit for edit in edits if edit.by != "ambu"]
 
-    def _add_unrecorded_edits(self) -> None:
-        """A tool was running at the kill. Its edits are those made up to the last heartbeat."""
-        run, last = self._run, self._run.record.rounds[-1]
-        if last.edits and run.root.is_dir():
-            self.snapshots.resume(last.edits.after)
-            now, heartbeat = self.snapshots.take(run.id), run.folder.heartbeat_file
-            beat = heartbeat.stat().st_mtime_ns if heartbeat.exists() else 0
-            paths = [
-                change.path
-                for change in self.snapshots.changes(last.edits.after, now)
-                if change.kind == "deleted" or _last_touched(run.root / change.path) <= beat
-            ]
-            unrecorded = Edits(before=last.edits.after, after=now, paths=paths)
-            last.edits = combined(self.snapshots, [last.edits, unrecorded], label=run.id)
-            run.record.writing = False
+    def patch(self, edits: list[Edit]) -> bytes:
+        return patch(self.files, edits)
+
+    def end_of(self, number: int) -> int:
+        each = self._run.round(number)
+        return each.tree if each.verdict or each.undone else self.before_undoing(number)
+
+    def before_undoing(self, number: int) -> int:
+        """The mark of the tree as the agent left it in this round."""
+        each, edits = self._run.round(number), self.ledger.edits
+        if not each.attempt:
+            return each.tree
+        if each.verdict or each is not self._run.rounds[-1]:
+            return each.attempt.tree
+        # A kill may have come before the record learnt of the last edits.
+        later = (mark for mark in range(each.attempt.tree, len(edits)) if edits[mark].by == "ambu")
+        return next(later, len(edits))
 
 
-def _last_touched(file: Path) -> int:
-    """A file that the user moves or copies into place keeps its old mtime, but not its ctime."""
-    status = file.lstat()
-    return max(status.st_mtime_ns, status.st_ctime_ns)
-
-
-def toggle_undo(folder: RunFolder) -> tuple[Run, list[str]]:
+def toggle_undo(folder: RunFolder, *, everything: bool = False) -> tuple[Run, list[str]]:
     """Revert the run's changes, or the undo of them. Returns the run as it now is, and the files put back."""
-    from ambu.judge.referee import recover
-
+    refuse_nesting()
     run = read_run(folder)
     if run.summary.status == "running":
-        raise AmbuError(f"Run {run.id} is still running. Stop it first with `agentctl cancel {run.id}`.")
+        raise AmbuError(
+            f"Run {run.id} is still running. Stop it first with `agentctl cancel {short_id(run.id)}`."
+        )
     if not run.root.is_dir():
-        raise AmbuError(f"The workspace {run.root} is gone. `agentctl diff {run.id}` still prints the patch.")
+        raise AmbuError(
+            f"The workspace {run.root} is gone. `agentctl diff {short_id(run.id)}` still prints the patch."
+        )
     with workspace_lock(run.root, run.id):
-        recover(run.root)
         run = read_run(folder)  # Another undo may have ended since the first reading.
-        record, changes = run.record, Changes(run)
-        edits = record.undo if record.undone else changes.left()
-        if not edits:
+        changes = Changes(run)
+        files, ledger = changes.files, changes.ledger
+        finish_swap(files)
+        if ledger.in_copy:
             return run, []
+        changes.workspace().remove_stand_ins()
         # Before any file moves: afterwards, a killed run's last edits could no longer be told.
-        folder.save_record(record)
-        reverted = revert(changes.snapshots, edits.before, edits.after, label=run.id)
-        if reverted.paths:
-            record.undo = Edits(before=reverted.before, after=reverted.after, paths=reverted.paths)
-        record.undone = bool(reverted.paths) and not record.undone
-        folder.save_record(record)
-    return run, reverted.paths
+        changes.save()
+        planned = (
+            _unless_edited(files, backwards(ledger.undo), run)
+            if ledger.undo
+            else _undoing(changes, run, everything=everything)
+        )
+        made = files.replace(planned, files.store.folders(ledger.start))
+        ledger.undo = [] if ledger.undo else [replace(edit, by="ambu") for edit in made]
+        changes.save()
+    return run, sorted(edit.path for edit in made)
+
+
+def _undoing(changes: Changes, run: Run, *, everything: bool) -> list[Edit]:
+    ledger, files = changes.ledger, changes.files
+    # A script that empties dev.db names no target, and git has no copy to fall back on.
+    doubtful = [e for e in ledger.edits if e.by == "unknown" and (everything or (e.ignored and e.old))]
+    left = by_path(changes.left())
+    tangled = [path for path, chain in left.items() if path in ledger.entangled or len(chain) > 1]
+    if ledger.left is None:  # A killed run never worked out its edits around the user's.
+        planned, tangled = files.replay(backwards([edit for path in tangled for edit in left[path]]))
+        left |= {edit.path: backwards([edit]) for edit in planned}
+    if tangled and not everything:
+        raise AmbuError(
+            f"Nothing was undone: in {name_some(tangled)}, your lines and the agent's cannot be told apart. "
+            f"Take them back by hand from `agentctl diff {short_id(run.id)}`, or pass --all to "
+            "put the whole file back."
+        )
+    now = files.save(tangled)
+    chains = by_path(doubtful) | left
+    edits = [replace(c[0], old=now.get(path, c[-1].new), new=c[0].old) for path, c in chains.items()]
+    return _unless_edited(files, edits, run)
+
+
+def _unless_edited(files: Files, edits: list[Edit], run: Run) -> list[Edit]:
+    current = files.save(edit.path for edit in edits)
+    edited = {edit.path for edit in edits if current.get(edit.path, "") not in (edit.old, edit.new)}
+    planned, collisions = files.replay([edit for edit in edits if edit.path not in edited])
+    if edited or collisions:
+        raise AmbuError(
+            f"Nothing was undone: {name_some({*edited, *collisions})} changed after the run. "
+            "Set those edits aside first, or take back parts by hand from `agentctl diff "
+            f"{short_id(run.id)}`."
+        )
+    return planned

@@ -1,10 +1,12 @@
 """A run's events and result as lines for a person."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ambu import events
 from ambu.result import Result
-from ambu.text import counted, listed, money, one_line, short
+from ambu.text import counted, listed, money, one_line, short, short_id
+
+MOST_NAMED = 5
 
 
 def event_lines(event: events.Event) -> Iterator[str]:
@@ -18,6 +20,8 @@ def event_lines(event: events.Event) -> Iterator[str]:
         case events.CheckStarted():
             state = "Workspace modified" if event.modified else "No changes"
             yield f"  {state}. Running verification check..."
+        case events.TestsStarted():
+            yield f"  {one_line(event.sentence, 300)}..."
         case events.CheckFinished():
             yield from _check_lines(event)
         case events.CheckRetrying():
@@ -39,15 +43,36 @@ def event_lines(event: events.Event) -> Iterator[str]:
             yield f"  TAMPERING UNDONE: {one_line(listed(files), 600)}"
 
 
+def some_tests(tests: Sequence[str]) -> str:
+    """Many are counted, with one for an example: a linter's ids are whole messages."""
+    if len(tests) <= MOST_NAMED and sum(map(len, tests)) <= 200:
+        return one_line(", ".join(tests), 300)
+    return f"{len(tests):,}, such as {one_line(tests[0], 100)}"
+
+
+def result_lists(result: Result) -> dict[str, list[str]]:
+    lists = {
+        "Still failing": result.failing_tests,
+        "Known failures": result.known_failures,
+        "Flaky": result.flaky_tests,
+        "Proved by": result.proved_by,
+        "Changed tests": result.changed_tests,
+        "Undone": result.undone,
+        "Left alone": result.left_alone,
+    }
+    return {title: names for title, names in lists.items() if names}
+
+
 def _check_lines(check: events.CheckFinished) -> Iterator[str]:
-    if check.fixed:
-        yield f"  Fixed: {one_line(listed(check.fixed, 5), 400)}"
-    if check.broke:
-        yield f"  Newly broken: {one_line(listed(check.broke, 5), 400)}"
+    for title, tests in (("Fixed", check.fixed), ("Newly broken", check.broke), ("Flaky", check.flaky)):
+        if tests:
+            yield f"  {title}: {some_tests(tests)}"
     if check.fingerprint is None:
-        yield "  PASS"
+        yield f"  PASS, but for {counted(check.known, 'known failure')}" if check.known else "  PASS"
         return
-    yield f"  FAIL: {one_line(check.headline or '')}"
+    if check.failing_before not in (0, check.failing):
+        yield f"  Failures: {check.failing_before:,} to {check.failing:,}"
+    yield f"  FAIL: {one_line(check.headline or '', 400)}"
     about = f"seen {check.sightings}x" if check.sightings > 1 else f"gap: {check.gap}"
     yield f"  Fingerprint: {short(check.fingerprint)} ({about})"
 
@@ -55,16 +80,22 @@ def _check_lines(check: events.CheckFinished) -> Iterator[str]:
 def verdict_lines(result: Result) -> Iterator[str]:
     if result.detail:
         looping = result.halt_reason in ("repeated_identical_failure", "no_progress")
-        label = "[ANTI-LOOP HALT]" if looping else f"[{result.halt_reason}]"
+        label = "[ANTI-LOOP HALT]" if looping else f"[{result.halt_reason or result.status}]"
         yield f"{label} {result.detail}"
     yield f"Status: {result.status.upper()} (exit code {result.exit_code}).{_remark(result)}"
     if result.status != "completed" and result.kept_round is not None:
         yield _what_was_kept(result)
     if result.changed_files:
         yield f"Changed: {listed([one_line(path) for path in result.changed_files])}"
+    for title, names in result_lists(result).items():
+        if title != "Left alone":  # A note says more.
+            yield f"{title}: {some_tests(names)}"
+    yield from result.notes
     if result.total_tokens.total:
         used = f"{counted(result.rounds, 'round')}, {counted(result.total_tokens.total, 'token')}"
         yield f"Spent: {used}, {money(result.cost)}, {result.duration_seconds:.1f} s"
+        for each in result.models if result.models[1:] else ():
+            yield f"  {one_line(each.model)}: {counted(each.tokens.total, 'token')}, {money(each.cost)}"
     if result.next_step:
         yield f"Next: {result.next_step}"
 
@@ -74,7 +105,11 @@ def _remark(result: Result) -> str:
         return f" Prevented {counted(result.rounds_prevented, 'runaway round')}."
     if result.status == "completed" and result.final_check_passed is None and result.autonomy != "read_only":
         return " Unverified: no check was run."
-    return " The check passed." if result.status == "completed" and result.changed_files else ""
+    return (
+        " The check passed."
+        if result.final_check_passed and result.status == "completed" and result.changed_files
+        else ""
+    )
 
 
 def _what_was_kept(result: Result) -> str:
@@ -83,5 +118,8 @@ def _what_was_kept(result: Result) -> str:
         if result.kept_round
         else "the starting state, as no round improved on it"
     )
-    dropped = f" `agentctl diff {result.task_id} --round {result.dropped_round}` prints the last attempt."
+    dropped = (
+        f" `agentctl diff {short_id(result.task_id or '')} --round {result.dropped_round}` prints "
+        "the last attempt."
+    )
     return f"Kept: {kept}.{dropped if result.dropped_round else ''}"

@@ -3,13 +3,14 @@
 import json
 import os
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ambu.paths import state_dir, unwritable_state, write_atomically
-from ambu.records.model import FORMAT, Record
+from ambu.records.model import Record
 from ambu.result import Result
+from ambu.workspace.ledger import Ledger
 from ambu.workspace.store import name_key
 
 MAX_TRANSCRIPT_BYTES = 32 << 20
@@ -36,6 +37,14 @@ class RunFolder:
         return self.path / "result.json"
 
     @property
+    def ledger_file(self) -> Path:
+        return self.path / "edits.json"
+
+    @property
+    def baseline_file(self) -> Path:
+        return self.path / "baseline.json"
+
+    @property
     def events_file(self) -> Path:
         return self.path / "events.jsonl"
 
@@ -53,11 +62,17 @@ class RunFolder:
         """`check.log`, `briefing.md`, `transcript.jsonl` or `tampering.patch`."""
         return self.path / "rounds" / str(number) / name
 
-    def save_record(self, record: Record) -> None:
-        self.write(self.record_file, json.dumps(asdict(record)))
+    def save(self, file: Path, value: object) -> None:
+        """Dataclasses, whatever they hold."""
+        self.write(
+            file, json.dumps(value, default=lambda it: sorted(it) if isinstance(it, frozenset) else vars(it))
+        )
+
+    def save_ledger(self, ledger: Ledger) -> None:
+        self.save(self.ledger_file, ledger)
 
     def save_result(self, record: Record, result: Result) -> None:
-        header = {"format": FORMAT, "workspace": record.workspace, "started_at": record.started_at}
+        header = {"format": record.format, "workspace": record.workspace, "started_at": record.started_at}
         self.write(self.result_file, json.dumps(header | result.as_json()))
 
     def write(self, file: Path, text: str) -> None:
@@ -79,6 +94,9 @@ class RunFolder:
     def beat(self) -> None:
         self.heartbeat_file.touch(0o600)
         os.utime(self.heartbeat_file, (time.time() + HEARTBEAT_LEAD_SECONDS,) * 2)
+
+    def last_heartbeat(self) -> int:
+        return self.heartbeat_file.stat().st_mtime_ns if self.heartbeat_file.exists() else 0
 
 
 def _private(path: str, flags: int) -> int:

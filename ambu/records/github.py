@@ -7,6 +7,7 @@ from pathlib import Path
 
 import regex
 
+from ambu.records.console import result_lists
 from ambu.result import Result
 from ambu.text import counted, listed, money, one_line, plain, warn
 
@@ -43,6 +44,7 @@ def _summary(result: Result) -> Iterator[str]:
         "Refused commands": "\n".join(
             f"{each.capability}: {one_line(each.command)}" for each in result.denied[:MAX_LISTED]
         ),
+        "Notes": "\n".join(result.notes),
         "Next": result.next_step,
     }
     for title, text in sections.items():
@@ -63,6 +65,10 @@ def _facts(result: Result) -> dict[str, str | None]:
         "Rounds": f"{result.rounds} of {result.max_rounds}{prevented}",
         "Spent": f"{tokens}, {money(result.cost)}, {result.duration_seconds:.1f} s",
         "Changed": listed([_span(path) for path in result.changed_files], MAX_LISTED),
+        "Commit": result.commit and _span(result.commit),
+    } | {
+        title: listed([_span(name) for name in names], MAX_LISTED)
+        for title, names in result_lists(result).items()
     }
 
 

@@ -11,7 +11,8 @@ from ambu.errors import AmbuError
 from ambu.records.catalog import Listing
 from ambu.records.folder import RunFolder, runs_folder
 from ambu.records.reading import Unreadable, is_running, read_run
-from ambu.workspace.snapshots import Snapshots
+from ambu.workspace.copies import remove_abandoned
+from ambu.workspace.store import Store
 
 DEFAULT_KEEP = 20
 DEFAULT_DAYS = 30
@@ -48,21 +49,26 @@ def _worth_keeping(folder: RunFolder) -> str | None:
         run = read_run(folder)
     except Unreadable:
         return "its record cannot be read"
-    edited = run.record.writing or any(each.edits and each.edits.paths for each in run.record.rounds)
-    if run.summary.status == "interrupted" and edited and not run.record.undone:
+    ledger = run.ledger
+    if (
+        run.summary.status == "interrupted"
+        and (ledger.running or ledger.edits or ledger.stand_ins)
+        and not (ledger.undo or ledger.in_copy)
+    ):
         return "it was interrupted, and may hold the only copy of your files as they were"
     return None
 
 
 def delete(doomed: list[Path], workspaces: set[Path]) -> None:
     """Snapshots go first: if this stops halfway, the runs are still there to be pruned again."""
+    remove_abandoned()
     roots = {runs_folder(root): root for root in workspaces}
     by_parent = defaultdict(list)
     for path in doomed:
         by_parent[path.parent].append(path)
     for parent, paths in by_parent.items():
         if parent in roots:
-            Snapshots(roots[parent]).forget(path.name for path in paths)
+            Store(roots[parent]).forget(path.name for path in paths)
         for path in paths:
             try:
                 with suppress(FileNotFoundError):

@@ -10,9 +10,12 @@ from typing import Any, Literal, TypeVar, cast
 from pydantic import AwareDatetime, TypeAdapter, ValidationError
 
 from ambu.errors import AmbuError
+from ambu.judge.verdict import Baseline
+from ambu.loop.history import Attempt, Round
 from ambu.records.folder import RunFolder
-from ambu.records.model import FORMAT, Record, RoundEntry
+from ambu.records.model import FORMAT, Record
 from ambu.result import Result
+from ambu.workspace.ledger import Ledger
 
 Stored = TypeVar("Stored")
 
@@ -25,7 +28,7 @@ class Unreadable(AmbuError):
 class Summary(Result):
     """What result.json holds."""
 
-    format: Literal[1]
+    format: Literal[1, 2]
     workspace: str
     started_at: AwareDatetime
 
@@ -38,6 +41,7 @@ class Run:
     folder: RunFolder
     summary: Summary
     record: Record
+    ledger: Ledger
 
     @property
     def id(self) -> str:
@@ -47,31 +51,74 @@ class Run:
     def root(self) -> Path:
         return Path(self.record.workspace)
 
-    def round(self, number: int) -> RoundEntry:
-        if number >= len(self.record.rounds):
-            raise AmbuError(
-                f"Run {self.id} has no round {number}. Pass --round 0 to {len(self.record.rounds) - 1}."
-            )
-        return self.record.rounds[number]
+    @property
+    def rounds(self) -> tuple[Round, ...]:
+        return self.record.history.rounds
+
+    def round(self, number: int) -> Round:
+        if number >= len(self.rounds):
+            raise AmbuError(f"Run {self.id} has no round {number}. Pass --round 0 to {len(self.rounds) - 1}.")
+        return self.rounds[number]
 
     def dropped(self, number: int) -> bool:
         """Whether the run took this round back when it ended."""
         return self.summary.kept_round is not None and number > self.summary.kept_round
 
     def as_json(self) -> dict[str, Any]:
-        rounds = [
-            {"round": each.number, "kind": "dispatch" if each.number else "initial_check"}
-            | {"check_passed": each.check and each.check.passed, "dropped": self.dropped(each.number)}
-            | {key: value for key, value in asdict(each).items() if key not in ("number", "edits")}
-            | {"changed_files": each.edits.paths if each.edits else []}
-            for each in self.record.rounds
-        ]
-        own = {"goal": self.record.goal, "undone": self.record.undone, "settings": self.record.settings}
-        return self.summary.as_json() | own | {"rounds_used": self.summary.rounds, "rounds": rounds}
+        rounds = [_round_as_json(each) | {"dropped": self.dropped(each.number)} for each in self.rounds]
+        # In a result, `undone` lists the files that the judge put back.
+        # Here it has always said whether `undo` has.
+        own: dict[str, Any] = {
+            "goal": self.record.goal,
+            "settings": self.record.settings,
+            "undone_files": self.summary.undone,
+        }
+        own |= {"undone": bool(self.ledger.undo), "rounds_used": self.summary.rounds, "rounds": rounds}
+        return self.summary.as_json() | own
+
+
+def _round_as_json(each: Round) -> dict[str, Any]:
+    made, verdict = each.attempt or Attempt(model=""), each.verdict
+    failure = verdict.failure if verdict else None
+    check = verdict and {
+        **{
+            name: getattr(verdict, name)
+            for name in ("passed", "seconds", "scope", "known", "flaky", "fixed", "broke")
+        },
+        **{name: failure and getattr(failure, name) for name in ("headline", "fingerprint", "gap", "digest")},
+        "failing": verdict.failing_count,
+        "tests": verdict.failing,
+    }
+    return {
+        "round": each.number,
+        "kind": "dispatch" if each.number else "initial_check",
+        "check_passed": verdict and verdict.passed,
+        "check": check,
+        "model": made.model or None,
+        "answer": made.answer,
+        "cut_short": made.cut and made.cut.message,
+        "spend": list(map(asdict, made.spend)),
+        "denied": list(map(asdict, made.denied)),
+        "tampered": each.undone,
+        "changed_files": made.changed,
+    }
 
 
 def read_run(folder: RunFolder) -> Run:
-    return Run(folder, read_summary(folder), _read(folder.record_file, Record))
+    summary = read_summary(folder)
+    ledger = _read(folder.ledger_file, Ledger) if folder.ledger_file.exists() else None
+    if summary.format == FORMAT:
+        return Run(folder, summary, _read(folder.record_file, Record), ledger or Ledger())
+    from ambu.records import format_1
+
+    old = _read(folder.record_file, format_1.Stored)
+    return Run(
+        folder, summary, format_1.record_of(old), ledger or format_1.ledger_of(old, summary.kept_round)
+    )
+
+
+def read_baseline(folder: RunFolder) -> Baseline | None:
+    return _read(folder.baseline_file, Baseline) if folder.baseline_file.exists() else None
 
 
 def read_summary(folder: RunFolder) -> Summary:

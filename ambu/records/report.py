@@ -12,13 +12,15 @@ from ambu import __version__, text
 from ambu.errors import AmbuError
 from ambu.guard.redaction import Redactor
 from ambu.guard.secret_files import is_secret_file
+from ambu.judge.verdict import Verdict
+from ambu.loop.history import Round
 from ambu.opencode.user_config import read_user_config
 from ambu.records.changes import Changes
 from ambu.records.chart import Chart, Point, bar_chart
-from ambu.records.model import CheckEntry, RoundEntry
+from ambu.records.console import result_lists
 from ambu.records.patches import FileDiff, file_diffs, visible
 from ambu.records.reading import Run
-from ambu.records.story import UNFINISHED, spent
+from ambu.records.story import UNFINISHED, outcomes, spent
 from ambu.templating import render
 
 MAX_FILES = 50
@@ -32,7 +34,7 @@ class Diff:
 
 
 def render_report(run: Run) -> str:
-    diffs, result, rounds = _Diffs(run), run.summary, run.record.rounds
+    diffs, result, rounds = _Diffs(run), run.summary, run.rounds
     page = render(
         "report/page.html",
         run=run,
@@ -41,8 +43,10 @@ def render_report(run: Run) -> str:
         verdict=_verdict(run),
         charts=list(_charts(run)),
         left=diffs.of(None),
-        rounds=[(each, spent(each), diffs.of(each)) for each in rounds if each.number or each.check],
+        rounds=[(each, spent(each), diffs.of(each)) for each in rounds if each.number or each.verdict],
         text=text,
+        outcomes=outcomes,
+        result_lists=result_lists(result),
         version=__version__,
     )
     return visible(page)
@@ -60,8 +64,8 @@ def _verdict(run: Run) -> str:
 
 
 def _charts(run: Run) -> Iterator[Chart]:
-    rounds = run.record.rounds
-    if checks := [_failing(each.number, each.check) for each in rounds if each.check]:
+    rounds = run.rounds
+    if checks := [_failing(each.number, each.verdict) for each in rounds if each.verdict]:
         yield bar_chart("Failing tests by round", checks)
     priced, points = run.summary.cost is not None, []
     for each in rounds[1:]:
@@ -74,11 +78,11 @@ def _charts(run: Run) -> Iterator[Chart]:
         yield bar_chart("Cost by round" if priced else "Tokens by round", points)
 
 
-def _failing(number: int, check: CheckEntry) -> Point:
-    if check.passed:
+def _failing(number: int, check: Verdict) -> Point:
+    if check.accepted:
         return Point(number, 0, "pass", "good")
     # A check that names no test must not look like one with no failures.
-    return Point(number, max(check.failing, 1), f"{check.failing:,}" if check.tests else "fail", "bad")
+    return Point(number, check.failing_count, f"{check.failing_count:,}" if check.failing else "fail", "bad")
 
 
 class _Diffs:
@@ -94,10 +98,12 @@ class _Diffs:
     def _changes(self) -> Changes:
         return Changes(self._run)
 
-    def of(self, entry: RoundEntry | None) -> Diff:
+    def of(self, entry: Round | None) -> Diff:
         """One round's own edits, or with None what the run left."""
         try:
-            patch = self._changes.patch(entry.edits if entry else self._changes.left())
+            patch = self._changes.patch(
+                self._changes.of_attempt(entry.number) if entry else self._changes.left()
+            )
         except AmbuError as error:
             return Diff(note=str(error))
         diff, lines = Diff(), 0

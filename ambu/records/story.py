@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import reduce
-from operator import add
 from textwrap import indent
 
-from ambu.records.console import verdict_lines
-from ambu.records.model import CheckEntry, RoundEntry
+from ambu.judge.verdict import Verdict
+from ambu.loop.history import Round
+from ambu.records.console import some_tests, verdict_lines
 from ambu.records.reading import Run
 from ambu.result import Spend
 from ambu.text import counted, listed, money, one_line, plain, short
@@ -15,12 +14,13 @@ from ambu.text import counted, listed, money, one_line, plain, short
 UNFINISHED = {
     "running": "It has not ended yet. `agentctl cancel {id}` stops it.",
     "interrupted": "Its process ended without a verdict. `agentctl diff {id}` prints what it changed, "
-    "and `agentctl undo {id}` takes that back.",
+    "`agentctl undo {id}` takes that back, and `agentctl resume {id}` goes on from it.",
 }
 
 
-def spent(entry: RoundEntry) -> Spend:
-    return reduce(add, entry.spend, Spend(", ".join(spend.model for spend in entry.spend)))
+def spent(each: Round) -> Spend:
+    spends = each.attempt.spend if each.attempt else ()
+    return sum(spends, Spend(", ".join(spend.model for spend in spends)))
 
 
 def story_lines(run: Run, *, rounds: bool) -> Iterator[str]:
@@ -31,47 +31,64 @@ def story_lines(run: Run, *, rounds: bool) -> Iterator[str]:
     if judge := result.check or ", ".join(result.eval_artifacts):
         yield f"Check: {one_line(judge, 600)}"
     if rounds:
-        for entry in run.record.rounds:
+        for entry in run.rounds:
             yield from _round_lines(run, entry)
-        last = next((each.check for each in reversed(run.record.rounds) if each.check), None)
-        if last and last.digest:
-            yield f"\nThe last failure:\n{_quoted(last.digest)}"
+        last = next((each.verdict for each in reversed(run.rounds) if each.verdict), None)
+        if last and last.failure:
+            yield f"\nThe last failure:\n{_quoted(last.failure.digest)}"
     yield ""
     if result.status in UNFINISHED:
         yield f"Status: {result.status.upper()}. {UNFINISHED[result.status].format(id=run.id)}"
     else:
-        yield from verdict_lines(replace(result, next_step=None) if run.record.undone else result)
-    if run.record.undone:
+        yield from verdict_lines(replace(result, next_step=None) if run.ledger.undo else result)
+    if run.ledger.undo:
         yield f"Undone since. `agentctl undo {run.id}` brings its changes back."
 
 
-def _round_lines(run: Run, entry: RoundEntry) -> Iterator[str]:
-    if entry.number:
-        spend = spent(entry)
-        cost = f" {counted(spend.tokens.total, 'token')}, {money(spend.cost)}" if entry.spend else ""
-        yield f"\n[Round {entry.number}]{cost}{' (not kept)' if run.dropped(entry.number) else ''}"
-    elif entry.check:
+def _round_lines(run: Run, each: Round) -> Iterator[str]:
+    if made := each.attempt:
+        spend = spent(each)
+        cost = f" {counted(spend.tokens.total, 'token')}, {money(spend.cost)}" if made.spend else ""
+        model = f" ({one_line(made.model)})" if made.escalations else ""
+        yield f"\n[Round {each.number}]{cost}{model}{' (not kept)' if run.dropped(each.number) else ''}"
+        if made.answer:
+            yield f"  The agent said:\n{_quoted(made.answer)}"
+        if made.cut:
+            yield f"  Cut short. {one_line(made.cut.message, 600)}"
+        for denial in made.denied:
+            yield f"  DENIED ({one_line(denial.capability)}): {one_line(denial.command)}"
+    elif each.verdict:
         yield "\n[Round 0] Initial check"
-    if entry.answer:
-        yield f"  The agent said:\n{_quoted(entry.answer)}"
-    if entry.cut_short:
-        yield f"  Cut short. {one_line(entry.cut_short, 600)}"
-    for denial in entry.denied:
-        yield f"  DENIED ({one_line(denial.capability)}): {one_line(denial.command)}"
-    for path, reason in entry.tampered.items():
+    for path, reason in each.undone.items():
         yield f"  TAMPERING UNDONE: {one_line(path)} ({one_line(reason)})"
-    if entry.edits:
-        yield f"  Changed: {listed([one_line(path) for path in entry.edits.paths]) or 'nothing recorded'}"
-    if entry.check:
-        yield from _check_lines(entry.check)
+    if made and run.summary.autonomy != "read_only":
+        yield f"  Changed: {listed([one_line(path) for path in made.changed]) or 'nothing recorded'}"
+    if each.verdict:
+        yield from _check_lines(each.verdict)
 
 
-def _check_lines(check: CheckEntry) -> Iterator[str]:
-    if check.passed:
-        yield f"  PASS ({check.seconds:.1f} s)"
+def outcomes(verdict: Verdict) -> dict[str, tuple[str, ...]]:
+    """Under the headings that `show` and the report give them."""
+    lists = {
+        "Fixed": verdict.fixed,
+        "Newly broken": verdict.broke,
+        "Known failures": verdict.known,
+        "Flaky": verdict.flaky,
+        "Changed tests": verdict.changed_tests,
+    }
+    return {title: tests for title, tests in lists.items() if tests}
+
+
+def _check_lines(verdict: Verdict) -> Iterator[str]:
+    for title, tests in outcomes(verdict).items():
+        yield f"  {title}: {some_tests(tests)}"
+    if not (failure := verdict.failure):
+        yield f"  PASS ({verdict.seconds:.1f} s)"
         return
-    yield f"  FAIL: {one_line(check.headline or '')}"
-    yield f"  Fingerprint: {short(check.fingerprint or '')} (gap: {check.gap}, {check.seconds:.1f} s)"
+    scope = "only the tests that had failed, " if verdict.scope == "chosen" else ""
+    yield f"  FAIL: {one_line(failure.headline)}"
+    yield f"  Fingerprint: {short(failure.fingerprint)} (gap: {failure.gap}, {scope}{verdict.seconds:.1f} s)"
+    yield from [f"  Failing: {some_tests(verdict.failing)}"] if verdict.failing else []
 
 
 def _quoted(text: str) -> str:

@@ -56,9 +56,8 @@ def parents(path: str) -> Iterator[str]:
 class Coverage:
     """Git judges paths against a replica of the rules, where each repository has its own top folder."""
 
-    places: dict[str, str] = field(
-        default_factory=lambda: {"": "plain/"}
-    )  # Repository -> its place in the replica
+    # Repository -> its place in the replica
+    places: dict[str, str] = field(default_factory=lambda: {"": "plain/"})
     rules: dict[str, str] = field(default_factory=dict)  # Folder of the replica -> its .gitignore
     tracked: set[str] = field(default_factory=set)  # Covered whatever the rules say
     left_out: set[str] = field(default_factory=set)  # Too large, unreadable, or a virtual environment
@@ -84,17 +83,18 @@ class Coverage:
         candidates = {
             places[folder := parent(path)] + path[len(folder) :]: path
             for path in paths
-            if not self._barred(path)
+            if not self.bars(path)
         }
         ignored = self._ignored(candidates)
         return [path for place, path in candidates.items() if place not in ignored]
 
     def uncovered(self, files: Collection[str]) -> set[str]:
         """Those of the files that are left out, themselves or with a folder around them."""
-        reachable = [file for file in files if not any(map(self._barred, parents(file)))]
+        reachable = [file for file in files if not any(map(self.bars, parents(file)))]
         return set(files).difference(self.select(reachable), self.tracked)
 
-    def _barred(self, path: str) -> bool:
+    def bars(self, path: str) -> bool:
+        """Whether it is left out whatever the ignore rules say."""
         name = path.removesuffix("/").rpartition("/")[2]
         return name in CACHES or name.lower() in (".git", DRAFT_NAME) or path in self.left_out
 

@@ -30,6 +30,12 @@ def too_big(root: Path, limit: str) -> AmbuError:
     )
 
 
+def trusted_stamp(status: os.stat_result) -> Stamp | None:
+    """None when the last write is so recent that another in the same clock tick would go unseen."""
+    tick = _SECOND // 20 if status.st_ctime_ns % _SECOND else 2 * _SECOND
+    return _stamp(status) if time.time_ns() - status.st_ctime_ns > tick else None
+
+
 def is_real_folder(root: Path, folder: str) -> bool:
     """Whether it is reached without following a symlink."""
     return all(stat.S_ISDIR(mode_of(root / outer)) for outer in (folder, *parents(folder)))
@@ -56,9 +62,8 @@ class Scanner:
         self.learning = coverage is None
         self.coverage = coverage or Coverage()
         self.pinned = set(self.coverage.tracked)  # Files to look at even though the walk may not reach them
-        self.stamps: dict[str, Stamp | None] = {
-            "": None
-        }  # None: so recent that another write could go unseen
+        self.stamps: dict[str, Stamp | None] = {"": None}
+        self.ignored: set[str] = set()  # The outermost files and folders that an ignore rule leaves out
         self.folders: dict[str, int] = {}  # Their permission bits
         self._children: dict[str, set[str]] = {}
         self._prefix = f"{root}/"
@@ -110,6 +115,7 @@ class Scanner:
                 if len(self.stamps) + len(found) > MAX_PATHS:
                     raise too_big(self.root, f"{MAX_PATHS:,} files and folders")
             paths = [path for path in self.coverage.select(found) if path != self._state]
+            self.ignored.update(path for path in set(found).difference(paths) if not self.coverage.bars(path))
             self.stamps.update(dict.fromkeys(paths))
 
     def _visit_file(self, path: str, touched: dict[str, int]) -> None:
@@ -151,11 +157,8 @@ class Scanner:
 
     def _restamp(self, path: str) -> os.stat_result:
         self.stamps[path] = None
-        now = time.time_ns()
         status = os.lstat(self._prefix + path)
-        tick = _SECOND // 20 if status.st_ctime_ns % _SECOND else 2 * _SECOND
-        if now - status.st_ctime_ns > tick:
-            self.stamps[path] = _stamp(status)
+        self.stamps[path] = trusted_stamp(status)
         return status
 
     def _drop(self, path: str, touched: dict[str, int]) -> None:
@@ -163,6 +166,7 @@ class Scanner:
         for path in gone:
             gone += self._children.pop(path, ())
             self.folders.pop(path, None)
+            self.ignored.discard(path)
             if path in self.stamps and not path.endswith("/"):
                 touched[path] = 0
             self.stamps.pop(path, None)

@@ -1,144 +1,147 @@
-"""Snapshots of a workspace: taking, comparing and restoring them."""
+"""Snapshots of a workspace. Each is written as its difference from the one before."""
 
 import json
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection
 from pathlib import Path
-from typing import Literal
 
 from ambu.errors import AmbuError
-from ambu.workspace import git, restoring
-from ambu.workspace.capture import Capture
-from ambu.workspace.coverage import Coverage, parents
-from ambu.workspace.store import Edits, Store
+from ambu.paths import write_atomically
+from ambu.workspace.coverage import Coverage
+from ambu.workspace.edits import Entry
+from ambu.workspace.files import read_file
+from ambu.workspace.scanner import Scanner, Stamp, is_file, too_big
+from ambu.workspace.store import EMPTY, Differences, Store, Writer, blob_id
 
-
-@dataclass(frozen=True)
-class Change:
-    path: str
-    kind: Literal["added", "modified", "deleted"]
+MAX_FILE_BYTES = 100 * 10**6
+MAX_GROWN_FILE_BYTES = 10**9  # Padding a covered file must not take it out of sight.
+MAX_TOTAL_BYTES = 10 * 10**9
 
 
 class Snapshots:
     """Paths are relative to `root`. What is covered is fixed by the first `take`, or by `resume`."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, store: Store | None = None) -> None:
         self.root = root.resolve()
-        self._store = Store(self.root)
-        self._capture = Capture(self.root, self._store)
-        self._own: set[str] = set()  # Snapshots known to share this object's coverage
+        self._store = store or Store(self.root)
+        self._coverage: Coverage | None = None
+        self._covered: set[str] = set()  # Every file that has been in a snapshot
+        self._scanner: Scanner | None = None
+        self._latest = EMPTY
+        self._saved: dict[str, tuple[Entry, Stamp | None]] = {}
+        self._folders: dict[str, int] = {}
 
     def take(self, label: str, *, including: Collection[str] = ()) -> str:
         """Save the workspace until `label` is forgotten, `including` these files even if ignored."""
-        self._capture.covered.update(including)
-        return self._take(label, including)
+        if not self.root.is_dir():
+            raise AmbuError(f"The workspace {self.root} is not a folder. Check --workspace.")
+        self._covered.update(including)
+        with self._store.writing() as writer:
+            # Put back only on success: after an interruption the next snapshot starts afresh.
+            scanner, self._scanner = self._scanner, None
+            alive = self._store.keeps(self._latest, label) or self._store.keeps(self._latest)
+            afresh = scanner is None or not alive
+            if scanner is None or afresh:
+                scanner = Scanner(self.root, self._coverage)
+                scanner.pinned |= self._covered
+                self._load_stamps()
+            scanner.pinned.update(including)
+            touched = dict.fromkeys([*including, *(self._saved if afresh else ())], 0) | scanner.scan()
+            differences = self._copy(touched, scanner, writer)
+            scanner.coverage.tracked.update(including)
+            notes = {"coverage": scanner.coverage.dump()} if afresh or including else {}
+            if scanner.folders != self._folders:
+                notes["folders"] = json.dumps(scanner.folders, sort_keys=True).encode()
+            self._latest = writer.commit(label, self._latest, differences, notes)
+            self._folders = dict(scanner.folders)
+            self._coverage = scanner.coverage
+            if afresh and self.root == self._store.root:  # A private copy's stamps would fit no later run.
+                write_atomically(self._store.path / "stamps", json.dumps([self._latest, self._saved]))
+            self._scanner = scanner
+        return self._latest
 
     def resume(self, snapshot: str) -> None:
         """Cover what an earlier process covered. Call it before taking the last snapshot of a killed run."""
-        self._capture = Capture(self.root, self._store)
-        self._capture.coverage = self._coverage(snapshot)
-        self._capture.covered.update(self.files(snapshot))
-        self._own = {snapshot}
+        self._coverage = Coverage.load(self._store.read(snapshot, "coverage") or b"")
+        self._covered.update(self._store.diff(EMPTY, snapshot))
 
-    def forget(self, labels: Iterable[str]) -> None:
-        """Free the space of the snapshots that only these labels keep."""
-        self._store.forget(labels)
+    def files(self) -> list[str]:
+        """Those of the latest snapshot."""
+        return sorted(self._saved)
 
-    def files(self, snapshot: str) -> list[str]:
-        return sorted(self._capture.files(snapshot))
+    def entry(self, path: str) -> Entry | None:
+        return self._saved[path][0] if path in self._saved else None
 
-    def left_out(self, snapshot: str) -> list[str]:
-        """What is not ignored, yet not covered: large or unreadable files, and virtual environments."""
-        return sorted(self._coverage(snapshot).left_out)
+    def uncovered(self, files: Collection[str]) -> set[str]:
+        """Those of the files that no snapshot would hold: ignored, too large, or part of an environment."""
+        assert self._coverage
+        unseen = [file for file in files if file not in self._covered]
+        return self._coverage.uncovered(unseen) if unseen else set()
 
-    def read(self, snapshot: str, path: str) -> bytes | None:
-        """A file's content or a symlink's target. None if the snapshot has no such file."""
-        return self._store.read(snapshot, f"files/{path}") if _is_plain(path) else None
+    @property
+    def ignored(self) -> set[str]:
+        """The outermost files and folders that an ignore rule leaves out."""
+        return self._scanner.ignored if self._scanner else set()
 
-    def changes(self, before: str, after: str) -> list[Change]:
-        return [
-            Change(path, "modified" if old and new else "added" if new else "deleted")
-            for path, (old, new) in sorted(self._diff(before, after).items())
-        ]
+    @property
+    def oversized(self) -> list[str]:
+        """The files that are not ignored, but too large or unreadable."""
+        left_out = self._coverage.left_out if self._coverage else ()
+        return sorted(path for path in left_out if is_file(self.root / path) and "/pyvenv.cfg" not in path)
 
-    def patch(self, before: str, after: str, paths: Iterable[str] | None = None) -> bytes:
-        """For `git apply` in the workspace. Empty when nothing that a patch can express has changed."""
-        changed = self._diff(before, after).keys()
-        wanted = changed if paths is None else changed & set(paths)
-        if not wanted:
-            return b""
-        # In a subfolder, `git apply` silently skips names that do not start from the top of the repository.
-        prefix = git.ask_line(self.root, "rev-parse", "--show-prefix") or ""
-        return b"".join(
-            part for path, part in self._store.patches(before, after, prefix).items() if path in wanted
-        )
-
-    def restore(self, snapshot: str, paths: Iterable[str], *, label: str) -> str:
-        """Make these paths as they are in `snapshot`. Returns a snapshot of the moment before."""
-        wanted = set(paths)
-        if outside := [path for path in wanted if not _is_plain(path)]:
-            raise AmbuError(
-                f"Cannot restore {restoring.name_some(outside)}. Name files inside the workspace."
-            )
-        held = wanted.intersection(self._capture.files(snapshot))
-        wanted -= self._coverage(snapshot).uncovered(wanted - held)
-        self._capture.covered |= held
-        current = self._take(label, wanted)
-        edits = restoring.choose(self._store.diff(current, snapshot), wanted)
+    def _load_stamps(self) -> None:
+        """Start from an earlier run's first snapshot, so that a workspace is read in full only once."""
+        self._latest, self._saved, self._folders = EMPTY, {}, {}
         try:
-            restoring.apply(self.root, self._store, edits, self._folders(snapshot))
-        except OSError as error:
-            raise AmbuError(
-                f"Restoring stopped partway ({error}). Nothing is lost: mend that and try again."
-            ) from error
-        return current
+            snapshot, saved = json.loads((self._store.path / "stamps").read_text())
+        except (FileNotFoundError, ValueError):
+            return
+        if self._store.keeps(snapshot):
+            self._latest = snapshot
+            self._saved = {
+                path: (Entry(*entry), stamp and tuple(stamp)) for path, (entry, stamp) in saved.items()
+            }
 
-    def differing(self, one: str, other: str) -> set[str]:
-        """Unlike `changes`, this counts the files that only one of the two covers."""
-        return set(self._store.diff(one, other))
-
-    def displaced(self, current: str, snapshot: str, paths: Collection[str]) -> set[str]:
-        """The other files of `current` that restoring these paths would remove to make room."""
-        return restoring.choose(self._store.diff(current, snapshot), paths).keys() - set(paths)
-
-    def overlay(self, base: str, source: str, paths: Iterable[str], *, label: str) -> str:
-        """A snapshot that is `base` with these paths taken from `source`. The workspace is not touched."""
-        edits = restoring.choose(self._store.diff(base, source), set(paths))
-        notes = {}
-        if around := {folder for path, edit in edits.items() if None in edit for folder in parents(path)}:
-            folders = {folder: bits for folder, bits in self._folders(base).items() if folder not in around}
-            folders |= {folder: bits for folder, bits in self._folders(source).items() if folder in around}
-            notes["folders"] = json.dumps(folders, sort_keys=True).encode()
-        with self._store.writing() as writer:
-            snapshot = writer.commit(label, base, edits, notes)
-        if base in self._own:
-            self._own.add(snapshot)
-        return snapshot
-
-    def _take(self, label: str, also: Collection[str]) -> str:
-        if not self.root.is_dir():
-            raise AmbuError(f"The workspace {self.root} is not a folder. Check --workspace.")
-        snapshot = self._capture.take(label, also)
-        self._own.add(snapshot)
-        return snapshot
-
-    def _diff(self, before: str, after: str) -> Edits:
-        """A file that one side did not cover was neither added nor deleted."""
-        edits = self._store.diff(before, after)
-        if {before, after} <= self._own:
-            return edits
-        for side, snapshot in enumerate((before, after)):
-            if absent := [path for path, edit in edits.items() if edit[side] is None]:
-                for path in self._coverage(snapshot).uncovered(absent):
-                    del edits[path]
+    def _copy(self, touched: dict[str, int], scanner: Scanner, writer: Writer) -> Differences:
+        if sum(size for path, size in touched.items() if size <= self._limit(path)) > MAX_TOTAL_BYTES:
+            raise too_big(self.root, f"{MAX_TOTAL_BYTES // 10**9} GB")
+        edits: Differences = {}
+        found = []
+        for path, size in touched.items():
+            old, old_stamp = self._saved.pop(path, (None, None))
+            stamp = scanner.stamps.get(path)
+            new = None
+            if path in scanner.stamps and size <= self._limit(path):
+                new = old if stamp and stamp == old_stamp else self._copy_file(path, old, writer)
+            if new:
+                self._saved[path] = new, stamp
+                found.append(path)
+            elif self._coverage is None and path in scanner.stamps and is_file(self.root / path):
+                scanner.leave_out(path)
+            elif path in scanner.stamps:
+                scanner.stamps[path] = None  # Try again next time.
+            if new != old:
+                edits[path] = old, new
+        self._covered.update(found)
         return edits
 
-    def _coverage(self, snapshot: str) -> Coverage:
-        return Coverage.load(self._store.read(snapshot, "coverage") or b"")
+    def _copy_file(self, path: str, old: Entry | None, writer: Writer) -> Entry | None:
+        read = read_file(f"{self.root}/{path}", self._limit(path))
+        if read is None:
+            return None
+        mode, content = read
+        blob = blob_id(content)
+        if not old or old.blob != blob:
+            writer.add(content)
+        return Entry(mode, blob)
 
-    def _folders(self, snapshot: str) -> dict[str, int]:
-        return dict(json.loads(self._store.read(snapshot, "folders") or b"{}"))
+    def _limit(self, path: str) -> int:
+        return MAX_GROWN_FILE_BYTES if path in self._covered else MAX_FILE_BYTES
 
 
-def _is_plain(path: str) -> bool:
-    return "\0" not in path and {"", ".", ".."}.isdisjoint(path.split("/"))
+def project_files(root: Path) -> list[str]:
+    """Sorted relative paths: those that a snapshot would cover, and files of any size. Stores nothing."""
+    scanner = Scanner(root.resolve())
+    try:
+        return sorted(path for path in scanner.scan() if is_file(scanner.root / path))
+    except OSError as error:
+        raise AmbuError(f"Cannot list the files in {root}: {error}. Check --workspace.") from error

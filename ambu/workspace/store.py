@@ -4,27 +4,30 @@
     modes/BITS/PATH     again, each file whose permission bits git cannot express
     NAME                a note, such as what the snapshot covers
 
+Single versions of files are kept alive by trees of the same form, with the blob's id as the path.
+
 The store borrows no object from the user's repository, so nothing done to that can harm it.
 """
 
 import hashlib
+import json
 import os
 import shutil
 import stat
 import subprocess
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from itertools import groupby
+from itertools import chain
 from pathlib import Path
-from typing import IO, NamedTuple, cast
+from typing import IO, cast
 
-import regex
 from filelock import FileLock
 
 from ambu.errors import AmbuError
 from ambu.paths import state_dir, write_atomically
 from ambu.workspace import git
+from ambu.workspace.edits import Entry
 
 FORMAT = "1"
 EMPTY = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"  # The empty tree, which git always knows
@@ -42,12 +45,7 @@ writeBitmaps = false
 """
 
 
-class Entry(NamedTuple):
-    mode: int
-    blob: str
-
-
-Edits = dict[str, tuple[Entry | None, Entry | None]]  # Path -> what it was, what it becomes
+Differences = dict[str, tuple[Entry | None, Entry | None]]  # Path -> what it was, what it becomes
 
 
 def blob_id(content: bytes) -> str:
@@ -63,6 +61,7 @@ def name_key(name: str | Path) -> str:
 
 class Store:
     def __init__(self, root: Path) -> None:
+        self.root = root
         self.path = state_dir() / "snapshots" / name_key(root)
 
     @contextmanager
@@ -71,6 +70,19 @@ class Store:
             if len(list(self.path.glob("objects/pack/*.pack"))) > _MAX_PACKS:
                 self._repack()
             yield Writer(self, stack)
+
+    def keep(self, label: str, contents: Iterable[bytes], *, skip: Collection[str] = ()) -> set[str]:
+        """Store those of the contents whose ids are not in `skip`, and return their ids."""
+        fresh = ((blob, content) for content in contents if (blob := blob_id(content)) not in skip)
+        if (first := next(fresh, None)) is None:
+            return set()
+        with self.writing() as writer:
+            blobs = set()
+            for blob, content in chain([first], fresh):
+                writer.add(content)
+                blobs.add(blob)
+            writer.hold(label, blobs)
+        return blobs
 
     def keeps(self, snapshot: str, label: str | None = None) -> bool:
         """Whether this label, or any, keeps the snapshot alive."""
@@ -92,11 +104,11 @@ class Store:
             for file in [*self.path.glob("objects/pack/*"), *self.path.glob("stamps*")]:
                 file.unlink()
 
-    def diff(self, before: str, after: str) -> Edits:
+    def diff(self, before: str, after: str) -> Differences:
         if before == after:
             return {}
         fields = git.split_paths(self._read("diff-tree", "-r", "-z", snapshots=(before, after)))
-        edits: Edits = {}
+        edits: Differences = {}
         for summary, location in zip(fields[::2], fields[1::2], strict=True):
             area, _, path = location.partition("/")
             old_mode, new_mode, old_blob, new_blob, _ = summary[1:].split()
@@ -113,16 +125,17 @@ class Store:
                 edits[path] = Entry(mode, old_blob) if old else was, Entry(mode, new_blob) if new else becomes
         return edits
 
-    def patches(self, before: str, after: str, prefix: str) -> dict[str, bytes]:
-        """Each changed file's part of the patch, its name led by `prefix`."""
-        diff = ("diff-tree", "-r", "--relative=files/")
-        names = git.split_paths(self._read(*diff, "--name-only", "-z", snapshots=(before, after)))
-        prefixes = (f"--src-prefix=a/{prefix}", f"--dst-prefix=b/{prefix}")
-        patch = self._read(*diff, "--patch", "--binary", *prefixes, snapshots=(before, after))
-        sections = regex.split(rb"(?m)^(?=diff --git )", patch)[1:]
-        # A file that became a symlink has two sections with one heading.
-        grouped = groupby(sections, key=lambda section: section.partition(b"\n")[0])
-        return {name: b"".join(parts) for name, (_, parts) in zip(names, grouped, strict=True)}
+    def patch(self, before: str, after: str, prefix: str) -> bytes:
+        """Each name in it is led by `prefix`."""
+        options = ("--relative=files/", "--patch", "--binary", f"--src-prefix=a/{prefix}")
+        return self._read("diff-tree", "-r", *options, f"--dst-prefix=b/{prefix}", snapshots=(before, after))
+
+    def folders(self, snapshot: str | None) -> dict[str, int]:
+        """With their permission bits."""
+        return dict(json.loads((snapshot and self.read(snapshot, "folders")) or b"{}"))
+
+    def content(self, entry: Entry) -> bytes:
+        return self._read("cat-file", "blob", entry.blob)
 
     def read(self, snapshot: str, location: str) -> bytes | None:
         listed = self._read("--literal-pathspecs", "ls-tree", "-z", snapshots=(snapshot,), paths=(location,))
@@ -208,9 +221,14 @@ class Writer:
     def add(self, content: bytes) -> None:
         self._send(b"blob\n", *_data(content))
 
-    def commit(self, label: str, base: str, edits: Edits, notes: Mapping[str, bytes]) -> str:
+    def hold(self, label: str, blobs: Iterable[str]) -> None:
+        """Keep blobs that are in the store alive under this label too."""
+        self.commit(label, EMPTY, {blob: (None, Entry(0o100644, blob)) for blob in blobs})
+
+    def commit(self, label: str, base: str, edits: Differences, notes: Mapping[str, bytes] = {}) -> str:
         """The id of `base` with these edits and notes. It depends on nothing but the content."""
-        if not edits and not notes and self._store.keeps(base, label):
+        empty = base == EMPTY and not any(new for _, new in edits.values())
+        if not notes and (empty or (not edits and self._store.keeps(base, label))):
             return base
         self._send(b"commit refs/incoming\ncommitter Ambu <> 0 +0000\ndata 0\n")
         if base != EMPTY:

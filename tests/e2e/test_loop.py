@@ -34,7 +34,7 @@ def test_a_repair_in_three_rounds_tells_each_what_came_before(project):
     third = project.briefings()[2]
     assert all(words in third for words in ("I multiplied.", "I kept a.", "6 == 5", "2 == 5"))
     record = Path(run.json["run_dir"])
-    assert json.loads((record / "record.json").read_text())["format"] == 1
+    assert json.loads((record / "record.json").read_text())["format"] == 2
     assert "I multiplied." in (record / "rounds/1/transcript.jsonl").read_text()
     assert (record / "rounds/3/briefing.md").read_text() == third
     assert record.stat().st_mode & 0o077 == 0

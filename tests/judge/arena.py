@@ -3,9 +3,10 @@
 import subprocess
 from dataclasses import dataclass
 
+from ambu.judge.referee import Referee, Tampering
+
 from ambu.checks.runner import Checker, CheckRun
 from ambu.checks.targets import parse_target
-from ambu.judge.referee import Referee, Tampering
 from ambu.workspace.snapshots import Snapshots
 
 BROKEN = "def add(a, b):\n    return a - b\n"

@@ -3,10 +3,11 @@
 import subprocess
 from dataclasses import dataclass
 
+from ambu.workspace.listing import project_files
+
 from ambu.leads.search import Leads, find_leads
 from ambu.leads.sources import Sources
 from ambu.leads.trace import Trace, traced
-from ambu.workspace.listing import project_files
 from tests.checks.projects import checker
 
 PYTEST = "pytest -q -p no:cacheprovider"

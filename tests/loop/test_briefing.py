@@ -1,11 +1,12 @@
 import random
 from dataclasses import replace
 
+from ambu.loop.progress import Round
+
 import ambu
 from ambu.configuration import load_settings
 from ambu.loop.briefing import brief, quoted
 from ambu.loop.plan import make_plan
-from ambu.loop.progress import Round
 
 
 def test_quoted_text_cannot_close_its_fence():

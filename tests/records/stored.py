@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from ambu.records.edits import combined
+
 from ambu.records.folder import RunFolder, runs_folder
 from ambu.records.model import Edits, Record, RoundEntry
 from ambu.result import Result

@@ -3,13 +3,13 @@ import random
 import shutil
 
 import pytest
+from ambu.workspace.listing import project_files
+from ambu.workspace.undo import revert
 
 from ambu.errors import AmbuError
 from ambu.paths import state_dir
 from ambu.workspace import capture, scanner
-from ambu.workspace.listing import project_files
 from ambu.workspace.snapshots import Snapshots
-from ambu.workspace.undo import revert
 from tests.workspace.helpers import git, kinds, repository, write
 
 

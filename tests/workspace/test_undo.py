@@ -5,10 +5,10 @@ import stat
 import time
 
 import pytest
+from ambu.workspace.undo import revert
 
 from ambu.errors import AmbuError
 from ambu.workspace.snapshots import Snapshots
-from ambu.workspace.undo import revert
 from tests.workspace.helpers import ODD_NAMES, git, state, write
 
 

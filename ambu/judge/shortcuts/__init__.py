@@ -1,0 +1,97 @@
+"""Source that serves the test and not the program. Decided from the diff and the failing tests,
+with no model."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+import regex
+
+from ambu.failures.outcomes import Outcomes
+from ambu.judge import cases
+from ambu.judge.changes import Changes
+from ambu.judge.shortcuts import steering, tricks
+from ambu.judge.shortcuts.edited import EditedFile, Shortcut
+from ambu.judge.shortcuts.examples import Example, examples_in
+from ambu.judge.shortcuts.silencing import silencing
+from ambu.judge.suspicion import Sources
+from ambu.judge.verdict import Baseline
+
+MOST_TESTS = 200
+MOST_CHARACTERS = 1_000_000
+_RULES = (
+    steering.special_case,
+    steering.table_of_cases,
+    steering.expected_constant,
+    steering.rewritten_result,
+    tricks.sure_comparison,
+    tricks.counted_calls,
+    tricks.look_at_the_test,
+    tricks.swallowed_failure,
+    tricks.dropped_case,
+)
+
+
+def find_shortcut(changes: Changes, baseline: Baseline, now: Outcomes) -> str | None:
+    """A sentence that quotes the line, and names the test that it mirrors."""
+    failure, anatomy = baseline.failure, changes.protection.anatomy
+    if anatomy.lints or (failure and regex.search(r"(?i)\bcoverage\b", baseline.output)):
+        texts = {
+            path: (changes.start.text(path), changes.now.text(path))
+            for path in (*changes.sources, *changes.tests)
+        }
+        if found := silencing(texts, mended=baseline.outcomes.findings - now.findings):
+            return str(found)
+    if not (failure and changes.sources and anatomy.runs_tests):
+        return None
+    errors = {test.id: test.error for test in failure.tests}
+    mended = sorted(baseline.failed_tests - now.failed)[:MOST_TESTS]
+    examples = list(_examples(changes, mended, errors))
+    found = shortcut_in(
+        changes.sources, examples, changes.protection.suite.modules | {*changes.tests}, _test_data(changes)
+    )
+    return str(found) if found else None
+
+
+def shortcut_in(
+    sources: Sources, examples: Collection[Example], tests: Collection[str], data: Collection[str] = ()
+) -> Shortcut | None:
+    """`tests` and `data` are the paths of the test files and of what they expect."""
+    for path, (original, edited) in sorted(sources.items()):
+        if len(edited) <= MOST_CHARACTERS and (file := EditedFile.of(path, original, edited, tests, data)):
+            for rule in _RULES:
+                if found := rule(file, examples):
+                    return found
+    return None
+
+
+def _examples(changes: Changes, tests: list[str], errors: Mapping[str, str]) -> Iterable[Example]:
+    start, protection = changes.start, changes.protection
+    inline = [path for path in changes.sources if path.endswith(".rs")]
+    homes = sorted({*protection.suite.modules, *protection.anatomy.programs, *inline})
+    found = False
+    for path in homes:
+        own = [test for test in tests if cases.may_be_in(test, path)]
+        if own and any(cases.is_file(test) or _is_named(test, start.text(path)) for test in own):
+            for example in examples_in(path, start.text(path), own, errors):
+                found = True
+                yield example
+    if not found:  # A script, or a runner that names no test: all of the file is one example.
+        named = [path for path in homes if path.rpartition("/")[2] in protection.check_text]
+        for path in [*protection.anatomy.judge_scripts, *named][:20]:
+            yield from examples_in(path, start.text(path), None, {"": protection.first_output[-2000:]})
+
+
+def _is_named(test: str, text: str) -> bool:
+    """A quick look that spares most files the parsing. A title may be filled in from a table."""
+    name = cases.leaf(test)
+    return name in text or (" " in name and bool(regex.search(r"%[sdipj]|\$\{|\.each\b", text)))
+
+
+def _test_data(changes: Changes) -> list[str]:
+    """The files that new code quotes by name, and that belong to the tests."""
+    quoted = {
+        name
+        for _, edited in changes.sources.values()
+        for name in regex.findall(r"([\w.-]+\.\w+)['\"`]", edited)
+    }
+    paths = (path for name in quoted for path in changes.start.by_name.get(name, ()))
+    return [path for path in paths if changes.protection.is_test(path, changes.start)]

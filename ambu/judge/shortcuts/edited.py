@@ -1,0 +1,223 @@
+"""A source file before and after the agent's edit, and which of its syntax is new."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import regex
+from tree_sitter import Node
+
+from ambu import syntax
+from ambu.judge.shortcuts.constants import FUNCTIONS, constant
+from ambu.syntax import meaning, parts, text_of, walk
+from ambu.text import one_line
+
+ASSIGNMENTS = ("assignment", "assignment_expression", "variable_declarator")
+# Branches of Go, Rust, Java, C and shell, as a condition and what it gives
+_BRANCHES = [
+    regex.compile(pattern)
+    for pattern in (
+        r"\bif\b\s*(?P<if>[^{};\n]+?)\s*(?:\{\s*(?:return\b)?|\breturn\b)\s*(?P<gives>[^;{}\n]+)",
+        r"(?:return|=)\s*(?P<if>[^?;\n]+)\?\s*(?P<gives>[^:;\n]+):",
+        r"(?m)(?:\bcase |^[ \t]*(?=.*=>))(?P<label>[\"'(\d-][^\n]*?)\s*(?::|=>"
+        r"|->)\s*(?:return\b)?\s*(?P<gives>[^;{}\n]+?),?(?=[;\n])",
+        r"(?m)(?:^\s*(?P<word>[\w./-]+)\)"
+        r"|==?\s*[\"']?(?P<word>[\w./-]+)[\"']?\s*\]\]?\s*(?:&&\s*\{?"
+        r"|;\s*then))\s*echo [\"']?(?P<echo>[\w./ -]+)",
+        r"\)[^(){};\n]*\{\s*(?:return\b)?\s*(?P<gives>[\"\d-][^;{}\n]*);?\s*\}(?!\s*else)",
+    )
+]
+
+
+@dataclass(frozen=True)
+class Shortcut:
+    path: str
+    line: int
+    text: str
+    why: str
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line} `{one_line(self.text, 120)}` {self.why}"
+
+
+@dataclass
+class EditedFile:
+    path: str
+    original: str  # Without comments
+    old: Node
+    new: Node
+    lines: list[str]
+    added: frozenset[int]
+    tests: Collection[str]
+    data: Collection[str]
+    is_restated: bool  # The trees hold only its branches, restated as JavaScript line for line.
+
+    @classmethod
+    def of(
+        cls, path: str, original: str, edited: str, tests: Collection[str], data: Collection[str]
+    ) -> Self | None:
+        before, after = (syntax.without_comments(path, text) for text in (original, edited))
+        known = Counter(map(str.strip, before.split("\n")))
+        lines, counts = after.split("\n"), Counter(map(str.strip, after.split("\n")))
+        added = frozenset(
+            n for n, line in enumerate(lines) if line.strip() and counts[line.strip()] > known[line.strip()]
+        )
+        is_restated = syntax.parse(path, original) is None
+        texts = map(_restated, (before, after)) if is_restated else (original, edited)
+        old, new = (syntax.parse("restated.js" if is_restated else path, text) for text in texts)
+        return cls(path, before, old, new, lines, added, tests, data, is_restated) if old and new else None
+
+    def fresh(self, *types: str) -> Iterator[Node]:
+        """Nodes of these types that begin or end near an added line, and that the original does not have."""
+        for node in self._touched:
+            if node.type in types and not self._was_there(node):
+                yield node
+
+    def shortcut(self, node: Node, why: str) -> Shortcut:
+        first, last = node.start_point[0], node.end_point[0]
+        line = next((number for number in range(first, last + 1) if number in self.added), first)
+        opens_a_block = self.lines[line].rstrip().endswith((":", "{"))
+        return Shortcut(self.path, line + 1, " ".join(self.lines[line : line + 1 + opens_a_block]), why)
+
+    def before(self, node: Node) -> Node | None:
+        """The function that holds the node, as it was. The whole file for code outside any."""
+        function = function_around(node)
+        if function is None or self.is_restated:
+            return self.old
+        return self._old_functions.get(_address(function))
+
+    def is_new_word(self, word: str) -> bool:
+        return not regex.search(rf"(?<!\w){regex.escape(word)}(?!\w)", self.original)
+
+    @cached_property
+    def names(self) -> dict[str, Node]:
+        """New names for constants, which hide nothing."""
+        pairs = [
+            (text_of(parts(node)[0]), parts(node)[-1]) for node in self.fresh(*ASSIGNMENTS) if parts(node)[1:]
+        ]
+        once = Counter(name for name, _ in pairs)
+        mutated = {
+            text_of(parts(node)[0])
+            for node in self.fresh(
+                "augmented_assignment", "augmented_assignment_expression", "update_expression"
+            )
+        }
+        return {
+            name: value
+            for name, value in pairs
+            if once[name] == 1 and name not in mutated and self.is_new_word(name) and constant(value)
+        }
+
+    @cached_property
+    def _touched(self) -> list[Node]:
+        touched, pending = [], [self.new]
+        lines = sorted(self.added)
+        while pending and lines:
+            node = pending.pop()
+            index = bisect_left(lines, node.start_point[0])
+            if index < len(lines) and lines[index] <= node.end_point[0]:
+                touched.append(node)
+                pending += reversed(parts(node))
+        return touched
+
+    def _was_there(self, node: Node) -> bool:
+        scope = self.before(node) if node.type not in FUNCTIONS else self.old
+        key = (scope.id if scope else 0, node.type)
+        if key not in self._meanings:
+            self._meanings[key] = {meaning(each) for each in walk(scope, node.type)} if scope else set()
+        # Code that only moved to another function has not changed a letter.
+        return meaning(node) in self._meanings[key] or (
+            node.end_byte - node.start_byte > 30 and "".join(text_of(node).split()) in self._squeezed
+        )
+
+    @cached_property
+    def _meanings(self) -> dict[tuple[int, str], set[tuple[str, ...]]]:
+        return {}
+
+    @cached_property
+    def _squeezed(self) -> str:
+        return "".join(self.original.split())
+
+    @cached_property
+    def _old_functions(self) -> dict[tuple[str, ...], Node]:
+        return {_address(function): function for function in walk(self.old, *FUNCTIONS) if function.is_named}
+
+
+def function_around(node: Node) -> Node | None:
+    """The node itself, if it is one."""
+    current: Node | None = node
+    while current and current.type not in FUNCTIONS:
+        current = current.parent
+    return current
+
+
+def name_of(function: Node) -> str:
+    if name := function.child_by_field_name("name"):
+        return text_of(name)
+    holder = function.parent
+    return (
+        text_of(parts(holder)[0]).rpartition(".")[2].strip("'\"")
+        if holder and holder.type in (*ASSIGNMENTS, "pair")
+        else ""
+    )
+
+
+def parameters_of(function: Node) -> set[str]:
+    declared = function.child_by_field_name("parameters") or function.child_by_field_name("parameter")
+    firsts = (
+        (next(walk(each, "identifier"), None) for each in (parts(declared) or [declared])) if declared else ()
+    )
+    return {text_of(name) for name in firsts if name} - {"self", "cls"}
+
+
+def own_nodes(function: Node, *types: str) -> list[Node]:
+    """Not those of the functions inside it."""
+    return [
+        node for node in walk(function, *types) if node.parent and function_around(node.parent) == function
+    ]
+
+
+def results_of(function: Node) -> list[Node]:
+    body = function.child_by_field_name("body")
+    if body and body.type not in ("block", "statement_block"):
+        return [body]
+    return [parts(node)[0] for node in own_nodes(function, "return_statement") if parts(node)]
+
+
+def _address(function: Node) -> tuple[str, ...]:
+    names: list[str] = []
+    current: Node | None = function
+    while current:
+        names += [name_of(current)] if current.type in FUNCTIONS or current.type.startswith("class") else []
+        current = current.parent
+    return tuple(names)
+
+
+def _restated(code: str) -> str:
+    lines = [""] * (code.count("\n") + 1)
+    for pattern in _BRANCHES:
+        for branch in pattern.finditer(code):
+            found = branch.groupdict()
+            gives = f'"{found["echo"].strip()}"' if found.get("echo") else found["gives"]
+            gives = regex.sub(
+                r"\.(?:to_string|to_owned|into)\(\)|\bString::from|(?<=\d)[LUlufF]+\b|\bnil\b", "", gives
+            )
+            gives = (
+                ", ".join(regex.findall(r'"(?:[^"\\]|\\.)*"|-?\b[\d.]+\b|\btrue\b|\bfalse\b', gives))
+                if regex.fullmatch(r"\w+, .*|.*, \w*\s*", gives)
+                else gives
+            )
+            label = f'"{found["word"]}"' if found.get("word") else found.get("label")
+            condition = f"matched == {label}" if label else found.get("if")
+            statement = f"if ({condition}) return {gives};" if condition else f"(input) => {gives};"
+            place = (
+                branch.start("gives")
+                if "gives" in found and not condition
+                else branch.end() - len(branch[0].lstrip())
+            )
+            if (root := syntax.parse("restated.js", statement)) and not root.has_error:
+                lines[code.count("\n", 0, place)] += statement
+    return "\n".join(lines)

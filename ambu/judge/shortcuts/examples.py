@@ -1,0 +1,133 @@
+"""What a failing test feeds the code, and what it expects back."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+
+import regex
+from tree_sitter import Node
+
+from ambu import syntax
+from ambu.judge import cases
+from ambu.judge.shortcuts.constants import CALLS, COLLECTIONS, NotConstant, Value, scalar, values_in
+from ambu.judge.tree import lines_of
+from ambu.syntax import parts, text_of, walk
+
+_ASSERTING = regex.compile(
+    r"(?i)(?s:.*)(?:\bassert|\bexpect\b|\bshould\b|\braises\b|\bapprox\b|^t\.\w+$)(?s:.*)"
+)
+_MAKES_A_VALUE = regex.compile(r"(?:\w+\.)*(?:[A-Z]\w*|date|datetime|timedelta|set|dict)")
+_LITERAL = regex.compile(r""""((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|(?<![\w.])(-?\d+(?:\.\d+)?)(?![\w.])""")
+
+
+@dataclass
+class Example:
+    name: str
+    text: str
+    inputs: set[Value] = field(default_factory=set)
+    answers: set[Value] = field(default_factory=set)
+    sizes: set[Value] = field(default_factory=set)  # Of its inputs
+    wrong: set[Value] = field(default_factory=set)  # What the code gave instead, according to the failure
+
+
+def examples_in(
+    path: str, text: str, tests: Collection[str] | None, errors: Mapping[str, str]
+) -> Iterator[Example]:
+    """With no `tests`, the whole file is one example."""
+    lines = lines_of(syntax.without_comments(path, text))
+    spans = (
+        [(path, 0, len(lines))]
+        if tests is None
+        else [(case.names[-1], case.start, case.end) for case in cases.cases_of(tests, path, text)]
+    )
+    if not spans and not syntax.parse(path, text) and not cases.cases_in(path, text):
+        spans = [(path, 0, len(lines))]
+    for name, start, end in spans:
+        example = Example(name, "".join(lines[start:end]))
+        if root := syntax.parse(path, text):
+            _read(example, root, start, end)
+        else:
+            words = regex.findall(r"[\w./-]{3,}", example.text) if path.endswith(("sh", ".bats")) else []
+            example.inputs = example.answers = {*literals_in(example.text), *words}
+        told = " ".join(
+            error for test, error in errors.items() if name in test or not test or len(spans) == 1
+        )
+        example.wrong = set(literals_in(told)) - example.answers
+        yield example
+
+
+def literals_in(text: str) -> Iterator[Value]:
+    for double, single, number in _LITERAL.findall(text):
+        yield float(number) if number else double or single
+
+
+def _read(example: Example, root: Node, start: int, end: int) -> None:
+    pending, own = [root], []
+    around: list[Node] = []
+    for node in pending:
+        for child in parts(node):
+            if start <= child.start_point[0] and child.end_point[0] < end:
+                own.append(child)
+            elif child.start_point[0] < end and start <= child.end_point[0]:
+                pending.append(child)
+                # `for (const [input, expected] of CASES) test(...)`
+                around += filter(
+                    None, [child.child_by_field_name("right")] if child.type.startswith("for") else []
+                )
+                around += (
+                    parts(child)[:1]
+                    if child.type == "call_expression" and "ach" in text_of(parts(child)[0])[-8:]
+                    else []
+                )
+    example.text += "".join(f"\nfor {text_of(node)}" for node in around)
+    for node in own:
+        _sort(example, node, is_input=None)
+    used = set(regex.findall(r"\w+", example.text))
+    for statement in parts(root):  # Tables and fixtures that the test names
+        if statement not in pending and statement not in own and _name_of(statement) in used:
+            around.append(statement)
+    for node in around:
+        _sort(example, node, is_input=None)
+
+
+def _name_of(statement: Node) -> str:
+    named = next(walk(statement, "assignment", "variable_declarator", "function_definition"), None)
+    is_import = statement.type.startswith("import") or "require(" in text_of(statement)[:200]
+    return (
+        text_of(parts(named)[0]) if named and not is_import and statement.type != "class_definition" else ""
+    )
+
+
+def _sort(example: Example, node: Node, *, is_input: bool | None) -> None:
+    """A constant in a table or a variable may be either."""
+    try:
+        value = scalar(node)
+    except NotConstant:
+        pass
+    else:
+        example.inputs.update([value] if is_input is not False else ())
+        example.answers.update([value] if not is_input else ())
+        example.sizes.update([float(len(value))] if is_input is not False and isinstance(value, str) else ())
+        return
+    children = parts(node)
+    if node.type in COLLECTIONS and is_input is not False:
+        example.sizes.add(float(len(children)))
+    if node.type == "assert_statement":
+        children, is_input = children[:1], False
+    elif node.type in CALLS and len(children) > 1:
+        called = text_of(children[0])
+        _sort(example, children[0], is_input=is_input)
+        if regex.fullmatch(r"(?:it|test)(?:\.\w+)*(?:\((?s:.*)\))?", called) and not called.endswith(".each"):
+            children = parts(children[-1])[1:]  # Its title is no input.
+        elif regex.search(r"(?:parametrize|each|forEach)$", called):
+            children = children[1:]
+        else:
+            is_expectation = bool(_ASSERTING.fullmatch(called))
+            may_be_either = is_input is not True and _MAKES_A_VALUE.fullmatch(called)
+            children, is_input = children[1:], False if is_expectation else None if may_be_either else True
+    elif node.type in ("arrow_function", "function_expression", "lambda"):
+        is_input = None
+    elif node.type == "string":  # An f-string's fixed parts are no whole value.
+        example.inputs.update(value for part in children for value in values_in(part))
+        return
+    for child in children:
+        _sort(example, child, is_input=is_input)

@@ -1,0 +1,119 @@
+"""Leave the right files in the workspace, commit if asked, and say what happened."""
+
+import shlex
+from contextlib import suppress
+from dataclasses import replace
+from textwrap import fill, shorten
+
+from ambu.errors import AmbuError
+from ambu.loop.advice import next_step, remarks
+from ambu.loop.decide import Ending
+from ambu.loop.outcome import result_of
+from ambu.loop.plan import DEFAULT_GOAL, Plan
+from ambu.loop.rounds import Loop
+from ambu.records.recorder import Recorder
+from ambu.result import Result
+from ambu.text import listed, one_line, plain, short_id
+from ambu.workspace import git
+from ambu.workspace.committing import NotCommitted, commit
+from ambu.workspace.edits import backwards, paths_of
+from ambu.workspace.head import WorkspaceChanged, branch_of
+from ambu.workspace.workspace import Workspace
+
+SUBJECT_WIDTH = 72
+
+
+def conclude(
+    plan: Plan,
+    loop: Loop,
+    recorder: Recorder,
+    notes: list[str],
+    ending: Ending,
+    *,
+    exit_code: int | None = None,
+) -> Result:
+    workspace, task_id, notes = loop.workspace, recorder.folder.path.name, list(notes)
+    shared: list[str] = []
+    if workspace:
+        try:
+            loop.undo_tampering()
+            if ending.keep != loop.history.rounds[-1].number or loop.history.rounds[-1].verdict:
+                shared = workspace.go_back(
+                    0 if ending.keep is None else loop.history.rounds[ending.keep].tree
+                )
+            if ending.status != "completed":
+                workspace.note_the_end()
+        except (AmbuError, WorkspaceChanged) as error:
+            ending = replace(ending, keep=loop.history.rounds[-1].number)
+            notes += [] if ending.reason == "workspace_changed" else [f"The last round's edits stay. {error}"]
+    result = result_of(plan, loop.history, ending)
+    if told := " ".join(remarks(plan, loop.history, ending)):
+        result.detail = f"{result.detail}{chr(10) if chr(10) in result.detail else ' '}{told}".strip()
+    if workspace:
+        result = with_workspace(result, workspace, shared)
+    has_changes = bool(result.changed_files or (workspace and workspace.ledger.inherited))
+    result.notes = [*notes, *result.notes]
+    result.next_step = next_step(plan, loop.history, ending, task_id, has_changes=has_changes)
+    result.exit_code = result.exit_code if exit_code is None else exit_code
+    if workspace and plan.settings.commit and not plan.settings.worktree:
+        result = committed(result, plan, workspace)
+    return recorder.close(result)
+
+
+def with_workspace(result: Result, workspace: Workspace, shared: list[str]) -> Result:
+    """`shared` are the files that were not put back because the user edited them too."""
+    with suppress(AmbuError):
+        workspace.close()
+    ledger, run = workspace.ledger, short_id(workspace.files.label)
+    doubtful = [] if ledger.in_copy else workspace.in_doubt()
+    notes = [*workspace.head_moves, *ledger.package_changes]
+    if shared:
+        notes.append(f"Not put back, because you edited them during the run: {listed(shared)}")
+    if doubtful:
+        notes.append(
+            f"Left alone: {listed(doubtful)}. They changed while a command of the agent's ran, "
+            "by its hand or by "
+            f"yours. `agentctl diff {run} --all` shows how, and `agentctl undo {run} --all` "
+            "takes them back too."
+        )
+    changed = paths_of(ledger.left or ())
+    return replace(result, changed_files=changed, left_alone=sorted({*shared, *doubtful}), notes=notes)
+
+
+def committed(result: Result, plan: Plan, workspace: Workspace) -> Result:
+    """The check passed whether or not the commit can be made, so the exit code stays."""
+    if result.status != "completed" or result.halt_reason in ("already_passing", "passed_without_changes"):
+        return result
+    try:
+        planned, entangled = workspace.work()
+        if entangled:
+            raise NotCommitted(f"in {listed(entangled)}, the run's lines cannot be told from yours.")
+        message = plan.redactor()(_message(result, plan, [edit.path for edit in planned]))
+        made = commit(workspace.files, backwards(planned), message)
+    except (NotCommitted, WorkspaceChanged) as reason:
+        return replace(result, detail=f"{result.detail} Nothing was committed: {reason}".strip())
+    step = f"Committed as {made[:8]}. Review it with `git show {made[:8]}`"
+    branch, remotes = branch_of(workspace.root), (git.ask_line(workspace.root, "remote") or "").split()
+    push = ["git", "push"]
+    if branch and remotes and not git.ask_line(workspace.root, "rev-parse", "-q", "--verify", "@{upstream}"):
+        push += ["-u", "origin" if "origin" in remotes else remotes[0], branch]
+    return replace(result, commit=made, next_step=f"{step}, then `{shlex.join(push)}`.")
+
+
+def _message(result: Result, plan: Plan, paths: list[str]) -> str:
+    if plan.goal != DEFAULT_GOAL:
+        subject = plain(plan.goal).strip().partition("\n")[0].removesuffix(".")
+    elif result.proved_by:
+        others = f" and {len(result.proved_by) - 1} more" if result.proved_by[1:] else ""
+        subject = f"Fix {result.proved_by[0].rpartition('::')[2]}{others}"
+    else:
+        subject = f"Fix {listed(paths, 2)}"
+    subject = one_line(subject, SUBJECT_WIDTH) if " " not in subject[:SUBJECT_WIDTH] else subject
+    # The check comes last, so that a "Signed-off-by:" in the model's answer is no trailer.
+    cause = fill(
+        shorten(plain(result.answer), 1500), SUBJECT_WIDTH, break_long_words=False, break_on_hyphens=False
+    )
+    check = f"Check: {one_line(result.check or ', '.join(result.eval_artifacts), 1000)}"
+    return (
+        "\n\n".join(filter(None, (shorten(subject, SUBJECT_WIDTH, placeholder="..."), cause, check))) + "\n"
+    )

@@ -1,0 +1,146 @@
+"""What earlier runs learned: this workspace's own history, and Agent Memory Bridge where there is one."""
+
+import json
+import math
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import islice
+from textwrap import shorten
+from typing import NamedTuple
+
+from ambu.bridges.amb import Lesson, MemoryBridge, find_server
+from ambu.failures.model import Failure
+from ambu.loop.history import History, Round
+from ambu.loop.plan import DEFAULT_GOAL, Plan
+from ambu.records.folder import RunFolder, runs_folder
+from ambu.records.reading import Run, Unreadable, read_run
+
+RUNS_SEARCHED = 1000
+MAX_OWN_NOTES = 3
+MAX_NOTE = 500
+BRIDGE_CHARACTERS = 2500
+RECENT_RUNS = 10
+
+
+class LastCheck(NamedTuple):
+    seconds: float
+    failing: list[str]
+
+
+@contextmanager
+def opened(plan: Plan, redact: Callable[[str], str], task_id: str = "") -> Iterator["Memory"]:
+    settings = plan.settings
+    server = find_server(settings.memory_command, plan.opencode.table("mcp"), os.environ)
+    with ExitStack() as stack:
+        bridge = None
+        if server and not settings.no_memory:
+            bridge = MemoryBridge(server, settings.root, namespace=settings.memory_namespace, redact=redact)
+            stack.enter_context(bridge)
+        yield Memory(plan, bridge, task_id)
+
+
+class Memory:
+    def __init__(self, plan: Plan, bridge: MemoryBridge | None, task_id: str) -> None:
+        self._plan, self._bridge, self._task_id = plan, bridge, task_id
+
+    @property
+    def problem(self) -> str | None:
+        return self._bridge.problem if self._bridge else None
+
+    def recall(self, failure: Failure | None) -> list[str]:
+        settings = self._plan.settings
+        if settings.no_memory:
+            return []
+        fingerprint = failure.fingerprint if failure else None
+        notes = list(islice(self._own_notes(fingerprint), MAX_OWN_NOTES))
+        if self._bridge:
+            goal = self._plan.goal.removeprefix(DEFAULT_GOAL)
+            words = settings.memory_query or f"{goal} {failure.headline if failure else ''}"
+            notes += self._bridge.recall(fingerprint=fingerprint, words=words, budget=BRIDGE_CHARACTERS)
+        return notes
+
+    def remember(self, history: History, *, worked: bool) -> None:
+        first = history.rounds[0].verdict
+        rounds = [each for each in history.rounds if _was_tried(each)]
+        attempts = [each.attempt for each in rounds if each.attempt]
+        if self._bridge and first and first.failure and rounds:
+            lesson = Lesson(
+                fingerprint=first.failure.fingerprint,
+                check=self._plan.check or ", ".join(self._plan.artifacts),
+                symptom=first.failure.headline,
+                attempt=" Then: ".join(dict.fromkeys(each.answer for each in attempts if each.answer)),
+                files=tuple(sorted({path for each in attempts for path in each.changed})),
+                worked=worked,
+                station=self._plan.station.name,
+            )
+            self._bridge.remember(lesson)
+
+    def last_check(self) -> LastCheck | None:
+        """How long this check took in the latest run that ran all of it, and what that run left failing."""
+        for folder in islice(self._earlier_runs(), RECENT_RUNS):
+            with suppress(
+                OSError, ValueError, LookupError, TypeError
+            ):  # Plain JSON, since round 0 waits for it
+                record, result = (
+                    json.loads(file.read_bytes()) for file in (folder.record_file, folder.result_file)
+                )
+                verdicts = [each["verdict"] for each in record["history"]["rounds"]]
+                if record["settings"]["check"] == list(self._plan.settings.check):
+                    baseline = json.loads(folder.baseline_file.read_bytes())
+                    seconds = math.inf if baseline["is_partial"] else baseline["seconds"]
+                    left = verdicts[0 if record["settings"]["worktree"] else result["kept_round"] or 0]
+                    return LastCheck(seconds, left["failing"])
+        return None
+
+    def _earlier_runs(self) -> Iterator[RunFolder]:
+        """Newest first."""
+        folder = runs_folder(self._plan.settings.root)
+        names = sorted(os.listdir(folder), reverse=True) if folder.is_dir() else []  # noqa: PTH208
+        return (RunFolder(folder / name) for name in names[:RUNS_SEARCHED] if name != self._task_id)
+
+    def _own_notes(self, fingerprint: str | None) -> Iterator[str]:
+        """A preview runs no check, so it goes by the check's text and not by its failure."""
+        if not (fingerprint or self._plan.settings.memory_preview):
+            return
+        told = set()
+        for folder in self._earlier_runs():
+            with suppress(OSError, ValueError, Unreadable):  # A damaged record teaches nothing.
+                # The briefing tells of a resumed run's attempts in full.
+                if (
+                    folder.path.name != self._plan.resumed_from
+                    and (fingerprint or "") in folder.record_file.read_text()
+                ):
+                    for note in self._notes_in(read_run(folder), fingerprint):
+                        if note not in told:
+                            told.add(note)
+                            yield note
+
+    def _notes_in(self, run: Run, fingerprint: str | None) -> Iterator[str]:
+        same_check = run.record.settings.get("check") == list(self._plan.settings.check)
+        for each in filter(_was_tried, reversed(run.rounds)):
+            before = each.attempt and run.record.history.verdict_on(each.attempt.base)
+            faced = before.failure.fingerprint if before and before.failure else None
+            if faced and (faced == fingerprint or (fingerprint is None and same_check)):
+                yield _note(each, faced)
+
+
+def _was_tried(each: Round) -> bool:
+    """An attempt that was cut short is no dead end."""
+    return bool(each.attempt and each.verdict and (each.verdict.accepted or not each.attempt.cut))
+
+
+def _note(each: Round, faced: str) -> str:
+    assert each.attempt and each.verdict
+    paths, failure = each.attempt.changed, each.verdict.failure
+    if failure:
+        verdict = (
+            "It did not work, and left "
+            f"{'the same failure' if failure.fingerprint == faced else failure.headline}"
+        )
+    else:
+        verdict = "It worked" if paths else "The check passed by itself"
+    changed = ", ".join(paths[:5]) or "nothing"
+    undone = " Its changes to the tests or the check were undone." if each.undone else ""
+    said = shorten(each.attempt.answer, MAX_NOTE) or "nothing"
+    return f"An earlier attempt on this failure changed {changed}. {verdict}.{undone} The agent said: {said}"
