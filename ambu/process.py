@@ -86,7 +86,7 @@ def run(
     give_up: Callable[[], bool] = lambda: False,
 ) -> int | None:
     """Run a command on pipes, passing its output on as it comes. None means that it was cut off."""
-    deadline, timed_out = time.monotonic() + timeout, False
+    deadline, timed_out, reads = time.monotonic() + timeout, False, 0
     with spawn(argv, cwd=cwd, env=env) as keeper, selectors.DefaultSelector() as pipes:
         assert keeper.stdout and keeper.stderr
         pipes.register(keeper.stdout, selectors.EVENT_READ, stdout)
@@ -103,6 +103,9 @@ def run(
                     pipe.data(chunk)
                 else:
                     pipes.unregister(pipe.fd)
+            # pytest prints a dot for each test. Waking for each of 20,000 would cost half a second.
+            if ready and (reads := reads + 1) > 200 and 0 < len(chunk) < 100:
+                time.sleep(0.01)
             # A daemon outside the tree may hold the pipes open for ever.
             if not ready and keeper.poll() is not None:
                 break

@@ -15,11 +15,11 @@ import regex
 from ambu.checks.launcher import Launcher
 from ambu.checks.output import Job, Obstacle, Output
 from ambu.checks.probe import dropped_exports
-from ambu.checks.reinstall import Installation, commands_in
+from ambu.checks.reinstall import Installation
 from ambu.checks.staleness import outdate_uv_builds
 from ambu.checks.targets import Target
 
-Outcome = tuple[Output, Obstacle | None]
+Ending = tuple[Output, Obstacle | None]
 
 _PIPED_TO = regex.compile(r"(?<!\|)\|(?!\|)&?\s*(\S*)")
 _PAGERS = frozenset({"tee", "tail", "head", "cat"})
@@ -47,7 +47,7 @@ _NOX_STARTED = regex.compile(r"^nox > Running session (.+)", regex.MULTILINE)
 class Check(Protocol):
     target: Target
 
-    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Outcome: ...
+    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Ending: ...
 
 
 def check_for(target: Target, root: Path) -> Check:
@@ -61,7 +61,7 @@ class ShellCheck:
     def __init__(self, target: Target) -> None:
         self.target = target
 
-    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Outcome:
+    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Ending:
         bash = shutil.which("bash")
         # `pytest | tee log` would always pass. Other pipes, such as `| grep -q`, mean their last command.
         stages = set(_PIPED_TO.findall(self.target.text))
@@ -79,7 +79,7 @@ class InvokeCheck:
         self.target = target
         self._launcher = launcher
 
-    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Outcome:
+    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Ending:
         # A dry invoke reports success for commands that it never ran.
         job = replace(job, env={**job.env, "INVOKE_RUN_DRY": "0"})
         output = self._launcher.run([self.target.name, *self.target.arguments], job, self.target.text)
@@ -94,35 +94,32 @@ class NoxCheck:
         self.target = target
         self._launcher = launcher
         self._installation: Installation | None = None
+        self._installed_in_part = False
         self._worth_skipping = not target.options  # They may move the noxfile or the environments.
 
-    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Outcome:
+    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Ending:
         noxfile, installed = self._launcher.file, self._installation
+        # A chosen run never gets to an install that follows the tests.
+        may_skip = not fresh and (job.is_partial or not self._installed_in_part)
         if (
-            not fresh
+            may_skip
             and installed
             and noxfile
             and noxfile.is_file()
             and installed.holds(job.cwd, files, noxfile)
         ):
-            outcome = self._nox(job, "-R")
-            # Other steps than last time: one that builds was skipped, or an install that was never reached.
-            ran = commands_in(outcome[0].stderr)
-            if (
-                outcome[0].timed_out
-                or ran == installed.commands
-                or (job.is_partial and _is_part(ran, installed.commands))
-            ):
-                return outcome
+            output, obstacle = self._nox(job, "-R")
+            if output.timed_out or installed.ran_as_before(output.stderr, in_part=job.is_partial):
+                return output, obstacle
             self._worth_skipping = False
         outdate_uv_builds(job.cwd, files)
         output, obstacle = self._nox(job, "--reuse-venv=never" if fresh else "--reuse-venv=yes")
-        self._installation = None
+        self._installation, self._installed_in_part = None, job.is_partial
         if noxfile and self._worth_skipping and not output.timed_out:
             self._installation = Installation.observe(job.cwd, files, noxfile, output.stderr)
         return output, obstacle
 
-    def _nox(self, job: Job, reuse: str) -> Outcome:
+    def _nox(self, job: Job, reuse: str) -> Ending:
         target = self.target
         env = {"NOX_DOWNLOAD_PYTHON": "never", **job.env}
         env.pop("NOXPYTHON", None)  # It would narrow the session that the check names, or empty it.
@@ -139,11 +136,6 @@ class NoxCheck:
                 sessions = []
         obstacle = _nox_obstacle(output, sessions)
         return replace(output, exit_code=output.exit_code or 1) if obstacle else output, obstacle
-
-
-def _is_part(ran: list[str], usual: list[str]) -> bool:
-    """A chosen run ends each session at its tests, so it may lack the commands that follow them."""
-    return bool(ran) and ran == usual[: len(ran)]
 
 
 def _nox_obstacle(output: Output, sessions: list[dict[str, Any]]) -> Obstacle | None:
@@ -163,7 +155,7 @@ def _nox_obstacle(output: Output, sessions: list[dict[str, Any]]) -> Obstacle | 
     return None
 
 
-def _unless_all_skipped(output: Output) -> Outcome:
+def _unless_all_skipped(output: Output) -> Ending:
     """A command or task may start nox itself. With no report to read, its log has to do."""
     log = f"{output.stdout}\n{output.stderr}"
     if output.passed and (skipped := _NOX_SKIPPED.search(log)) and not _NOX_SUCCEEDED.search(log):

@@ -18,9 +18,9 @@ _TEST_ENDED = regex.compile(
     r"(?m)^ *+(?:(?:not )?ok\s|--- (?:PASS|FAIL|SKIP)|test .* \.\.\. |(?:PASS|FAIL)\s|✓|✔|✖|✕)"
     r"|(?: PASSED| \.\.\. ok$|%\]$)".encode()
 )
+# A development server's "Watching for file changes with StatReloader" is not among them.
 _WATCHING = regex.compile(
-    rb"(?i)(?:wait|watch)ing for (?:file )?changes|watch usage"
-    rb"|press \S+ to (?:show help|quit)|\[finished running"
+    rb"(?i)(?:wait|watch)ing for (?:file )?changes(?:\.| before)|watch usage|\[finished running"
 )
 
 
@@ -40,10 +40,11 @@ class Clock:
         self._progress: tuple[int, int | None] = (0, None)
         self._watching = False
 
-    def saw(self, output: bytes) -> None:
+    def saw(self, output: bytes, *, may_watch: bool = False) -> None:
         self._printed = monotonic()
         self._counted += len(_TEST_ENDED.findall(output[-8192:]))
-        self._watching = bool(_WATCHING.search(output[-400:])) or (self._watching and len(output) < 200)
+        if not may_watch:
+            self._watching = bool(_WATCHING.search(output[-400:])) or (self._watching and len(output) < 200)
 
     def has_stalled(self) -> bool:
         now = monotonic()

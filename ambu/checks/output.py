@@ -37,7 +37,7 @@ class Output:
 
     @property
     def test_runs(self) -> list[Report]:
-        return [report for report in self.reports if report.runner not in ("tox", "refused")]
+        return [report for report in self.reports if report.is_test_run]
 
     @property
     def passed(self) -> bool:
@@ -74,6 +74,8 @@ class Job:
     request: Request | None = None
     """None runs the command without the probe."""
     on_progress: Progress = no_progress
+    may_watch: bool = False
+    """It starts something in the background, which may well wait for changes."""
 
     @property
     def is_partial(self) -> bool:
@@ -97,7 +99,7 @@ class Job:
         def into(capture: Capture) -> process.Sink:
             def write(chunk: bytes) -> None:
                 capture.write(chunk)
-                clock.saw(chunk)
+                clock.saw(chunk, may_watch=self.may_watch)
                 uncut.extend(chunk[: _MOST_UNCUT - len(uncut)])
 
             return write

@@ -64,6 +64,10 @@ class Report:
     failed_commands: list[int] = field(default_factory=list)
 
     @property
+    def is_test_run(self) -> bool:
+        return self.runner != "tox"
+
+    @property
     def done(self) -> int:
         return len(self.passed) + len(self.skipped) + len(self.failed)
 
@@ -147,13 +151,12 @@ class Probe:
     def _catch_up(self) -> None:
         for file in self._folder.glob("*.events"):
             report = self._reports.setdefault(file.name, Report())
-            with suppress(OSError), file.open("rb") as lines:
-                lines.seek(self._read.setdefault(file.name, 0))
-                for line in lines:
-                    if line.endswith(b"\n"):
-                        self._read[file.name] += len(line)
-                        with suppress(ValueError):
-                            report.take(json.loads(line))
+            with suppress(OSError, ValueError), file.open("rb") as events:
+                events.seek(self._read.setdefault(file.name, 0))
+                lines, newline, _ = events.read().rpartition(b"\n")
+                self._read[file.name] += len(lines + newline)
+                for event in json.loads(b"[%s]" % lines.replace(b"\n", b",")):
+                    report.take(event)
 
     def _merged(self) -> list[Report]:
         """With what xdist's workers know added to the run that started them."""

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ambu.checks.output import Output
 from ambu.checks.probe import Report
 from ambu.checks.reinstall import commands_in
 from ambu.checks.steps import Step, StepReader, leaves
-from ambu.failures.text import pattern
+from ambu.failures.model import Reading
+from ambu.failures.text import pattern, plain
 from ambu.shell.task_files import python_commands
 
 
@@ -17,10 +19,30 @@ class Traces:
     """What a run left to show how far it got."""
 
     root: Path
-    test_runs: int
-    readers: Sequence[str]
-    log: str
-    tox_environments: Sequence[Report]
+    output: Output
+    reading: Reading
+    reports: Sequence[Report]
+    silent_runners: set[str]
+
+    @property
+    def test_runs(self) -> int:
+        if reported := sum(report.is_test_run for report in self.reports):
+            return reported + len(self.silent_runners)
+        # cargo prints a summary for each binary, and go none at all.
+        summaries = 0 if "cargo" in self.silent_runners else len(self.reading.summaries)
+        return max(summaries, len(self.silent_runners))
+
+    @property
+    def log(self) -> str:
+        return f"{plain(self.output.stdout)}\n{plain(self.output.stderr)}"
+
+    def stopped_at_a_failure(self, steps: Sequence[Step]) -> bool:
+        """By an option that the runner's text does not mention, or by cargo's default."""
+        lines = "\n".join(step.line for step in leaves(steps) if step.kind == "test")
+        by_default = "cargo" in self.silent_runners and "--no-fail-fast" not in lines
+        return by_default or bool(
+            pattern(r" (?:--bail(?![= ]0)|--?fail-?fast)|^(?:jest|mocha) .*-b\b").search(lines)
+        )
 
     def reached_the_end(self, steps: Sequence[Step]) -> bool:
         if not steps or steps[-1].kind == "other":
@@ -51,7 +73,7 @@ class Traces:
         return last < 0 or self.reached_the_end(steps[: last + 1])
 
     def _was_heard(self, step: Step) -> bool:
-        return any(reader in self.readers for reader in step.readers)
+        return any(reader in self.reading.tools for reader in step.readers)
 
     def _steps(self, lines: Sequence[str]) -> list[Step]:
         return [step for line in lines for step in StepReader(self.root).steps(line)]
@@ -73,7 +95,7 @@ class Traces:
 
     def _tox_environments(self) -> list[tuple[list[Step], bool]]:
         environments = []
-        for report in self.tox_environments:
+        for report in (report for report in self.reports if report.commands):
             listed = self._steps(report.commands)
             whole = report.failed_commands in ([], [len(report.commands) - 1])
             environments.append((listed if whole else [], not report.failed_commands))

@@ -74,6 +74,16 @@ class Installation:
         changed = (PurePosixPath(file) for file in now if now[file] != self.files[file])
         return all(self._read_in_place(root, file, loaded_by_nox) for file in changed)
 
+    def ran_as_before(self, log: str, *, in_part: bool) -> bool:
+        """If not, a command that builds was skipped, or an install was never reached."""
+        now, before = (
+            "\n".join(lines).split("Running session ") for lines in (commands_in(log), self.commands)
+        )
+        # A chosen run ends each session at its tests.
+        return now == before or (
+            in_part and len(now) == len(before) and all(map(str.startswith, before, now))
+        )
+
     def _read_in_place(self, root: Path, file: PurePosixPath, loaded_by_nox: set[str]) -> bool:
         tails = ["/".join(file.parts[start:]) for start in range(len(file.parts))]
         return (

@@ -28,7 +28,7 @@ _OTHER_CAUSE = (
     r"^(?:FAIL Required test coverage|(?:ERROR: )?Coverage failure|Jest: .*threshold|ERROR: Coverage for "
     r"|.{0,3}Error: [\d.]+% \w+ coverage does not meet|⎯+ Unhandled| › \d+ snapshots? (?:file )?obsolete)"  # noqa: RUF001
 )
-_STOPS_AT_A_FAILURE = r".* (?:--bail(?![= ]0)|-b\b|--?fail-?fast)"
+_NO_TESTS = 5  # pytest's exit code.
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,9 @@ def result_of(
     chosen: Collection[str] | None,
 ) -> Result:
     runs = [_redacted(report, redact) for report in output.test_runs]
-    stdout, stderr = redact(output.stdout), redact(output.stderr)
+    shown = Output(redact(output.command), 1, redact(output.stdout), redact(output.stderr), output.cutoff)
     # Whether nox made, reused or refilled its environment is no part of the failure.
-    printout = Printout.of(redact(command), output.exit_code, stdout, without_setup(stderr), project)
+    printout = Printout.of(redact(command), 1, shown.stdout, without_setup(shown.stderr), project)
     reading = printout.reading
     was_cut = _restore_findings(reading, output, redact)
     silent = _silent_runners(reading, runs, steps)
@@ -80,38 +80,32 @@ def result_of(
     _correct(reading, named, by_text=by_text, steps=steps)
     if output.cutoff == "hung":
         reading.problems += (_hang(run) for run in named if run.running and run.exit_code is None)
-    explained = all(_is_explained(run, reading) for run in runs) and not pattern(_OTHER_CAUSE).search(
-        reading.rest
-    )
+    complete = not (output.timed_out or obstacle or (was_cut and by_text)) and _is_explained(runs, reading)
     if chosen is not None:
         _keep_to(set(chosen), reading, runs)
-
     outcomes = _outcomes(reading, named, project, by_text=by_text)
-    if was_cut and by_text:
-        outcomes = replace(outcomes, names_all=False, complete=False)
-    complete = outcomes.complete and explained and not (output.timed_out or obstacle)
-    exit_code = output.exit_code
-    if chosen is not None:
-        # The probe makes a chosen run exit as a red one does.
-        exit_code = 0 if runs and complete and not outcomes.failed else exit_code or 1
-    elif output.passed and not (any(run.failed for run in named) or (by_text and _ends_red(reading))):
+    complete &= outcomes.complete
+    names_all = outcomes.names_all and not (was_cut and by_text)
+
+    if chosen is not None:  # The probe makes a chosen run exit as a red one does.
+        passed = bool(runs) and complete and not outcomes.failed
+    elif passed := output.passed and not _reports_failure(runs, reading, by_text=by_text):
         outcomes = replace(outcomes, failed=frozenset(), findings=frozenset())
-        complete = True
+        complete = all(run.exit_code is not None for run in runs if run.collected)
     else:
-        exit_code = exit_code or 1
-        heard = len(reading.summaries) if len(silent) == len(reading.runners) and "cargo" not in silent else 0
-        tox = [report for report in output.reports if report.commands]
-        log = "\n".join(map(plain, (stdout, stderr)))
-        traces = Traces(root, max(len(runs) + len(silent), heard), reading.tools, log, tox)
-        stops = any(pattern(_STOPS_AT_A_FAILURE).match(step.line) for step in leaves(steps))
-        stops |= "cargo" in silent and not any("--no-fail-fast" in step.line for step in leaves(steps))
-        complete &= bool(outcomes.failed) and not stops and (output.passed or traces.reached_the_end(steps))
-        if not (output.passed or traces.reached_every_test(steps)) or (stops and not outcomes.unrun):
-            outcomes = replace(outcomes, names_all=False)
-    only_lint = all(step.kind == "lint" for step in leaves(steps))
-    outcomes = replace(outcomes, complete=complete, names_all=outcomes.names_all or only_lint)
+        traces = Traces(root, shown, reading, output.reports, silent)
+        stopped = traces.stopped_at_a_failure(steps)
+        complete &= bool(outcomes.failed) and not stopped and (output.passed or traces.reached_the_end(steps))
+        names_all &= (output.passed or traces.reached_every_test(steps)) and (
+            bool(outcomes.unrun) or not stopped
+        )
+
+    names_all |= all(step.kind == "lint" for step in leaves(steps))
+    exit_code = 0 if passed else output.exit_code or 1
     return Result(
-        Output(redact(output.command), exit_code, stdout, stderr, output.cutoff, outcomes),
+        replace(
+            shown, exit_code=exit_code, outcomes=replace(outcomes, complete=complete, names_all=names_all)
+        ),
         replace(printout, exit_code=exit_code, timed_out=output.timed_out, tests_alone=bool(runs)),
         obstacle and Obstacle(obstacle.gap, redact(obstacle.evidence), redact(obstacle.next_step)),
         {redact(test): _by_file(lines, project) for run in runs for test, lines in run.executed.items()},
@@ -174,12 +168,15 @@ def _forgive_retries(runs: Sequence[Report]) -> None:
         run.failed = {test: account for test, account in run.failed.items() if test not in passed_later}
 
 
-def _ends_red(reading: Reading) -> bool:
-    """A suite that prints other suites' reports prints its own last. cargo prints one for each binary."""
+def _reports_failure(runs: Sequence[Report], reading: Reading, *, by_text: bool) -> bool:
+    """Of a check that exited 0, as `pytest | grep -v Warning` always does."""
+    if any(run.failed for run in runs) or (runs and runs[-1].exit_code not in (None, 0, _NO_TESTS)):
+        return True
     if not reading.summaries:
         return any(problem.kind == "test" for problem in reading.problems)
+    # A suite that prints other suites' reports prints its own last. cargo prints one for each binary.
     last = reading.summaries if reading.runners == {"cargo"} else reading.summaries[-1:]
-    return any(counts.failed + counts.errors for counts in last)
+    return by_text and any(counts.failed + counts.errors for counts in last)
 
 
 def _correct(reading: Reading, runs: Sequence[Report], *, by_text: bool, steps: Sequence[Step]) -> None:
@@ -214,13 +211,16 @@ def _hang(run: Report) -> Problem:
     return Problem(run.running or "", "It did not end.", run.stack, kind="hang")
 
 
-def _is_explained(run: Report, reading: Reading) -> bool:
-    """Whether failing tests, or a compiler's errors, account for how the runner exited."""
-    if run.exit_code is None or not run.whole:
-        return False
-    if run.runner in _READ_AS_TEXT:
-        return not run.exit_code or bool(reading.problems)
-    return not run.exit_code or bool(run.failed) or run.runner == "pytest"
+def _is_explained(runs: Sequence[Report], reading: Reading) -> bool:
+    """Whether each runner ran to its end, and failing tests or a compiler's errors explain its exit."""
+
+    def has_cause(run: Report) -> bool:
+        causes = reading.problems if run.runner in _READ_AS_TEXT else run.failed
+        return bool(causes) or run.exit_code in (0, _NO_TESTS)
+
+    return all(run.whole and has_cause(run) for run in runs) and not pattern(_OTHER_CAUSE).search(
+        reading.rest
+    )
 
 
 def _keep_to(chosen: set[str], reading: Reading, runs: Sequence[Report]) -> None:
@@ -238,7 +238,6 @@ def _keep_to(chosen: set[str], reading: Reading, runs: Sequence[Report]) -> None
     if not reading.stopped_early:
         reading.problems = [p for p in reading.problems if p.kind != "test" or is_chosen(p.id)]
     reading.passed = set(filter(is_chosen, reading.passed))
-    # node 20 reports a file in which nothing matched as a test that passed.
     reading.skipped = set(filter(is_chosen, reading.skipped))
     for run in runs:
         run.passed = set(filter(is_chosen, run.passed))

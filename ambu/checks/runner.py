@@ -121,10 +121,13 @@ class Checker:
             return None
         run = self._summed_up(results, [], started)
         left_out = any(suite.may_have_tests for suite in self._suites if suite not in able)
+        ran = run.outcomes.passed | run.outcomes.skipped | run.outcomes.failed
+        if left_out and unseen and wanted and run.passed and not ran:
+            return None  # They may be another target's.
         outcomes = replace(run.outcomes, names_all=run.outcomes.names_all and collect_all and not left_out)
         if not collect_all:
             outcomes = replace(outcomes, unrun=frozenset())
-        return replace(run, passed=run.passed and bool(outcomes.passed | outcomes.skipped), outcomes=outcomes)
+        return replace(run, passed=run.passed and bool(ran), outcomes=outcomes)
 
     def can_choose(self, ids: Collection[str]) -> bool:
         wanted = set(ids).difference(*(suite.findings for suite in self._suites))

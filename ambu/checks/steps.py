@@ -99,10 +99,13 @@ class StepReader:
         self._root = root
         self.texts: list[str] = []
         """Every command and file that it has read."""
+        self.code: list[str] = []
+        """The shell code among them, and the words with which a task in Python catches a failure."""
 
     def steps(self, command: str, cwd: Path | None = None, depth: int = 0) -> list[Step]:
         """In the order in which they run, without those that only print, filter or set variables."""
         self.texts.append(command)
+        self.code.append(command)
         found = trace(command, root=str(self._root), cwd=str(cwd or self._root))
         filters = {id(call.piped_to) for call in found.calls if call.piped_to}
         steps: list[Step] = []
@@ -159,6 +162,7 @@ class StepReader:
         own = call.args[: call.args.index("--")] if "--" in call.args else call.args
         names = split_arguments(own, _NOX_OPTIONS if tool == "nox" else "").operands
         source = self._text(file) if file else ""
+        self.code += regex.findall(r"\bexcept\b|\bwarn=True", source)
         lines = python_commands(source, names)
         steps = [step for line in lines for step in self.steps(line, cwd, depth)]
         if len(lines) > 1 and any(step.kind != "test" for step in steps):
@@ -213,14 +217,22 @@ def runs_in_a_row(steps: Sequence[Step]) -> int:
     return 1 if regex.search("test.*other", kinds) else max(kinds.count("test"), 1)
 
 
+def handles_failure(steps: Sequence[Step], code: Sequence[str]) -> bool:
+    """As `pytest || git reset --hard` does. A chosen run exits as a red one, and so would set it off."""
+    kinds = " ".join(step.kind for step in leaves(steps))
+    has_more = any(step.kind == "other" and step.line for step in leaves(steps))
+    branches = pattern(r"\|\||\$\?|\b(?:if|trap|until|except|warn=True)\b").search("\n".join(code))
+    return has_more and bool(branches and regex.search("test.*other", kinds))
+
+
 def mends(steps: Sequence[Step], output: str) -> bool:
     by_text = any(pattern(_MENDS).match(step.line) for step in leaves(steps) if step.kind == "lint")
     return by_text or bool(pattern(_SAYS_IT_MENDED).search(output[-100_000:]))
 
 
-def way_to_run_once(steps: Sequence[Step], text: str) -> str | None:
+def way_to_run_once(steps: Sequence[Step], code: Sequence[str]) -> str | None:
     """For a check that surely ends in a watcher. Among other steps, one may be meant for the background."""
     tests = [step for step in steps if step.kind != "lint"] or steps[-1:]
-    if len(tests) != 1 or regex.search(r"\btimeout \d", text):
+    if len(tests) != 1 or regex.search(r"\btimeout \d", "\n".join(code)):
         return None
     return next((cure for source, cure in _WATCHERS.items() if pattern(source).match(tests[0].line)), None)

@@ -15,7 +15,16 @@ from ambu.checks.output import Job, Obstacle, Output
 from ambu.checks.probe import Request
 from ambu.checks.recursion import ALREADY_RUNNING
 from ambu.checks.results import Redact, Result, redacted_all, result_of
-from ambu.checks.steps import Step, StepReader, leaves, may_skip_lint, mends, runs_in_a_row, way_to_run_once
+from ambu.checks.steps import (
+    Step,
+    StepReader,
+    handles_failure,
+    leaves,
+    may_skip_lint,
+    mends,
+    runs_in_a_row,
+    way_to_run_once,
+)
 from ambu.checks.targets import Target
 from ambu.failures.project import Project
 
@@ -34,6 +43,7 @@ class Suite:
         self._redact = redact
         self._check = check_for(target, root)
         self._reader = StepReader(root)
+        self._test_files: set[str] = set()
         self._reporting: set[str] = set()
         self._silent: set[str] = set()
         self._most_runs = 0
@@ -68,19 +78,19 @@ class Suite:
 
     def can_choose(self, *, unseen_tests: bool) -> bool:
         """`unseen_tests` are those that no run has named yet."""
+        if handles_failure(self.steps, self._reader.code):
+            return False
         if self._runners <= _COLLECTING:
             return self._is_probed
         return self._is_probed and not unseen_tests and len(self._runners) == len(self._reporting) == 1
 
     def knows(self, test: str) -> bool:
         """Whether a run has named this test, or for jest and vitest a test of this file."""
-        return test in self.tests or any(
-            known.startswith((f"{test} > ", f"{test} \u203a ")) for known in self.tests
-        )
+        return test in self.tests or test in self._test_files
 
     def run(self, job: Job, project: Project, new_files: Collection[str], *, fresh: bool) -> Result:
         obstacle: Obstacle | None
-        if cure := way_to_run_once(self.steps, self._text):
+        if cure := way_to_run_once(self.steps, self._reader.code):
             output, obstacle = Output(self.target.text, 1, "", ""), _watching(cure)
         else:
             check = self._check
@@ -108,7 +118,6 @@ class Suite:
         request, env, runners = job.request or Request(), dict(job.env), self._runners
         in_python = not runners.isdisjoint(_COLLECTING)
         programs = shims.for_runners(runners, env, loses_python_path=in_python and "PYTHONPATH" in self._text)
-        # The probe takes these off PATH before a test can call one. Behind other runners it could not.
         if job.is_partial and may_skip_lint(self.steps):
             programs |= shims.skipping_lint(leaves(self.steps))
         if new_files and regex.search(r"pre.commit|\bprek\b|ls-files", self._text):
@@ -130,7 +139,11 @@ class Suite:
             for_unittest="unittest" in runners,
             shims=programs,
         )
-        return replace(job, env=env, request=request)
+        only_lint = not (self.may_have_tests or programs)
+        in_background = bool(
+            regex.search(r"(?<![&>|])&(?![&>])|\bconcurrently\b", "\n".join(self._reader.code))
+        )
+        return replace(job, env=env, request=None if only_lint else request, may_watch=in_background)
 
     def _as_run(self, ids: Collection[str]) -> list[str]:
         return [spelling for test in ids for spelling in self._unredacted.get(test, [test])]
@@ -138,9 +151,7 @@ class Suite:
     def _learn(self, output: Output, result: Result, *, partial: bool) -> None:
         outcomes, runs = result.output.outcomes, output.test_runs
         self._reporting |= {run.runner for run in runs}
-        self._silent |= result.silent_runners | {
-            run.runner for run in output.reports if run.runner == "refused"
-        }
+        self._silent |= result.silent_runners
         if not partial:
             self._silent -= {run.runner for run in runs} - result.silent_runners
         self._most_runs = max(self._most_runs, len(runs))
@@ -148,6 +159,8 @@ class Suite:
         self.tests |= (
             outcomes.passed | outcomes.skipped | outcomes.unrun | (outcomes.failed - outcomes.findings)
         )
+        if not self._reporting.isdisjoint(("jest", "vitest")):
+            self._test_files = {regex.split(" [>\u203a] ", test)[0] for test in self.tests}
         self.mends = self.mends or mends(self.steps, f"{output.stdout}\n{output.stderr}")
         for report in output.reports:
             if report.commands and not any(step.kind != "lint" for step in self._tox_steps(report.commands)):

@@ -77,6 +77,8 @@ class Problem(NamedTuple):
     @property
     def error(self) -> str:
         """The error in one line. Some runners open with a bare verdict and give the values below it."""
+        if "\n" not in self.message:
+            return " ".join(self.message.split())
         first, *more = (" ".join(line.split()) for line in self.message.split("\n", 12)[:12])
         values = [line for line in more if line.startswith(_VALUE_LABELS) and line not in first][:2]
         return " ".join([first, *(values or more[: first.endswith(":")])])

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 
 from ambu.failures.model import Problem, Site
 
@@ -12,6 +12,7 @@ _LIBRARIES = (
 )
 
 
+@lru_cache(maxsize=1024)
 def is_library(path: str) -> bool:
     return any(part in path for part in _LIBRARIES)
 
@@ -19,6 +20,7 @@ def is_library(path: str) -> bool:
 class Project:
     def __init__(self, files: Iterable[str]) -> None:
         self.files = [str(file) for file in files]
+        self.find = cache(self._find)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -27,7 +29,7 @@ class Project:
             paths[file.rpartition("/")[2]].append(file)
         return paths
 
-    def find(self, printed: str) -> str | None:
+    def _find(self, printed: str) -> str | None:
         """The project file that a tool means by this absolute, relative or bare name."""
         path = printed.removeprefix("file://").removeprefix("./")
         if is_library(path):

@@ -79,10 +79,10 @@ def for_javascript(runner, args):
         return None
     if runner == "jest":
         asking = ["--json", f"--outputFile={RESULTS}"]
-    elif has(args, "--reporter") or CHOSEN is not None or not configures_reporters():
+    elif has(args, "--reporter") or CHOSEN is not None or not vitest_configures("reporters|outputFile"):
         usual = [] if has(args, "--reporter") else ["--reporter=default"]
         asking = [*usual, "--reporter=json", f"--outputFile.json={RESULTS}"]
-    else:
+    else:  # Reporters on the command line would replace them, and a later step may need their files.
         return None
     if CHOSEN is None:
         return [*args, *asking]
@@ -94,20 +94,23 @@ def for_javascript(runner, args):
         asking.append(f"--testNamePattern=(?:{'|'.join(spelt)})$")
     if runner == "jest":
         files = map(escaped, files)
-    kept = [word for word in args if not re.match(r"--(bail|coverage|collectCoverage)(=|$|\.enabled)", word)]
-    off = "--coverage=false" if runner == "jest" else "--coverage.enabled=false"
-    no_stop = [] if any(re.fullmatch(r"\d+", word) for word in args) else ["--bail=0", "--passWithNoTests"]
-    if not no_stop:  # `--bail 1` leaves its number behind.
-        kept = args
-    return [*kept, off, *no_stop[: 2 - has(args, "--passWithNoTests")], *asking, *sorted(set(files))]
+    # Coverage of a few tests would miss its threshold. vitest refuses an option that is given twice.
+    overridden = r"--(bail|coverage|collectCoverage|passWithNoTests)(=|$|\.enabled)"
+    pairs = zip(["", *args], args)
+    kept = [
+        word
+        for last, word in pairs
+        if not (re.match(overridden, word) or (last == "--bail" and word.isdigit()))
+    ]
+    coverage = "--coverage=false" if runner == "jest" else "--coverage.enabled=false"
+    return [*kept, "--passWithNoTests", "--bail=0", coverage, *asking, *sorted(set(files))]
 
 
-def configures_reporters():
-    """Reporters on the command line would replace them, and a later step may need their files."""
+def vitest_configures(setting):
     for name in os.listdir():
         if re.match(r"vite(st)?\.(config|workspace)\.", name):
             with open(name, errors="replace") as config:
-                if re.search("reporters|outputFile", config.read()):
+                if re.search(setting, config.read()):
                     return True
     return False
 
@@ -116,7 +119,10 @@ def report_results(runner, events):
     """jest and vitest write the same JSON. Returns whether every file was loaded and run."""
     with open(RESULTS, encoding="utf-8") as file:
         results = json.load(file)
-    whole = not results.get("wasInterrupted")
+    if runner == "jest":
+        whole = results["numTotalTestSuites"] <= len(results["testResults"])
+    else:
+        whole = results["success"] or CHOSEN is not None or not vitest_configures(r"\bbail\b")
     for module in results["testResults"]:
         path = os.path.relpath(module["name"])
         tests = module["assertionResults"]
@@ -161,14 +167,14 @@ def main(program, *args):
         if changed is not None:
             return run_tests(runner, [real, *changed])
         if CHOSEN is not None:
-            probe.Events("refused")
             return 1
         probe.hide()
-    elif program not in ("node", "go", "cargo") or os.environ.get("_AMBU_SHIM") == str(os.getpid()):
-        # A version manager looks for the system's program on PATH, and would find this one again.
+    elif program == "node" and os.environ.get("_AMBU_SHIM") != str(os.getpid()):
+        # npm is a node script, and the runner comes later. nodenv looks on PATH, and would find this again.
+        os.environ["_AMBU_SHIM"] = str(os.getpid())
+    else:
         os.environ["PATH"] = os.pathsep.join(folders)
         probe.lend_to(os.environ)
-    os.environ["_AMBU_SHIM"] = str(os.getpid())
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     return os.execv(real, [real, *args])
 

@@ -170,6 +170,13 @@ def test_a_module_that_does_not_load_fails_under_its_path(root):
     assert "No module named 'absent'" in check.run_tests([FINE]).failure.digest
 
 
+def test_a_run_that_dies_is_not_whole_whatever_the_exit_code(root):
+    write(root, {"test_a.py": "import os\ndef test_exit(): os._exit(0)"})
+    outcomes = checker(root, "pytest").run().outcomes
+    assert (outcomes.complete, outcomes.names_all, ADD in outcomes.unrun) == (False, False, True)
+    assert not checker(write(root, {"conftest.py": "import absent"}), "pytest 2>&1 | grep -v x").run().passed
+
+
 def test_a_plant_fails_every_kind_of_test_that_runs_to_its_end_and_no_other(tmp_path):
     tests = """
         '''

@@ -79,6 +79,11 @@ def test_lint_is_not_skipped_where_it_holds_back_another_step(tmp_path):
     assert not (tmp_path / "deployed").exists()
 
 
+def test_tests_are_not_chosen_where_a_red_exit_would_set_something_off(tmp_path):
+    assert checker(write(tmp_path, SUITE), "pytest || touch reverted").run_tests([FINE]) is None
+    assert not (tmp_path / "reverted").exists()
+
+
 def test_a_test_of_the_second_run_can_be_chosen(tmp_path):
     check = checker(write(tmp_path, SUITE), "pytest test_calc.py && pytest test_other.py")
     outcomes = check.run().outcomes
