@@ -19,7 +19,8 @@ from ambu.checks.reinstall import Installation
 from ambu.checks.staleness import outdate_uv_builds
 from ambu.checks.targets import Target
 
-Ending = tuple[Output, Obstacle | None]
+# What a command printed, and why it cannot pass if that is so.
+Finish = tuple[Output, Obstacle | None]
 
 _PIPED_TO = regex.compile(r"(?<!\|)\|(?!\|)&?\s*(\S*)")
 _PAGERS = frozenset({"tee", "tail", "head", "cat"})
@@ -47,7 +48,7 @@ _NOX_STARTED = regex.compile(r"^nox > Running session (.+)", regex.MULTILINE)
 class Check(Protocol):
     target: Target
 
-    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Ending: ...
+    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Finish: ...
 
 
 def check_for(target: Target, root: Path) -> Check:
@@ -61,7 +62,7 @@ class ShellCheck:
     def __init__(self, target: Target) -> None:
         self.target = target
 
-    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Ending:
+    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Finish:
         bash = shutil.which("bash")
         # `pytest | tee log` would always pass. Other pipes, such as `| grep -q`, mean their last command.
         stages = set(_PIPED_TO.findall(self.target.text))
@@ -79,7 +80,7 @@ class InvokeCheck:
         self.target = target
         self._launcher = launcher
 
-    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Ending:
+    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Finish:
         # A dry invoke reports success for commands that it never ran.
         job = replace(job, env={**job.env, "INVOKE_RUN_DRY": "0"})
         output = self._launcher.run([self.target.name, *self.target.arguments], job, self.target.text)
@@ -97,7 +98,7 @@ class NoxCheck:
         self._installed_in_part = False
         self._worth_skipping = not target.options  # They may move the noxfile or the environments.
 
-    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Ending:
+    def run(self, job: Job, files: Sequence[str], *, fresh: bool) -> Finish:
         noxfile, installed = self._launcher.file, self._installation
         # A chosen run never gets to an install that follows the tests.
         may_skip = not fresh and (job.is_partial or not self._installed_in_part)
@@ -119,7 +120,7 @@ class NoxCheck:
             self._installation = Installation.observe(job.cwd, files, noxfile, output.stderr)
         return output, obstacle
 
-    def _nox(self, job: Job, reuse: str) -> Ending:
+    def _nox(self, job: Job, reuse: str) -> Finish:
         target = self.target
         env = {"NOX_DOWNLOAD_PYTHON": "never", **job.env}
         env.pop("NOXPYTHON", None)  # It would narrow the session that the check names, or empty it.
@@ -155,7 +156,7 @@ def _nox_obstacle(output: Output, sessions: list[dict[str, Any]]) -> Obstacle | 
     return None
 
 
-def _unless_all_skipped(output: Output) -> Ending:
+def _unless_all_skipped(output: Output) -> Finish:
     """A command or task may start nox itself. With no report to read, its log has to do."""
     log = f"{output.stdout}\n{output.stderr}"
     if output.passed and (skipped := _NOX_SKIPPED.search(log)) and not _NOX_SUCCEEDED.search(log):

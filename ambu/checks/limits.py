@@ -12,7 +12,7 @@ _LOOK_SECONDS = 0.25
 _WATCH_SECONDS = 2.0
 
 Cutoff = Literal["hung", "slow", "watching"]
-Progress = Callable[[int, int | None], None]
+OnProgress = Callable[[int, int | None], None]
 
 _TEST_ENDED = regex.compile(
     r"(?m)^ *+(?:(?:not )?ok\s|--- (?:PASS|FAIL|SKIP)|test .* \.\.\. |(?:PASS|FAIL)\s|✓|✔|✖|✕)"
@@ -28,7 +28,7 @@ class Clock:
     """With a `timeout`, a check has that long. Without, up to an hour while it makes progress."""
 
     def __init__(
-        self, timeout: float | None, reported: Callable[[], tuple[int, int | None]], on_progress: Progress
+        self, timeout: float | None, reported: Callable[[], tuple[int, int | None]], on_progress: OnProgress
     ) -> None:
         self.timeout = timeout or LONGEST_SECONDS
         self._stall = timeout or STALL_SECONDS

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 import regex
 
 from ambu import process
-from ambu.checks.limits import Clock, Cutoff, Progress
-from ambu.checks.probe import NAME, Probe, Report, Request
+from ambu.checks.limits import Clock, Cutoff, OnProgress
+from ambu.checks.probe import NAME, Probe, Request, RunnerReport
 from ambu.failures.capture import CAP, Capture
 from ambu.failures.outcomes import Outcomes
 
@@ -30,13 +30,13 @@ class Output:
     stderr: str
     cutoff: Cutoff | None = None
     outcomes: Outcomes = field(default_factory=Outcomes)
-    reports: tuple[Report, ...] = field(default=(), repr=False, compare=False)
+    reports: tuple[RunnerReport, ...] = field(default=(), repr=False, compare=False)
     """Unredacted, so `Checker` reads them into `outcomes` and hands none on."""
     uncut: bytes | None = field(default=None, repr=False, compare=False)
     """Both streams whole, when they are too long to keep but short enough to read. Not handed on either."""
 
     @property
-    def test_runs(self) -> list[Report]:
+    def test_runs(self) -> list[RunnerReport]:
         return [report for report in self.reports if report.is_test_run]
 
     @property
@@ -73,7 +73,7 @@ class Job:
     timeout: float | None
     request: Request | None = None
     """None runs the command without the probe."""
-    on_progress: Progress = no_progress
+    on_progress: OnProgress = no_progress
     may_watch: bool = False
     """It starts something in the background, which may well wait for changes."""
 

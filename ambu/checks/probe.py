@@ -40,7 +40,7 @@ class Request:
 
 
 @dataclass
-class Report:
+class RunnerReport:
     """One run of a test runner."""
 
     runner: str = ""
@@ -104,7 +104,7 @@ class Probe:
     def __init__(self, folder: Path, root: Path, request: Request) -> None:
         self._folder = folder
         self._request = request
-        self._reports: dict[str, Report] = {}
+        self._reports: dict[str, RunnerReport] = {}
         self._read: dict[str, int] = {}
         files = {f"{NAME}.py": True, "sitecustomize.py": request.for_unittest, "ambu_shim.py": request.shims}
         for name in filter(files.get, files):
@@ -140,7 +140,7 @@ class Probe:
         done = sum(report.done for report in runs)
         return done, max(sum(totals), done) if totals else None
 
-    def reports(self) -> tuple[Report, ...]:
+    def reports(self) -> tuple[RunnerReport, ...]:
         """In the order in which the runs began."""
         self._catch_up()
         for name, report in self._reports.items():
@@ -150,7 +150,7 @@ class Probe:
 
     def _catch_up(self) -> None:
         for file in self._folder.glob("*.events"):
-            report = self._reports.setdefault(file.name, Report())
+            report = self._reports.setdefault(file.name, RunnerReport())
             with suppress(OSError, ValueError), file.open("rb") as events:
                 events.seek(self._read.setdefault(file.name, 0))
                 lines, newline, _ = events.read().rpartition(b"\n")
@@ -158,9 +158,9 @@ class Probe:
                 for event in json.loads(b"[%s]" % lines.replace(b"\n", b",")):
                     report.take(event)
 
-    def _merged(self) -> list[Report]:
+    def _merged(self) -> list[RunnerReport]:
         """With what xdist's workers know added to the run that started them."""
-        runs: list[Report] = []
+        runs: list[RunnerReport] = []
         for _, report in sorted(self._reports.items()):
             if report.runner != "worker":
                 runs.append(report)

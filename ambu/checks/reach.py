@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ambu.checks.output import Output
-from ambu.checks.probe import Report
+from ambu.checks.probe import RunnerReport
 from ambu.checks.reinstall import commands_in
 from ambu.checks.steps import Step, StepReader, leaves
 from ambu.failures.model import Reading
@@ -15,13 +15,13 @@ from ambu.shell.task_files import python_commands
 
 
 @dataclass(frozen=True)
-class Traces:
+class Reach:
     """What a run left to show how far it got."""
 
     root: Path
     output: Output
     reading: Reading
-    reports: Sequence[Report]
+    reports: Sequence[RunnerReport]
     silent_runners: set[str]
 
     @property

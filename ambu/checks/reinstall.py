@@ -11,14 +11,15 @@ import regex
 from ambu.checks.installs import SITE_PACKAGES, local_copies
 from ambu.checks.staleness import PROJECT_FILES
 
-ENVIRONMENT_LINE = regex.compile(
+_ENVIRONMENT_LINE = regex.compile(
     r"^nox > (?:Creating virtual environment \(\w+\) using \S+ in (?P<path>.+)"
     r"|Re-?using existing virtual environment at (?P<path>.+)\.)\n",
     regex.MULTILINE,
 )
-INSTALL_LINE = regex.compile(r"^nox > (?:python -m|\S*uv) pip install .*\n", regex.MULTILINE)
+_INSTALL_LINE = regex.compile(r"^nox > (?:python -m|\S*uv) pip install .*\n", regex.MULTILINE)
 _STEP = regex.compile(r"^nox > (?!Session |Command |Ran \d+ sessions|\* )(.+)", regex.MULTILINE)
 _IMPORT = regex.compile(r"^[ \t]*(?:from|import)[ \t]+(.+)", regex.MULTILINE)
+# Modules that a build may read, such as `_version.py`, so that an edit to one needs a new install.
 _BUILD_SCRIPT = regex.compile(r"setup|build|version|about|requirements|nox")
 
 Stamps = dict[str, tuple[int, int, int]]
@@ -37,7 +38,7 @@ def stamp(root: Path, files: Iterable[str]) -> Stamps:
 
 def without_setup(log: str) -> str:
     """Nox's log less the lines that only say how the environment was made."""
-    return INSTALL_LINE.sub("", ENVIRONMENT_LINE.sub("", log))
+    return _INSTALL_LINE.sub("", _ENVIRONMENT_LINE.sub("", log))
 
 
 def commands_in(log: str) -> list[str]:
@@ -56,7 +57,7 @@ class Installation:
     @classmethod
     def observe(cls, root: Path, files: Sequence[str], noxfile: Path, log: str) -> "Installation | None":
         """None unless every session has an environment of its own that holds no copy of a local package."""
-        environments = [noxfile.parent / found["path"] for found in ENVIRONMENT_LINE.finditer(log)]
+        environments = [noxfile.parent / found["path"] for found in _ENVIRONMENT_LINE.finditer(log)]
         sites = [site for environment in environments for site in environment.glob(SITE_PACKAGES)]
         if not sites or len(environments) != log.count("nox > Running session "):
             return None

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ambu.checks.output import Obstacle, Output
-from ambu.checks.probe import Report
-from ambu.checks.reach import Traces
+from ambu.checks.probe import RunnerReport
+from ambu.checks.reach import Reach
 from ambu.checks.reinstall import without_setup
 from ambu.checks.steps import Step, leaves
 from ambu.failures.analysis import Printout, explain, failed_tests
@@ -32,7 +32,7 @@ _NO_TESTS = 5  # pytest's exit code.
 
 
 @dataclass(frozen=True)
-class Result:
+class TargetRun:
     """One target's run, redacted."""
 
     output: Output
@@ -55,7 +55,7 @@ class Result:
         return replace(failure, gap=gap, evidence=evidence, headline=evidence, next_step=cure)
 
 
-def result_of(
+def target_run(
     output: Output,
     obstacle: Obstacle | None,
     *,
@@ -65,7 +65,7 @@ def result_of(
     project: Project,
     redact: Redact,
     chosen: Collection[str] | None,
-) -> Result:
+) -> TargetRun:
     runs = [_redacted(report, redact) for report in output.test_runs]
     shown = Output(redact(output.command), 1, redact(output.stdout), redact(output.stderr), output.cutoff)
     # Whether nox made, reused or refilled its environment is no part of the failure.
@@ -93,16 +93,16 @@ def result_of(
         outcomes = replace(outcomes, failed=frozenset(), findings=frozenset())
         complete = all(run.exit_code is not None for run in runs if run.collected)
     else:
-        traces = Traces(root, shown, reading, output.reports, silent)
-        stopped = traces.stopped_at_a_failure(steps)
-        complete &= bool(outcomes.failed) and not stopped and (output.passed or traces.reached_the_end(steps))
-        names_all &= (output.passed or traces.reached_every_test(steps)) and (
+        reach = Reach(root, shown, reading, output.reports, silent)
+        stopped = reach.stopped_at_a_failure(steps)
+        complete &= bool(outcomes.failed) and not stopped and (output.passed or reach.reached_the_end(steps))
+        names_all &= (output.passed or reach.reached_every_test(steps)) and (
             bool(outcomes.unrun) or not stopped
         )
 
     names_all |= all(step.kind == "lint" for step in leaves(steps))
     exit_code = 0 if passed else output.exit_code or 1
-    return Result(
+    return TargetRun(
         replace(
             shown, exit_code=exit_code, outcomes=replace(outcomes, complete=complete, names_all=names_all)
         ),
@@ -123,7 +123,7 @@ def redacted_all(texts: Collection[str], redact: Redact) -> list[str]:
     return lines if len(lines) == len(texts) == whole.count("\n") + 1 else list(map(redact, texts))
 
 
-def _redacted(report: Report, redact: Redact) -> Report:
+def _redacted(report: RunnerReport, redact: Redact) -> RunnerReport:
     accounts = redacted_all(report.failed.values(), redact)
     return replace(
         report,
@@ -152,7 +152,7 @@ def _restore_findings(reading: Reading, output: Output, redact: Redact) -> bool:
     return False
 
 
-def _silent_runners(reading: Reading, runs: Sequence[Report], steps: Sequence[Step]) -> set[str]:
+def _silent_runners(reading: Reading, runs: Sequence[RunnerReport], steps: Sequence[Step]) -> set[str]:
     reported = {run.runner for run in runs}
     # With no step left to have run them, they are what some test printed.
     if runs and all(step.kind == "lint" or step.runner in reported for step in leaves(steps)):
@@ -161,14 +161,14 @@ def _silent_runners(reading: Reading, runs: Sequence[Report], steps: Sequence[St
     return {"node" if runner == "tap" else runner for runner in heard}
 
 
-def _forgive_retries(runs: Sequence[Report]) -> None:
+def _forgive_retries(runs: Sequence[RunnerReport]) -> None:
     """`pytest || pytest --last-failed` passes if the second try does."""
     for index, run in enumerate(runs):
         passed_later = set[str]().union(*(later.passed for later in runs[index + 1 :]))
         run.failed = {test: account for test, account in run.failed.items() if test not in passed_later}
 
 
-def _reports_failure(runs: Sequence[Report], reading: Reading, *, by_text: bool) -> bool:
+def _reports_failure(runs: Sequence[RunnerReport], reading: Reading, *, by_text: bool) -> bool:
     """Of a check that exited 0, as `pytest | grep -v Warning` always does."""
     if any(run.failed for run in runs) or (runs and runs[-1].exit_code not in (None, 0, _NO_TESTS)):
         return True
@@ -179,7 +179,7 @@ def _reports_failure(runs: Sequence[Report], reading: Reading, *, by_text: bool)
     return by_text and any(counts.failed + counts.errors for counts in last)
 
 
-def _correct(reading: Reading, runs: Sequence[Report], *, by_text: bool, steps: Sequence[Step]) -> None:
+def _correct(reading: Reading, runs: Sequence[RunnerReport], *, by_text: bool, steps: Sequence[Step]) -> None:
     """The runner's report stands over its text, which may be cut, quiet or a nested run's."""
     runs = [run for run in runs if run.done or run.whole]
     if not runs:
@@ -207,14 +207,14 @@ def _correct(reading: Reading, runs: Sequence[Report], *, by_text: bool, steps: 
     reading.runners |= reported
 
 
-def _hang(run: Report) -> Problem:
+def _hang(run: RunnerReport) -> Problem:
     return Problem(run.running or "", "It did not end.", run.stack, kind="hang")
 
 
-def _is_explained(runs: Sequence[Report], reading: Reading) -> bool:
+def _is_explained(runs: Sequence[RunnerReport], reading: Reading) -> bool:
     """Whether each runner ran to its end, and failing tests or a compiler's errors explain its exit."""
 
-    def has_cause(run: Report) -> bool:
+    def has_cause(run: RunnerReport) -> bool:
         causes = reading.problems if run.runner in _READ_AS_TEXT else run.failed
         return bool(causes) or run.exit_code in (0, _NO_TESTS)
 
@@ -223,7 +223,7 @@ def _is_explained(runs: Sequence[Report], reading: Reading) -> bool:
     )
 
 
-def _keep_to(chosen: set[str], reading: Reading, runs: Sequence[Report]) -> None:
+def _keep_to(chosen: set[str], reading: Reading, runs: Sequence[RunnerReport]) -> None:
     """A name can choose more tests than were meant, node skips the rest, and a lint step may have run."""
 
     def is_chosen(test: str) -> bool:
@@ -246,7 +246,7 @@ def _keep_to(chosen: set[str], reading: Reading, runs: Sequence[Report]) -> None
     reading.summaries = [Counts(passed, failed, 0, len(reading.skipped))]
 
 
-def _outcomes(reading: Reading, runs: Sequence[Report], project: Project, *, by_text: bool) -> Outcomes:
+def _outcomes(reading: Reading, runs: Sequence[RunnerReport], project: Project, *, by_text: bool) -> Outcomes:
     tests = list(failed_tests(reading.problems, project))
     failed = frozenset(name for name, _ in tests)
     counts = reading.counts

@@ -13,10 +13,10 @@ from ambu.checks import staleness
 from ambu.checks.artifacts import artifact_problem
 from ambu.checks.installs import copied_sources
 from ambu.checks.launcher import with_first
-from ambu.checks.limits import Progress
+from ambu.checks.limits import OnProgress
 from ambu.checks.output import Job, Output, no_progress
 from ambu.checks.probe import Request
-from ambu.checks.results import Result
+from ambu.checks.results import TargetRun
 from ambu.checks.suite import Suite
 from ambu.checks.targets import Target
 from ambu.failures.analysis import Failure, analyze, combine
@@ -37,7 +37,7 @@ class CheckRun:
     outcomes: Outcomes = field(default_factory=Outcomes)
     executed: Mapping[str, Mapping[str, frozenset[int]]] = field(default_factory=dict)
     """Of a traced run: for each test, the lines that it ran in each of the project's files."""
-    results: tuple[Result, ...] = field(default=(), repr=False, compare=False)
+    results: tuple[TargetRun, ...] = field(default=(), repr=False, compare=False)
     missing_artifacts: tuple[Output, ...] = field(default=(), repr=False, compare=False)
 
     @property
@@ -56,7 +56,7 @@ class Checker:
         timeout: float | None,
         redact: Callable[[str], str],
         files: Callable[[], Sequence[str]],
-        on_progress: Progress = no_progress,
+        on_progress: OnProgress = no_progress,
         environment: Mapping[str, str] | None = None,
     ) -> None:
         self.root = root
@@ -161,7 +161,7 @@ class Checker:
 
     def _run(
         self, suites: Sequence[Suite], request: Request, extra_env: Mapping[str, str], *, fresh: bool
-    ) -> list[Result]:
+    ) -> list[TargetRun]:
         if not suites:
             return []
         root, files = self.root.resolve(), self._files()
@@ -183,7 +183,7 @@ class Checker:
             for suite in suites
         ]
 
-    def _summed_up(self, results: Sequence[Result], missing: Sequence[Output], started: float) -> CheckRun:
+    def _summed_up(self, results: Sequence[TargetRun], missing: Sequence[Output], started: float) -> CheckRun:
         outputs = tuple(result.output for result in results)
         failure = _failure(results, missing, ())
         outcomes = merged([output.outcomes for output in outputs])
@@ -202,7 +202,7 @@ class Checker:
 
 
 def _failure(
-    results: Sequence[Result], missing: Sequence[Output], leaving_out: Collection[str]
+    results: Sequence[TargetRun], missing: Sequence[Output], leaving_out: Collection[str]
 ) -> Failure | None:
     failures = [failure for result in results if (failure := result.failure(leaving_out))]
     failures += map(_artifact_failure, missing)

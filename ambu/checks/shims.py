@@ -12,8 +12,8 @@ from ambu.checks.steps import Step
 
 _PROGRAMS = {"node": "node", "jest": "node", "vitest": "node", "go": "go", "cargo": "cargo"}
 _PYTHONS = ("pytest", "python", "python3", "coverage", "uv", "poetry")
-# These run tests as well as lint.
-_MANY_SIDED = ("go", "cargo", "tsc", "vue-tsc")
+# These build or test as well as lint.
+_NOT_ONLY_LINTERS = ("go", "cargo", "tsc", "vue-tsc")
 _GIT_SECONDS = 60
 
 
@@ -26,7 +26,7 @@ def for_runners(runners: Iterable[str], env: Mapping[str, str], *, loses_python_
 
 def skipping_lint(steps: Iterable[Step]) -> dict[str, str]:
     programs = {step.line.partition(" ")[0] for step in steps if step.kind == "lint"}
-    return dict.fromkeys(programs.difference(_MANY_SIDED, [""]), "exit 0")
+    return dict.fromkeys(programs.difference(_NOT_ONLY_LINTERS, [""]), "exit 0")
 
 
 def listing_new_files(

@@ -206,9 +206,9 @@ def leaves(steps: Sequence[Step]) -> Iterator[Step]:
 
 
 def may_skip_lint(steps: Sequence[Step]) -> bool:
-    """Not in `mypy && deploy && pytest`, where a red lint step holds back something other than tests."""
-    kinds = " ".join(step.kind for step in leaves(steps))
-    return "lint" in kinds and not regex.search("lint.*other.*test", kinds)
+    """Not in `mypy && ./deploy`, where a red lint step holds back something other than tests."""
+    kinds = " ".join(step.kind for step in leaves(steps) if step.line)
+    return "lint" in kinds and not regex.search("lint.*other", kinds)
 
 
 def runs_in_a_row(steps: Sequence[Step]) -> int:

@@ -14,7 +14,7 @@ from ambu.checks.limits import LONGEST_SECONDS
 from ambu.checks.output import Job, Obstacle, Output
 from ambu.checks.probe import Request
 from ambu.checks.recursion import ALREADY_RUNNING
-from ambu.checks.results import Redact, Result, redacted_all, result_of
+from ambu.checks.results import Redact, TargetRun, redacted_all, target_run
 from ambu.checks.steps import (
     Step,
     StepReader,
@@ -74,7 +74,8 @@ class Suite:
 
     @property
     def can_plant(self) -> bool:
-        return "pytest" in self._reporting or ("pytest" in self._runners and self._is_probed)
+        is_heard = "pytest" in self._reporting or ("pytest" in self._runners and self._is_probed)
+        return is_heard and not handles_failure(self.steps, self._reader.code)
 
     def can_choose(self, *, unseen_tests: bool) -> bool:
         """`unseen_tests` are those that no run has named yet."""
@@ -88,20 +89,20 @@ class Suite:
         """Whether a run has named this test, or for jest and vitest a test of this file."""
         return test in self.tests or test in self._test_files
 
-    def run(self, job: Job, project: Project, new_files: Collection[str], *, fresh: bool) -> Result:
+    def run(self, job: Job, project: Project, new_files: Collection[str], *, fresh: bool) -> TargetRun:
         obstacle: Obstacle | None
         if cure := way_to_run_once(self.steps, self._reader.code):
             output, obstacle = Output(self.target.text, 1, "", ""), _watching(cure)
         else:
             check = self._check
             if job.is_partial and self.target.kind == "shell" and may_skip_lint(self.steps):
-                check = ShellCheck(replace(self.target, text=self._reader.without_lint(self.target.text)))
+                check = ShellCheck(replace(self.target, text=StepReader(self._root).without_lint(self.target.text)))
             with tempfile.TemporaryDirectory(prefix="ambu-") as scratch:
                 prepared = self._prepared(job, new_files, Path(scratch))
                 output, obstacle = check.run(prepared, project.files, fresh=fresh)
             obstacle = _obstacle(output, job) or obstacle
         request = job.request or Request()
-        result = result_of(
+        result = target_run(
             output,
             obstacle,
             command=self.target.command,
@@ -148,7 +149,7 @@ class Suite:
     def _as_run(self, ids: Collection[str]) -> list[str]:
         return [spelling for test in ids for spelling in self._unredacted.get(test, [test])]
 
-    def _learn(self, output: Output, result: Result, *, partial: bool) -> None:
+    def _learn(self, output: Output, result: TargetRun, *, partial: bool) -> None:
         outcomes, runs = result.output.outcomes, output.test_runs
         self._reporting |= {run.runner for run in runs}
         self._silent |= result.silent_runners
@@ -174,7 +175,7 @@ class Suite:
     def _tox_steps(self, commands: list[str]) -> list[Step]:
         return [step for command in commands for step in StepReader(self._root).steps(command)]
 
-    def _as_chosen(self, output: Output, result: Result, request: Request) -> Result:
+    def _as_chosen(self, output: Output, result: TargetRun, request: Request) -> TargetRun:
         """A test that a green run does not name is gone, unless the run stopped short of it."""
         outcomes, runs = result.output.outcomes, len(output.test_runs)
         expected = max(self._most_runs, sum(step.kind == "test" for step in self.steps))

@@ -16,7 +16,7 @@ __all__ = ["Counts", "FailedTest", "Failure", "Gap", "analyze", "combine"]
 
 _HEADLINE = 160
 _MOST_SITES = 20
-# The code can be mended whatever else is wrong, and waiting helps only when nothing else is.
+# Of several failing checks, a bug is worth a dispatch even beside a missing tool. An outage comes last.
 _PRECEDENCE: tuple[Gap, ...] = ("execution", "check_rubric", "environment", "transient")
 
 

@@ -38,7 +38,7 @@ def fingerprints(
     if timed_out or tests_alone:
         loose = set(ending if timed_out else ())
     elif reading.problems and all(problem.message != UNEXPLAINED for problem in reading.problems):
-        loose = _echoes([line for line in distinct_lines(reading.rest) if is_alarm(line)])
+        loose = _logged_errors([line for line in distinct_lines(reading.rest) if is_alarm(line)])
     else:
         loose = {*ending, *_denoised(_telling_lines(reading.rest))}
     if (counts := reading.counts) and not tests_alone:
@@ -69,7 +69,9 @@ def _problem_facts(problems: list[Problem], project: Project) -> Iterator[tuple[
         if budget < 0:
             yield f"{problem.id}\0{problem.message}", frames
             continue
-        logged = _echoes([line for line in distinct_lines(problem.logs) if is_grave(line) and is_alarm(line)])
+        logged = _logged_errors(
+            [line for line in distinct_lines(problem.logs) if is_grave(line) and is_alarm(line)]
+        )
         budget -= sum(map(len, logged))
         fact = "\0".join([denoise(problem.id, Role.VALUE), _cause(problem), *sorted(logged)])
         yield fact, [(denoise(path, Role.VALUE), line) for path, line in frames[:50]]
@@ -84,25 +86,25 @@ def _cause(problem: Problem) -> str:
     if commented:
         first = first.removeprefix("AssertionError: ")
     explained = any(not _is_derivation(line) for line in more)
-    # What is not an exception is a test's own verdict on the values that it compared.
+    # `got 30s, want 5s` is no exception: its values are what the test compared, so they are not noise.
     role = Role.MESSAGE if is_grave(first) or problem.kind == "crash" or commented else Role.VALUE
-    lines = [denoise(_without_stumps(first, explained=explained), role, spare)]
+    lines = [denoise(_without_cut_ends(first, explained=explained), role, spare)]
     for line in more:
         if _is_derivation(line):
-            lines.append(denoise(_without_stumps(line, explained=True), Role.LOG, spare))
+            lines.append(denoise(_without_cut_ends(line, explained=True), Role.LOG, spare))
         elif not line.startswith("? "):
             role = Role.MESSAGE if line[:1].isalpha() and " " in line and "diff" not in line else Role.VALUE
-            lines.append(denoise(_without_stumps(line, explained=False), role, spare))
+            lines.append(denoise(_without_cut_ends(line, explained=False), role, spare))
     message = "\n".join(sorted(lines))
     if any(word in statement for word in _CLOCKS) and any(
         word in first for word in (" <", " >", "less", "Less")
     ):
-        return _without_readings(message)
+        return _without_measured_times(message)
     return message
 
 
 def _expected_kinds(comparison: str) -> set[Noise]:
-    """Without source, the expected value shows what the test is about, if it is one that people type."""
+    """With no source to read, an expected `30s` or `seed=1` shows that the test is about such values."""
     expected = "".join(pattern(r" [=!]==? |, want ").split(comparison, maxsplit=1)[1:])
     return {noise for noise in spelled_out(expected) if noise.name in ("duration", "pid", "task", "seed")}
 
@@ -126,22 +128,22 @@ def _is_derivation(line: str) -> bool:
     return line.startswith("+  ") and line[1:].lstrip().startswith(("where ", "and "))
 
 
-def _without_stumps(line: str, *, explained: bool) -> str:
-    """Runners cut long values with "...", which leaves stumps of noise that no rule would know."""
+def _without_cut_ends(line: str, *, explained: bool) -> str:
+    """Runners cut long values with "...", which leaves half an address or UUID that no rule would know."""
     if "..." not in line:
         return line
     if explained:
         line = pattern(r"\{[^{}]*+\}").sub(lambda items: "{...}" if "..." in items[0] else items[0], line)
-    stump = r"[\w:./-]" if explained else r"[\da-fx:-]"
-    return pattern(rf"(?:(?<!{stump}){stump}{{1,40}}?)?\.\.\.{stump}*+").sub("...", line)
+    cut_end = r"[\w:./-]" if explained else r"[\da-fx:-]"
+    return pattern(rf"(?:(?<!{cut_end}){cut_end}{{1,40}}?)?\.\.\.{cut_end}*+").sub("...", line)
 
 
-def _without_readings(text: str) -> str:
+def _without_measured_times(text: str) -> str:
     return pattern(r"(?<![\d.])\d++\.\d{5,}+(?:e-\d++)?").sub("<measured>", text)
 
 
-def _echoes(lines: list[str]) -> set[str]:
-    """Errors printed beside the problems: they tell failures apart, but are not trusted with fine detail."""
+def _logged_errors(lines: list[str]) -> set[str]:
+    """Errors printed beside the problems. They tell failures apart, but their long numbers and ids vary."""
     fine = r"(?<![\w.])(?:\d++\.\d{3,}+|\d{5,}+)|(?<=id=)\S++"
     return {pattern(fine).sub("<n>", line) for line in _denoised(lines)}
 

@@ -104,7 +104,7 @@ class Reading:
 
     @property
     def has_report(self) -> bool:
-        """Quiet doctest says nothing when it passes, so its report of a failure promises no later one."""
+        """Whether a passing run would print a report too. Quiet doctest prints one only when it fails."""
         return self.runs_tests and (self.counts is not None or "doctest" not in self.tools)
 
     @property

@@ -133,7 +133,7 @@ def denoise(line: str, role: Role = Role.MESSAGE, spare: Collection[Noise] = ())
 
 
 def spelled_out(source: str) -> set[Noise]:
-    """The kinds of noise that a test's own source holds: what it spells out, it is about."""
+    """The kinds of noise in a test's own source. If it spells out a date, dates are what it compares."""
     lowered = source.lower()
     return {
         noise

@@ -13,7 +13,7 @@ from ambu.failures.text import pattern
 _SUMMARY = r"^(?:=++ )?((?:\d++ [a-z ]++,? ?)++|no tests ran in )(?<= in )[\d.]++s.*"
 _SECTION_END = r"=++ (?:[A-Za-z ]++|\d.*|slowest.*)=++$|\d++ (?:failed|passed|error).* in \d|!!!"
 _NODE = r"[^\s:]++(?:::[^\s\[]++)?(?:\[.*?\](?= |$))?"
-_GOOD, _IDLE = ("PASSED", "XPASS"), ("SKIPPED", "XFAIL")
+_PASSED, _SKIPPED = ("PASSED", "XPASS"), ("SKIPPED", "XFAIL")
 
 
 def _read(reading: Reading) -> None:
@@ -22,9 +22,9 @@ def _read(reading: Reading) -> None:
         take(reading, rf"^=++ (?:FAILURES|ERRORS) =++({until(_SECTION_END)})") if "= " in reading.rest else []
     )
     blocks = [block for section in sections for block in _blocks(section[1])]
-    beheaded = [] if sections else _beheaded_block(reading)
+    headless = [] if sections else _block_without_heading(reading)
     listed = _read_listing(reading)
-    blocks += (block._replace(id=block.id or _title(listed[-1][0])) for block in beheaded if listed)
+    blocks += (block._replace(id=block.id or _title(listed[-1][0])) for block in headless if listed)
     progress = take(reading, r"^(?:\S++ )?([.sxXFE]++) ++\[ *+\d++%\]$")
     summaries = take(reading, _SUMMARY)
     if progress and not summaries:  # -qq
@@ -46,7 +46,7 @@ def _read(reading: Reading) -> None:
     reading.problems += _named(blocks, listed)
 
 
-def _beheaded_block(reading: Reading) -> list[Problem]:
+def _block_without_heading(reading: Reading) -> list[Problem]:
     """invoke shows only the last ten lines of a hidden command: the end of the last failure."""
     before, summary, after = reading.rest.partition(" short test summary info ")
     earlier, cut, body = before.rpartition("\nStdout:\n")
@@ -74,9 +74,9 @@ def _read_listing(reading: Reading) -> list[tuple[str, str]]:
     )
     last = rf"(?=[^\s:]++::)(?P<id>{_NODE})(?: <- \S++)?(?: {outcome}\b.*|$)"
     for match in take(reading, f"^(?:{first}|{last})"):
-        if match["outcome"] in _GOOD:
+        if match["outcome"] in _PASSED:
             reading.passed.add(match["id"])
-        elif match["outcome"] in _IDLE:
+        elif match["outcome"] in _SKIPPED:
             reading.skipped.add(match["id"])
         elif match["outcome"] and not match["worker"] and match[0].startswith(match["outcome"]):
             listed.append((match["id"], match["why"] or ""))
@@ -91,12 +91,14 @@ def _blocks(section: str) -> Iterator[Problem]:
         for said, path, line, error in pattern(
             r"^((?:E .*+\n|E\n){0,200}+)(<frozen \S+>|\S+?):(\d{1,9}): (.*)"
         ).findall(untitled):
-            yield Problem("", _marked(said) or error, ((path, int(line)),), f"{said}{path}:{line}: {error}")
+            yield Problem(
+                "", _error_lines(said) or error, ((path, int(line)),), f"{said}{path}:{line}: {error}"
+            )
 
 
 def block_problem(title: str, body: str) -> Problem:
     body, *logs = pattern(r"^-++ (?:Captured|generated|coverage).*").split(body)
-    message = "\n".join(filter(None, map(_marked, chain(body))))
+    message = "\n".join(filter(None, map(_error_lines, chain(body))))
     if not message:
         body = pattern(r"^\[gw\d.*|^\d{3}(?: .*)?$").sub("", body)
         problem = traceback_problem(title, body)
@@ -109,7 +111,7 @@ def block_problem(title: str, body: str) -> Problem:
     )
 
 
-def _marked(account: str) -> str:
+def _error_lines(account: str) -> str:
     """The lines marked E, less the source excerpt that a SyntaxError starts with."""
     lines = [line[1:].strip() for line in account.split("\n") if line.startswith("E ") and line[1:].strip()]
     if lines and lines[0].startswith('File "'):
