@@ -96,7 +96,9 @@ class Suite:
         else:
             check = self._check
             if job.is_partial and self.target.kind == "shell" and may_skip_lint(self.steps):
-                check = ShellCheck(replace(self.target, text=StepReader(self._root).without_lint(self.target.text)))
+                check = ShellCheck(
+                    replace(self.target, text=StepReader(self._root).without_lint(self.target.text))
+                )
             with tempfile.TemporaryDirectory(prefix="ambu-") as scratch:
                 prepared = self._prepared(job, new_files, Path(scratch))
                 output, obstacle = check.run(prepared, project.files, fresh=fresh)
