@@ -122,7 +122,8 @@ class Checker:
         run = self._summed_up(results, [], started)
         left_out = any(suite.may_have_tests for suite in self._suites if suite not in able)
         ran = run.outcomes.passed | run.outcomes.skipped | run.outcomes.failed
-        if left_out and unseen and wanted and run.passed and not ran:
+        unknown = any(not any(suite.knows(test) for suite in able) for test in wanted)
+        if left_out and unknown and run.passed and not ran:
             return None  # They may be another target's.
         outcomes = replace(run.outcomes, names_all=run.outcomes.names_all and collect_all and not left_out)
         if not collect_all:

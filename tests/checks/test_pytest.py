@@ -88,6 +88,12 @@ def test_tests_that_are_gone_neither_pass_nor_fail(root):
     assert (run.passed, run.failure) == (False, None)
 
 
+def test_a_test_that_may_be_another_targets_is_not_called_gone(root):
+    check = checker(root, "pytest -q", "./more-tests")
+    assert check.run_tests(["elsewhere"]) is None
+    assert check.run_tests([FINE]).passed
+
+
 def test_a_file_stands_for_its_tests_and_the_rest_can_be_listed(root):
     outcomes = checker(root, "pytest -k 'not later'").run_tests(["test_other.py"], collect_all=True).outcomes
     assert (outcomes.failed, outcomes.passed, outcomes.unrun) == ({OLD}, {FINE}, {ADD, *DOUBLES})
