@@ -4,7 +4,7 @@ from invoke import task
 
 import ambu.tasks
 
-BENCHMARKS = ("loop", "startup", "guard", "analysis", "snapshots", "history", "checks")
+BENCHMARKS = ("loop", "leads", "startup", "guard", "analysis", "snapshots", "history", "checks")
 
 
 @task(help={"unit": "Leave out the slow tests"})

@@ -66,7 +66,7 @@ class Checker:
         """Untracked files that tools which ask git for the project's files must see too."""
         self._timeout = timeout
         self._redact = redact
-        self._files = files
+        self.files = files
         self._on_progress = on_progress
         self._environment = dict(environment or {})
         self._suites = [Suite(target, root.resolve(), redact) for target in self.targets]
@@ -165,7 +165,7 @@ class Checker:
     ) -> list[TargetRun]:
         if not suites:
             return []
-        root, files = self.root.resolve(), self._files()
+        root, files = self.root.resolve(), self.files()
         env = {**os.environ, **self._environment, **extra_env}
         # Kept once found: deleting a module must not send later checks back to the copy that still has it.
         if not self._sources and any(target.kind != "nox" for target in self.targets):

@@ -38,7 +38,7 @@ class Trials:
         self.logs: list[str] = []
         self.versions: Mapping[str, Entry | None] = {}  # Shown to every run
         self.seconds = 0.0
-        self.executed: Mapping[str, Mapping[str, frozenset[int]]] = {}  # The lines that each traced test ran
+        self.traced: CheckRun | None = None  # The latest run that says which lines its tests ran
 
     def whole(
         self,
@@ -67,12 +67,18 @@ class Trials:
         plant: Collection[str] = (),
         collect_all: bool = False,
         trace: bool = False,
+        seconds: float | None = None,
     ) -> CheckRun | None:
         """None where the check cannot run only these."""
         if not (ids and self.checker.can_choose(ids)):
             return None
         start = partial(
-            self.checker.run_tests, sorted(ids), plant=plant, collect_all=collect_all, trace=trace
+            self.checker.run_tests,
+            sorted(ids),
+            plant=plant,
+            collect_all=collect_all,
+            trace=trace,
+            seconds=seconds,
         )
         return self._run(start, events.TestsStarted(len(ids), why), versions)
 
@@ -100,7 +106,7 @@ class Trials:
         if run:
             self.logs.append(f"{news.sentence}:\n{run.log}" if news.why else run.log)
             self.seconds += run.seconds
-            self.executed = run.executed or self.executed
+            self.traced = run if run.executed else self.traced
         return run
 
     def _was_mended(self, run: CheckRun | None, edit: Edit) -> bool:

@@ -19,13 +19,15 @@ _HUNK = regex.compile(r"(?m)^(?:diff --git a/(?P<path>.+) b/(?P=path)$|diff .*|@
 Changes = dict[str, list[range]]
 
 
-def commits_to_compare(root: Path, last_passed: str | None) -> dict[str, float]:
+def commits_to_compare(root: Path, last_passed: float | None) -> dict[str, float]:
     """Each with the chance that the fault lies in what has changed since. Empty outside git."""
-    listed = ask_line(root, "rev-list", "--first-parent", f"--max-count={_MOST_COMMITS}", "HEAD", "--")
-    if not (commits := (listed or "").split()):
+    listed = ask_line(root, "rev-list", "--first-parent", "--timestamp", f"-n{_MOST_COMMITS}", "HEAD", "--")
+    times = {commit: int(time) for time, commit in map(str.split, (listed or "").splitlines())}
+    if not (commits := list(times)):
         return {}
-    earlier = last_passed if last_passed in commits else commits[: LAST_FEW + 1][-1]
-    return {earlier: 0.6 if earlier == last_passed else 0.15, commits[0]: 0.5}
+    green = next((commit for commit in commits if times[commit] <= (last_passed or -1)), None)
+    earlier = {green: 0.6} if green else {commits[: LAST_FEW + 1][-1]: 0.15}
+    return earlier | {commits[0]: 0.5}
 
 
 def touches(changes: Changes, piece: Piece) -> bool:

@@ -46,9 +46,9 @@ def find_leads(
     redact: Callable[[str], str],
     goal: str = "",
     trace: Trace | None = None,
-    last_passed: str | None = None,
+    last_passed: float | None = None,
 ) -> Leads:
-    """They take at most `room` characters. `last_passed` is a commit at which the check passed."""
+    """They take at most `room` characters. `last_passed` is when the check last did, as a Unix time."""
     page = Page(sources, room - ROOM_FOR_NAMES, redact)
     if failure.sites and failure.tests and all(map(is_finding, failure.tests)):
         for site in failure.sites[:FINDINGS_QUOTED]:
@@ -81,7 +81,7 @@ def find_leads(
 
 
 def _weigh(
-    sources: Sources, failure: Failure, tests: list[Piece], goal: str, trace: Trace, last_passed: str | None
+    sources: Sources, failure: Failure, tests: list[Piece], goal: str, trace: Trace, last_passed: float | None
 ) -> tuple[Evidence, dict[Piece, float]]:
     commits = recent.commits_to_compare(sources.root, last_passed)
     ran = trace.files_run_by(test.id for test in failure.tests)

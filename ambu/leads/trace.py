@@ -81,7 +81,10 @@ def traced(
         log.debug("No passing test is traced, since that would slow the run by more than a tenth.")
         return alone
     nearby = run(neighbours(failing, passing), min(seconds, MOST_SECONDS))
-    return Trace.of(sources, failing, nearby.executed) if nearby else alone
+    if not nearby:
+        return alone
+    passed = nearby.outcomes.passed
+    return Trace.of(sources, failing, {test: ran for test, ran in nearby.executed.items() if test in passed})
 
 
 def _line(piece: Piece, number: int) -> Line:

@@ -1,26 +1,25 @@
 """What the agent is told. What every round shares comes first, so that providers can cache it."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 import regex
 
 from ambu.checks.runner import Checker
-from ambu.failures.model import Failure
-from ambu.guard.secret_files import is_secret_file
 from ambu.judge.verdict import Verdict
+from ambu.leads.search import Leads, find_leads
+from ambu.leads.sources import Sources
+from ambu.leads.trace import Trace
 from ambu.loop.decide import Next
 from ambu.loop.history import History, Round
-from ambu.loop.plan import Plan
+from ambu.loop.plan import DEFAULT_GOAL, Plan
 from ambu.templating import render
 from ambu.text import listed, well_formed
 
-MAX_EXCERPTS = 3
-LINES_AROUND = 6
-MAX_LINE = 200
-MAX_SOURCE_BYTES = 5_000_000
+LONGEST = 16_000
+ROOM_FOR_THE_USER = 4000  # A goal, hint and check that are longer are never cut, and come on top.
+LEAST_ROOM_FOR_LEADS = 4000  # The oldest attempts, and then the notes, make way for it.
+_ABOUT_LEADS = 300
 MAX_ANSWER = 800
 MAX_REMINDED_ANSWER = 6000
 MOST_ATTEMPTS = 5
@@ -30,8 +29,7 @@ MOST_ATTEMPTS = 5
 class Situation:
     history: History
     step: Next
-    executed: Mapping[str, Mapping[str, frozenset[int]]] = field(default_factory=dict)  # As of round 0
-    passing: Collection[str] = ()  # At the start
+    trace: Trace = field(default_factory=Trace)  # As of round 0
 
 
 @dataclass(frozen=True)
@@ -50,26 +48,39 @@ def brief(
     checker: Checker | None = None,
     earlier: Sequence[Tried] = (),
     notes: Sequence[str] = (),
+    last_passed: float | None = None,
     redact: Callable[[str], str],
 ) -> str:
-    """`earlier` are the attempts of the run that this one resumes."""
+    """`earlier` are the attempts of the run that this one resumes. `last_passed` is a Unix time."""
     history, step = situation.history, situation.step
     verdict = history.verdict_on(step.base)
-    root = checker.root if checker else plan.settings.root
-    text = render(
-        "prompts/briefing.md",
-        plan=plan,
-        commands=[target.command for target in (checker or plan).targets],
-        hint=step.hint,
-        verdict=verdict,
-        attempts=[*earlier, *tried(history, step.base, "Round")][-MOST_ATTEMPTS:],
-        excerpts=list(islice(_excerpts(root, verdict.failure if verdict else None, redact), MAX_EXCERPTS)),
-        notes=notes,
-        quoted=quoted,
-        listed=listed,
-        max_answer=MAX_ANSWER,
+    commands = [target.command for target in (checker or plan).targets]
+    attempts, notes = [*earlier, *tried(history, step.base, "Round")][-MOST_ATTEMPTS:], list(notes)
+
+    def text(leads: Leads) -> str:
+        values = {"plan": plan, "commands": commands, "hint": step.hint, "verdict": verdict, "leads": leads}
+        helpers = {"quoted": quoted, "listed": listed, "max_answer": MAX_ANSWER}
+        whole = render("prompts/briefing.md", **values, **helpers, attempts=attempts, notes=notes)
+        return redact(well_formed(whole))
+
+    users_words = len(plan.goal) + len(step.hint) + sum(map(len, commands))
+    longest = LONGEST + max(0, users_words - ROOM_FOR_THE_USER)
+    while (room := longest - len(text(Leads()))) < LEAST_ROOM_FOR_LEADS and (notes or attempts[1:]):
+        attempts, notes = (attempts[1:], notes) if attempts[1:] else (attempts, notes[:-1])
+    if not (checker and verdict and verdict.failure):
+        return text(Leads())
+    leads = find_leads(
+        Sources(checker.root, checker.files()),
+        verdict.failure,
+        room=room - _ABOUT_LEADS,
+        redact=redact,
+        goal=f"{plan.goal.removeprefix(DEFAULT_GOAL)}\n{step.hint}",
+        trace=situation.trace,
+        last_passed=last_passed,
     )
-    return redact(well_formed(text))
+    while len(whole := text(leads)) > longest and leads.quotes:  # Code full of backticks needs long fences.
+        leads = replace(leads, quotes=leads.quotes[:-1])
+    return whole
 
 
 def reminder(briefing: str, answer: str) -> str:
@@ -113,19 +124,3 @@ def quoted(text: str) -> str:
     """In a fence that the text cannot close."""
     fence = "`" * max([3, *(len(run) + 1 for run in regex.findall("`+", text))])
     return f"{fence}\n{text.strip(chr(10))}\n{fence}"
-
-
-def _excerpts(root: Path, failure: Failure | None, redact: Callable[[str], str]) -> Iterator[tuple[str, str]]:
-    """The lines that the failure points at, which saves the model a read."""
-    shown: set[tuple[str, int]] = set()
-    for path, line in failure.sites if failure else ():
-        file = (root / path).resolve()
-        if (path, line) in shown or not (file.is_relative_to(root) and file.is_file()):
-            continue
-        if is_secret_file(str(file), root=str(root), home=str(Path.home())):
-            continue
-        if file.stat().st_size <= MAX_SOURCE_BYTES:
-            lines = enumerate(file.read_text(encoding="utf-8-sig", errors="replace").splitlines(), 1)
-            near = list(islice(lines, max(0, line - 1 - LINES_AROUND), line + LINES_AROUND))
-            shown.update((path, number) for number, _ in near)
-            yield path, "\n".join(f"{number}: {redact(text)[:MAX_LINE]}" for number, text in near)

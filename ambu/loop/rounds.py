@@ -10,6 +10,8 @@ from ambu.judge.judging import judge, undo_tampering
 from ambu.judge.terms import Terms
 from ambu.judge.trials import Trials
 from ambu.judge.verdict import Baseline, Verdict
+from ambu.leads.sources import Sources
+from ambu.leads.trace import Trace, traced
 from ambu.loop.attempt import Agent, attempt
 from ambu.loop.briefing import Situation, fixed_and_broken
 from ambu.loop.decide import Ending, Next, decide, sightings
@@ -31,7 +33,7 @@ class Loop:
     listener: Listener
     check: str  # As the user is shown it. Empty when nothing judges the work.
     baseline: Baseline = field(default_factory=Baseline)
-    executed: Mapping[str, Mapping[str, frozenset[int]]] = field(default_factory=dict)
+    trace: Trace = field(default_factory=Trace)
 
     def run(self, agent: Agent, station: str, brief: Callable[[Situation], str]) -> Ending:
         while True:
@@ -55,9 +57,17 @@ class Loop:
         trials = self.terms.trials(self.workspace)
         trials.versions = originals
         baseline, verdict = first_check(trials, self.workspace, self.terms, expected_failures)
-        self.executed = trials.executed
         self.adopt(baseline)
         self.report(Round(0, None, verdict), None, trials)
+        if trials.traced and not originals and isinstance(decide(self.history), Next):
+            why = "that passed, to narrow down the fault"
+            self.trace = traced(
+                Sources(trials.checker.root, trials.checker.files()),
+                trials.traced,
+                baseline.outcomes.passed,
+                spent=trials.seconds,
+                run=lambda ids, seconds: trials.chosen(ids, why, trace=True, seconds=seconds),
+            )
 
     def adopt(self, baseline: Baseline) -> None:
         self.baseline = baseline
@@ -89,7 +99,7 @@ class Loop:
         self._go_to(step.base)
         if workspace:
             workspace.begin_dispatch()
-        briefing = brief(Situation(history, step, self.executed, self.baseline.outcomes.passed))
+        briefing = brief(Situation(history, step, self.trace))
         self.listener.attach(number, "briefing.md", briefing)
         self.listener.emit(events.DispatchStarted(number, station, step.model))
         mark, waited = workspace.mark if workspace else 0, max([0, *(a.waited for a in history.attempts)])
@@ -123,7 +133,6 @@ class Loop:
             self.listener.emit(events.CheckStarted(latest.number, self.check, bool(made and made.changed)))
         trials = self.terms.trials(workspace)
         verdict = judge(workspace, self.baseline, self.terms, previous, trials, whole=bool(why))
-        self.executed = trials.executed or self.executed
         if verdict.undone:
             self._report_undone(latest, verdict.undone)
         if why:

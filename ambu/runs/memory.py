@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
 from itertools import islice
 from textwrap import shorten
 from typing import NamedTuple
@@ -91,6 +92,17 @@ class Memory:
                     seconds = math.inf if baseline["is_partial"] else baseline["seconds"]
                     left = verdicts[0 if record["settings"]["worktree"] else result["kept_round"] or 0]
                     return LastCheck(seconds, left["failing"])
+        return None
+
+    def last_passed(self) -> float | None:
+        """When the latest run began that left this check green in the user's tree."""
+        for folder in islice(self._earlier_runs(), 0 if self._plan.settings.no_memory else RECENT_RUNS):
+            with suppress(OSError, ValueError, LookupError, TypeError):
+                result = json.loads(folder.result_file.read_bytes())
+                if result["final_check_passed"]:
+                    settings = json.loads(folder.record_file.read_bytes())["settings"]
+                    if settings["check"] == list(self._plan.settings.check) and not settings["worktree"]:
+                        return datetime.fromisoformat(result["started_at"]).timestamp()
         return None
 
     def _earlier_runs(self) -> Iterator[RunFolder]:

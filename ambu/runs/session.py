@@ -81,6 +81,7 @@ def run_to_its_end(
                     checker=loop.terms.checker,
                     earlier=earlier,
                     notes=recalled,
+                    last_passed=memory.last_passed(),
                     redact=redact,
                 )
 

@@ -156,7 +156,8 @@ def report(name, repairs):
     named, quoted, sizes, requests, sent = zip(*repairs, strict=True)
     print(
         f"{name:<6} file named {sum(named)}, line shown {sum(quoted)} of {len(repairs)}; prompt: median "
-        f"{statistics.median(sizes):,.0f}, longest {max(sizes):,}; {sum(requests)} requests, {sum(sent):,} bytes"
+        f"{statistics.median(sizes):,.0f}, longest {max(sizes):,}; "
+        f"{sum(requests)} requests, {sum(sent):,} bytes"
     )
 
 
@@ -168,9 +169,7 @@ def main(count=FAULTS_EACH):
     report("Ambu", ambu)
     ratios = [each.sent / ours.sent for each, ours in zip(plain, ambu, strict=True)]
     in_all = sum(each.sent for each in plain) / sum(each.sent for each in ambu)
-    print(
-        f"Fewer bytes: {in_all:.1f}x in all, median {statistics.median(ratios):.1f}x, least {min(ratios):.1f}x"
-    )
+    print(f"Fewer bytes: {in_all:.1f}x in all, median {statistics.median(ratios):.1f}x")
     tools, system = (len(json.dumps(part)) for part in (requests[0]["tools"], requests[0]["messages"][0]))
     print(f"Each of Ambu's requests also holds {tools:,} bytes of tools and {system:,} of system prompt.")
 

@@ -3,11 +3,10 @@
 import subprocess
 from dataclasses import dataclass
 
-from ambu.workspace.listing import project_files
-
 from ambu.leads.search import Leads, find_leads
 from ambu.leads.sources import Sources
 from ambu.leads.trace import Trace, traced
+from ambu.workspace.snapshots import project_files
 from tests.checks.projects import checker
 
 PYTEST = "pytest -q -p no:cacheprovider"
@@ -49,4 +48,3 @@ def found_in(root, check=PYTEST, *, room=10_000, redact=str, **options):
 def commit(root):
     for command in ("init -q", "add -A", "commit -qm Save --allow-empty"):
         subprocess.run(["git", *command.split()], cwd=root, check=True)
-    return subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=root, text=True).strip()

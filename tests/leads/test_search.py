@@ -157,13 +157,15 @@ def test_what_passing_tests_ran_too_is_less_suspect(tmp_path):
 
 
 @pytest.mark.parametrize("later_commits", [None, 1, 6])
-def test_what_changed_lately_comes_first(tmp_path, later_commits):
-    green = commit(write(tmp_path, pipeline()))
+def test_what_changed_lately_comes_first(tmp_path, monkeypatch, later_commits):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "1700000000 +0000")
+    commit(write(tmp_path, pipeline()))
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "1700000200 +0000")
     write(tmp_path, pipeline(faulty=41))
     for _ in range(later_commits or 0):
         commit(tmp_path)
     index = (tmp_path / ".git/index").read_bytes()
-    last_passed = green if later_commits == 6 else "f" * 40
+    last_passed = 1700000100 if later_commits == 6 else None
     assert "return value + 1" in found_in(tmp_path, room=3000, last_passed=last_passed).text
     assert (tmp_path / ".git/index").read_bytes() == index
 
