@@ -79,9 +79,12 @@ def test_undo_leaves_later_work_alone(history, agentctl):
 
 def test_a_killed_tools_edits_are_told_from_the_users(history, agentctl):
     history.put({"a": "old\n", "b": "old\n", "c": "old\n", "d": "old\n", "../draft": "mine\n"})
-    folder = history.add({"a": "agent\n"}, status="running", record={"writing": True})
+    run = history.begin()
+    run.edit({"a": "agent\n"})
+    run.begin_command("b", "c", "d", "new", "moved in")
     history.put({"b": "agent\n", "c": None, "new": "agent\n"})
-    folder.heartbeat_file.touch()
+    time.sleep(0.05)
+    run.folder.heartbeat_file.touch()
     time.sleep(0.05)  # File times are only as fine as the kernel's tick.
     history.put({"d": "mine\n"})
     (history.root.parent / "draft").rename("moved in")

@@ -1,7 +1,8 @@
 import json
-import random
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from ambu.records.github import publish
@@ -9,6 +10,9 @@ from ambu.result import Denial, Result
 
 PIECES = ["`", "```", "````", "~~~", "\n", "\r", " ", "|", "<img src=x>", "[a](b)", "# ", "*", "\\", "\udce9"]
 PIECES += ["status=completed", "\u2028", "<<EOF", "@someone"]
+PIECE_LISTS = st.lists(st.sampled_from(PIECES), max_size=4).map("".join)
+LISTS = ["changed_files", "failing_tests", "known_failures", "flaky_tests", "proved_by", "changed_tests"]
+LISTS += ["undone", "left_alone", "notes"]
 
 
 @pytest.fixture
@@ -40,19 +44,19 @@ def test_a_summary_and_outputs_are_appended(published):
     }
 
 
-def test_untrusted_text_adds_neither_markup_nor_outputs(published):
+@settings(max_examples=50)
+@given(PIECE_LISTS, PIECE_LISTS)
+def test_untrusted_text_adds_neither_markup_nor_outputs(published, before, after):
     def rendered(text):
         words = dict.fromkeys(("answer", "detail", "check", "model", "next_step"), text)
-        summary, outputs = published(changed_files=[text], denied=[Denial("deploy", text)], **words)
+        lists = {name: [text] for name in LISTS}
+        summary, outputs = published(denied=[Denial("deploy", text)], **words, **lists)
         assert json.loads(dict(outputs)["changed_files"]) == [text]
         tokens = [each for block in MarkdownIt().parse(summary) for each in block.children or [block]]
         markup = [(each.type, each.content if each.type == "text" else "") for each in tokens]
         return markup, [name for name, _ in outputs]
 
-    chance, clean = random.Random(0), rendered("x")
-    for _ in range(50):
-        pieces = [*chance.choices(PIECES, k=8), "x"]
-        assert rendered("".join(chance.sample(pieces, len(pieces)))) == clean
+    assert rendered(f"{before}x{after}") == rendered("x")
 
 
 def test_an_unwritable_file_costs_only_a_warning(tmp_path, monkeypatch, capsys):

@@ -1,9 +1,9 @@
 import json
-import random
 
 import pytest
 from filelock import FileLock
 
+from ambu.records.model import FORMAT
 from ambu.result import Tokens
 from tests.records.stored import History
 
@@ -77,9 +77,9 @@ def test_a_damaged_record_hides_no_others(history, agentctl):
     sound, broken = history.add(), history.add()
     (sound.path.parent / ".DS_Store").touch()
     (sound.path.parent / "20270303-000000-000000").mkdir()
-    original, chance = broken.result_file.read_bytes(), random.Random(0)
+    original = broken.result_file.read_bytes()
     damage = [b"", b"[]", b"null", b"\xff\xfe", b"[" * 100_000, original.replace(b"completed", b"odd")]
-    damage += [original[: chance.randrange(len(original))] for _ in range(10)]
+    damage += [original[:end] for end in range(1, len(original), len(original) // 10)]
     for key in ("status", "rounds", "total_tokens", "cost", "started_at", "format", "denied"):
         damage.append(json.dumps(json.loads(original) | {key: [1]}).encode())
     for content in damage:
@@ -94,7 +94,7 @@ def test_a_damaged_record_hides_no_others(history, agentctl):
 
 
 def test_a_newer_format_asks_for_an_upgrade(history, agentctl):
-    history.add().result_file.write_text('{"format": 2}')
+    history.add().result_file.write_text(json.dumps({"format": FORMAT + 1}))
     assert "Upgrade Ambu" in agentctl("status").stderr
     assert "Upgrade Ambu" in agentctl("show").refusal
 

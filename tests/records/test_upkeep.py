@@ -33,8 +33,10 @@ def test_keep_and_older_than_each_work_alone(history, agentctl):
 
 
 def test_running_interrupted_and_unreadable_runs_stay(history, agentctl):
-    killed = history.add(status="running", record={"writing": True})
-    undone = history.add(status="running", record={"writing": True, "undone": True})
+    killed = history.begin()
+    killed.begin_command()
+    killed, undone = killed.folder, history.add({"a": "1\n"}, status="running")
+    agentctl("undo")
     damaged, running = history.add(), history.add(status="running")
     damaged.result_file.write_text("{")
     with FileLock(running.lock_file):

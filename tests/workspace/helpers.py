@@ -4,6 +4,11 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import mkdtemp
+
+from ambu.workspace.edits import Edit
+from ambu.workspace.files import Files
+from ambu.workspace.store import EMPTY, Store
 
 ODD_NAMES = [
     "sp ace",
@@ -26,14 +31,23 @@ def git(folder, *args, stdin=None):
 
 
 def write(root, files):
+    """None deletes a file."""
     for name, content in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        if content is None:
+            (root / name).unlink()
+        else:
+            (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
-def repository(root, files):
+def fresh(folder):
+    """A new folder in this one. Hypothesis runs all its examples under one set of fixtures."""
+    return Path(mkdtemp(dir=folder)).resolve()
+
+
+def repository(root, files, *options):
     write(root, files)
-    git(root, "init", "-q", "--template=")
+    git(root, "init", "-q", "--template=", "-b", "main", *options)
     git(root, "add", "--force", ".")
     git(root, "commit", "-qm", "Start")
 
@@ -53,8 +67,36 @@ def state(root, *, skip=".git"):
     return found
 
 
-def kinds(snapshots, before, after):
-    return {change.path: change.kind for change in snapshots.changes(before, after)}
+def files_of(root):
+    return Files(root, Store(root), "run")
+
+
+def edits(root, before, after):
+    """What takes the tree from one snapshot to the other."""
+    return [Edit(path, *pair) for path, pair in sorted(Store(root).diff(before, after).items())]
+
+
+def kinds(root, before, after):
+    return {
+        edit.path: "modified" if edit.old and edit.new else "added" if edit.new else "deleted"
+        for edit in edits(root, before, after)
+    }
+
+
+def names(root, snapshot):
+    return sorted(Store(root).diff(EMPTY, snapshot))
+
+
+def content(root, snapshot, path):
+    return Store(root).read(snapshot, f"files/{path}")
+
+
+def put_back(root, before, after):
+    """Returns the paths that were written."""
+    files = files_of(root)
+    return sorted(
+        edit.path for edit in files.replace(edits(root, after, before), files.store.folders(before))
+    )
 
 
 @contextmanager

@@ -1,26 +1,31 @@
 import os
-import random
 import shutil
 
 import pytest
-from ambu.workspace.listing import project_files
-from ambu.workspace.undo import revert
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ambu.errors import AmbuError
 from ambu.paths import state_dir
-from ambu.workspace import capture, scanner
-from ambu.workspace.snapshots import Snapshots
-from tests.workspace.helpers import git, kinds, repository, write
+from ambu.workspace import scanner
+from ambu.workspace import snapshots as limits
+from ambu.workspace.snapshots import Snapshots, project_files
+from tests.workspace.helpers import fresh, git, kinds, names, put_back, repository, write
+
+FOLDERS = ["", "a/", "b/", "a/a/", "a/b/", "b/a/", "a/b/a/"]
+PATTERNS = ["a", "a/", "/a", "a/*", "a/**", "**/b", "b/**/x", "*", "*/", "x", "*.c", "[[:digit:]].c", "x/"]
+RULES = st.lists(
+    st.sampled_from([sign + each for sign in ("", "!") for each in PATTERNS]), min_size=1, max_size=4
+)
 
 
 def covered(root):
-    snapshots = Snapshots(root)
-    return snapshots.files(snapshots.take("run"))
+    return names(root, Snapshots(root).take("run"))
 
 
 @pytest.fixture
 def ten_byte_limit(monkeypatch):
-    monkeypatch.setattr(capture, "MAX_FILE_BYTES", 10)
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 10)
 
 
 def test_outside_git(root):
@@ -31,11 +36,11 @@ def test_outside_git(root):
 
 
 def test_a_virtual_environment_hides_only_its_own_parts(root, snapshots):
-    names = ["pyvenv.cfg", "bin/python", "lib/site.py", "app.py"]
-    write(root, {f"old/{name}": "" for name in names})
+    parts = ["pyvenv.cfg", "bin/python", "lib/site.py", "app.py"]
+    write(root, {f"old/{name}": "" for name in parts})
     snapshots.take("run")
-    write(root, {f"new/{name}": "" for name in names})
-    assert snapshots.files(snapshots.take("run")) == ["new/app.py", "old/app.py"]
+    write(root, {f"new/{name}": "" for name in parts})
+    assert names(root, snapshots.take("run")) == ["new/app.py", "old/app.py"]
 
 
 def test_judging_folders_makes_only_the_ignored_ones(root, monkeypatch):
@@ -52,8 +57,8 @@ def test_the_latest_files_are_those_in_the_store(root, snapshots):
     first = snapshots.take("run")
     (root / "a").rename(root / "d")
     latest = snapshots.take("run")
-    assert snapshots.files(latest) == Snapshots(root).files(latest) == ["b/c", "d"]
-    assert snapshots.files(first) == ["a", "b/c"]
+    assert snapshots.files() == names(root, latest) == ["b/c", "d"]
+    assert names(root, first) == ["a", "b/c"]
 
 
 def test_listing_stores_nothing(root):
@@ -67,12 +72,12 @@ def test_tracked_files_are_covered_though_ignored(root, snapshots):
     repository(root, {".gitignore": "build/\n*.log", "build/a": "1", "a.log": "1", "node_modules/a": "1"})
     write(root, {"build/b": "", "b.log": "", "node_modules/b": ""})
     before = snapshots.take("run")
-    assert snapshots.files(before) == [".gitignore", "a.log", "build/a", "node_modules/a"]
+    assert names(root, before) == [".gitignore", "a.log", "build/a", "node_modules/a"]
     write(root, {"a.log": "2"})
     (root / "build").rename(root / ".tox")
     (root / "build").symlink_to(".tox")
     expected = {"a.log": "modified", "build": "added", "build/a": "deleted"}
-    assert kinds(snapshots, before, snapshots.take("run")) == expected
+    assert kinds(root, before, snapshots.take("run")) == expected
 
 
 def test_a_subfolder_obeys_the_rules_above_it(root, home):
@@ -115,29 +120,12 @@ def test_worktrees_submodules_and_nested_repositories(root, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 25))])
-def test_ignores_what_git_ignores(root, seed):
-    chance = random.Random(seed)
-    folders = ["", "a/", "b/", "a/a/", "a/b/", "b/a/", "a/b/a/"]
-    patterns = [
-        "a",
-        "a/",
-        "/a",
-        "a/*",
-        "a/**",
-        "**/b",
-        "b/**/x",
-        "*",
-        "*/",
-        "x",
-        "*.c",
-        "[[:digit:]].c",
-        "x/",
-    ]
-    write(root, {folder + name: "" for folder in folders for name in ("x", "1.c", "y.c")})
-    for folder in chance.sample(folders, 4):
-        rules = [chance.choice(["", "!"]) + pattern for pattern in chance.sample(patterns, 4)]
-        write(root, {f"{folder}.gitignore": "\n".join(rules)})
+@settings(max_examples=25)
+@given(st.dictionaries(st.sampled_from(FOLDERS), RULES, min_size=2, max_size=4))
+def test_ignores_what_git_ignores(tmp_path, rules):
+    root = fresh(tmp_path)
+    write(root, {folder + name: "" for folder in FOLDERS for name in ("x", "1.c", "y.c")})
+    write(root, {f"{folder}.gitignore": "\n".join(lines) for folder, lines in rules.items()})
     git(root, "init", "-q")
     assert project_files(root) == sorted(git(root, "ls-files", "-o", "--exclude-standard").decode().split())
 
@@ -150,23 +138,24 @@ def test_edited_rules_neither_hide_nor_expose(root, snapshots):
     write(root, {".gitignore": "draft", ".git/info/exclude": "one", "new/.gitignore": "*"})
     write(root, dict.fromkeys(["draft", "one", "new/two", "tests/pyvenv.cfg", "tests/bin/three"], "2"))
     after = snapshots.take("run")
-    assert list(kinds(snapshots, before, after)) == [
+    assert list(kinds(root, before, after)) == [
         *(".gitignore", "draft", "new/.gitignore", "new/two", "one", "tests/bin/three", "tests/pyvenv.cfg")
     ]
     resumed = Snapshots(root)
     resumed.resume(before)
     assert resumed.take("run") == after
-    snapshots.restore(before, [".env", "one"], label="run")
+    put_back(root, before, after)
     assert (root / ".env").exists()
     assert not (root / "one").exists()
 
 
-def test_a_snapshot_under_other_rules_never_makes_a_users_file_look_new(root, snapshots):
+def test_a_later_process_never_takes_a_users_ignored_file_for_new(root, snapshots):
     write(root, {".gitignore": "secrets/", "secrets/key": "key"})
     before = snapshots.take("run")
     write(root, {".gitignore": ""})
     later = Snapshots(root)
-    assert revert(later, before, later.take("run"), label="undo").paths == [".gitignore"]
+    later.resume(before)
+    assert put_back(root, before, later.take("run")) == [".gitignore"]
     assert (root / "secrets/key").exists()
 
 
@@ -175,9 +164,9 @@ def test_a_file_keeps_its_side_of_the_size_limit(root, snapshots):
     repository(root, {"shrinks": "x" * 11, "grows": "x"})
     before = snapshots.take("run")
     write(root, {"shrinks": "x", "grows": "x" * 11, "new": "x" * 11})
-    assert kinds(snapshots, before, snapshots.take("run")) == {"grows": "modified"}
-    assert snapshots.left_out(before) == ["shrinks"]
-    Snapshots(root).restore(before, ["shrinks", "grows", "new"], label="undo")
+    assert kinds(root, before, snapshots.take("run")) == {"grows": "modified"}
+    assert snapshots.oversized == ["shrinks"]
+    put_back(root, before, snapshots.take("run"))
     assert [(root / name).read_text() for name in ("shrinks", "grows", "new")] == ["x", "x", "x" * 11]
 
 
@@ -197,15 +186,16 @@ def test_an_unreadable_file_is_left_alone(root, snapshots, monkeypatch):
         patched.setattr(os, "scandir", refusing(os.scandir))
         before = snapshots.take("run")
     write(root, {"locked": "2", "closed/file": "2"})
-    assert snapshots.files(before) == snapshots.files(snapshots.take("run")) == ["file"]
-    assert snapshots.left_out(before) == ["closed/", "locked"]
+    assert names(root, before) == names(root, snapshots.take("run")) == ["file"]
+    assert snapshots.oversized == ["locked"]
+    assert snapshots.uncovered(["file", "locked", "closed/new"]) == {"locked", "closed/new"}
 
 
 def test_the_state_folder_may_lie_in_the_workspace(root, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(root / "state"))
     write(root, {"state/mine": ""})
     snapshots = Snapshots(root)
-    assert snapshots.files(snapshots.take("run")) == snapshots.files(snapshots.take("run")) == ["state/mine"]
+    assert names(root, snapshots.take("run")) == names(root, snapshots.take("run")) == ["state/mine"]
 
 
 def test_a_folder_swapped_for_a_link_is_not_followed(root, snapshots, tmp_path):
@@ -213,10 +203,10 @@ def test_a_folder_swapped_for_a_link_is_not_followed(root, snapshots, tmp_path):
     before = snapshots.take("run")
     shutil.move(root / "folder", tmp_path / "moved")
     (root / "folder").symlink_to(tmp_path / "moved")
-    assert kinds(snapshots, before, snapshots.take("run")) == {"folder": "added", "folder/file": "deleted"}
+    assert kinds(root, before, snapshots.take("run")) == {"folder": "added", "folder/file": "deleted"}
 
 
-@pytest.mark.parametrize(("module", "limit"), [(scanner, "MAX_PATHS"), (capture, "MAX_TOTAL_BYTES")])
+@pytest.mark.parametrize(("module", "limit"), [(scanner, "MAX_PATHS"), (limits, "MAX_TOTAL_BYTES")])
 def test_a_huge_workspace_is_refused(root, snapshots, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 2)
     write(root, dict.fromkeys("abc", "1"))

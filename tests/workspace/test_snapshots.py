@@ -6,8 +6,21 @@ import pytest
 
 from ambu.errors import AmbuError
 from ambu.workspace import scanner
+from ambu.workspace.patches import patch
 from ambu.workspace.snapshots import Snapshots
-from tests.workspace.helpers import ODD_NAMES, git, kinds, repository, state, write
+from tests.workspace.helpers import (
+    ODD_NAMES,
+    content,
+    edits,
+    files_of,
+    git,
+    kinds,
+    names,
+    put_back,
+    repository,
+    state,
+    write,
+)
 
 
 def test_changes_files_and_read(root, snapshots):
@@ -19,10 +32,10 @@ def test_changes_files_and_read(root, snapshots):
     after = snapshots.take("run")
 
     expected = {"edited": "modified", "new/file": "added", "old/gone": "deleted", "private": "modified"}
-    assert kinds(snapshots, before, after) == kinds(Snapshots(root), before, after) == expected
-    assert snapshots.files(after) == ["edited", "kept", "new/file", "private"]
-    assert [snapshots.read(side, "edited") for side in (before, after)] == [b"1", b"2"]
-    assert {snapshots.read(after, path) for path in ("old/gone", "new", "new/", "../coverage", "")} == {None}
+    assert kinds(root, before, after) == expected
+    assert names(root, after) == ["edited", "kept", "new/file", "private"]
+    assert [content(root, side, "edited") for side in (before, after)] == [b"1", b"2"]
+    assert {content(root, after, path) for path in ("old/gone", "new", "new/", "../coverage", "")} == {None}
 
 
 def test_the_same_content_has_the_same_id(root, snapshots):
@@ -31,7 +44,7 @@ def test_the_same_content_has_the_same_id(root, snapshots):
     assert snapshots.take("run") != empty
     (root / "file").unlink()
     assert snapshots.take("run") == Snapshots(root).take("other") == empty
-    assert snapshots.files(empty) == []
+    assert names(root, empty) == []
 
 
 @pytest.mark.slow
@@ -39,7 +52,7 @@ def test_odd_names(root, snapshots):
     files = {f"{name}/{name}": os.fsencode(name) for name in ODD_NAMES}
     write(root, {".gitignore": "*.log", **files})
     snapshot = snapshots.take("run")
-    assert {path: snapshots.read(snapshot, path) for path in files} == files
+    assert {path: content(root, snapshot, path) for path in files} == files
 
 
 @pytest.mark.parametrize("pause", [0, 0.06], ids=["same tick", "stamp trusted"])
@@ -51,7 +64,7 @@ def test_sees_an_edit_that_keeps_size_and_mtime(root, snapshots, pause, same_obj
     snapshots.take("run")
     write(root, {"file": "2"})
     os.utime(root / "file", (1, 1))
-    assert snapshots.read((snapshots if same_object else Snapshots(root)).take("run"), "file") == b"2"
+    assert content(root, (snapshots if same_object else Snapshots(root)).take("run"), "file") == b"2"
 
 
 def test_bytes_are_kept_whatever_git_is_told(root, snapshots, home, tmp_path, monkeypatch):
@@ -74,7 +87,7 @@ def test_bytes_are_kept_whatever_git_is_told(root, snapshots, home, tmp_path, mo
 
     before = snapshots.take("run")
     write(root, dict.fromkeys(files, "2"))
-    snapshots.restore(before, files, label="run")
+    put_back(root, before, snapshots.take("run"))
 
     assert {path: (root / path).read_bytes() for path in files} == files
     assert state(root / ".git") == git_state
@@ -86,7 +99,7 @@ def test_outlives_the_users_repository(root, snapshots):
     before = snapshots.take("run")
     shutil.rmtree(root / ".git")
     (root / "file").unlink()
-    Snapshots(root).restore(before, ["file"], label="undo")
+    put_back(root, before, snapshots.take("run"))
     assert (root / "file").read_text() == "committed"
 
 
@@ -95,7 +108,7 @@ def test_skips_a_fifo_and_a_file_that_vanishes(root, snapshots, monkeypatch):
     os.mkfifo(root / "pipe")
     scan = scanner.Scanner.scan
     monkeypatch.setattr(scanner.Scanner, "scan", lambda self: (scan(self), (root / "fleeting").unlink())[0])
-    assert snapshots.files(snapshots.take("run")) == ["file"]
+    assert names(root, snapshots.take("run")) == ["file"]
 
 
 def test_an_interrupted_take_spoils_no_later_one(root, snapshots, monkeypatch):
@@ -110,24 +123,7 @@ def test_an_interrupted_take_spoils_no_later_one(root, snapshots, monkeypatch):
         patched.setattr("ambu.workspace.store.Writer.commit", interrupt)
         snapshots.take("run")
     expected = {".gitignore": "modified", "file": "modified", "new": "added"}
-    assert kinds(snapshots, before, snapshots.take("run")) == expected
-
-
-def test_overlay_takes_only_the_named_paths(root, snapshots):
-    write(root, {"a": "1", "b": "1", "gone": "1", "swap": "1"})
-    base = snapshots.take("run")
-    (root / "gone").unlink()
-    (root / "swap").unlink()
-    write(root, {"a": "2", "b": "2", "swap/inner": "2"})
-    source = snapshots.take("run")
-    workspace = state(root)
-
-    mixed = snapshots.overlay(base, source, ["a", "gone", "swap/inner", "nowhere"], label="run")
-
-    expected = {"a": "modified", "gone": "deleted", "swap": "deleted", "swap/inner": "added"}
-    assert kinds(snapshots, base, mixed) == expected
-    assert snapshots.overlay(base, source, [], label="run") == base
-    assert state(root) == workspace
+    assert kinds(root, before, snapshots.take("run")) == expected
 
 
 @pytest.mark.parametrize("apply_from", ["sub dir", "."])
@@ -139,8 +135,9 @@ def test_a_subfolders_patch_applies_there_and_at_the_top(root, apply_from):
     before = snapshots.take("run")
     write(workspace, {"text": "2\r\n", "binary": b"\0\2", "new": "diff --git a/x b/x\n"})
     expected = state(root)
-    after = snapshots.restore(before, ["text", "binary", "new"], label="run")
-    git(root / apply_from, "apply", stdin=snapshots.patch(before, after))
+    after = snapshots.take("run")
+    put_back(workspace, before, after)
+    git(root / apply_from, "apply", stdin=patch(files_of(workspace), edits(workspace, before, after)))
     assert state(root) == expected
 
 
@@ -151,8 +148,21 @@ def test_a_patch_of_some_paths(root, snapshots):
     (root / "a").symlink_to("b")
     write(root, {"b": "2\n", "c": "3\n"})
     after = snapshots.take("run")
-    assert git(root, "apply", "--numstat", stdin=snapshots.patch(before, after, ["b"])) == b"1\t1\tb\n"
-    assert snapshots.patch(before, after, []) == snapshots.patch(after, after) == b""
+    files, (_, of_b, _) = files_of(root), edits(root, before, after)
+    assert git(root, "apply", "--numstat", stdin=patch(files, [of_b])) == b"1\t1\tb\n"
+    assert patch(files, []) == b""
+
+
+@pytest.mark.parametrize("hash_name", ["sha1", "sha256"])
+def test_a_binary_patch_applies_whatever_hash_the_repository_uses(root, snapshots, hash_name):
+    repository(root, {"edited": b"\0\1", "gone": b"\0\2", "text": "1\n"}, f"--object-format={hash_name}")
+    start, before = state(root), snapshots.take("run")
+    write(root, {"edited": b"\0\3", "gone": None, "new": b"\0\4", "text": "2\n"})
+    end, text = state(root), patch(files_of(root), edits(root, before, snapshots.take("run")))
+    git(root, "apply", "--reverse", stdin=text)
+    assert state(root) == start
+    git(root, "apply", stdin=text)
+    assert state(root) == end
 
 
 def test_a_missing_workspace_or_git_is_one_clear_line(root, snapshots, monkeypatch):

@@ -7,7 +7,7 @@ from ambu.errors import AmbuError
 from ambu.paths import state_dir
 from ambu.workspace import store
 from ambu.workspace.snapshots import Snapshots
-from tests.workspace.helpers import git, python, size_of, write
+from tests.workspace.helpers import content, files_of, git, names, python, size_of, write
 
 NOISE = random.Random(0).randbytes(200_000)
 PRELUDE = """
@@ -24,7 +24,7 @@ def test_is_private_versioned_and_a_sound_repository(root, snapshots):
     assert stat.S_IMODE(path.stat().st_mode) == 0o700
     git(path, "fsck", "--no-progress")
     (path / "format").write_text("99")
-    for action in (lambda: snapshots.take("run"), lambda: Snapshots(root).files(snapshot)):
+    for action in (lambda: snapshots.take("run"), lambda: names(root, snapshot)):
         with pytest.raises(AmbuError, match="Another version"):
             action()
 
@@ -34,33 +34,42 @@ def test_forget_frees_space_and_spares_other_labels(root, snapshots):
     old = snapshots.take("old")
     (root / "bulky").unlink()
     new = snapshots.take("new")
-    snapshots.forget(["old", "unknown"])
+    store.Store(root).forget(["old", "unknown"])
     assert size_of(state_dir()) < 10_000
-    assert snapshots.read(new, "shared") == b"1"
+    assert content(root, new, "shared") == b"1"
     with pytest.raises(AmbuError, match="pruned"):
-        snapshots.read(old, "shared")
+        content(root, old, "shared")
 
-    Snapshots(root).forget(["new"])
+    store.Store(root).forget(["new"])
     assert not list(state_dir().rglob("*.pack"))
-    assert snapshots.read(snapshots.take("later"), "shared") == b"1"
+    assert content(root, snapshots.take("later"), "shared") == b"1"
 
 
 def test_an_unchanged_workspace_is_kept_under_each_label(root, snapshots):
     write(root, {"file": "1"})
     snapshots.take("one")
     snapshot = snapshots.take("two")
-    snapshots.forget(["one"])
-    assert snapshots.read(snapshot, "file") == b"1"
+    store.Store(root).forget(["one"])
+    assert content(root, snapshot, "file") == b"1"
+
+
+def test_single_versions_stay_as_long_as_their_label(root, snapshots):
+    kept = files_of(root).add(b"kept", None)
+    snapshots.take("other")
+    store.Store(root).forget(["other"])
+    assert store.Store(root).content(kept) == b"kept"
+    store.Store(root).forget(["run"])
+    assert not list(state_dir().rglob("*.pack"))
 
 
 def test_packs_do_not_pile_up(root, snapshots, monkeypatch):
     monkeypatch.setattr(store, "_MAX_PACKS", 2)
     taken = {}
-    for content in (b"1", b"2", b"3", b"4"):
-        write(root, {"file": content})
-        taken[content] = snapshots.take("run")
+    for text in (b"1", b"2", b"3", b"4"):
+        write(root, {"file": text})
+        taken[text] = snapshots.take("run")
     assert len(list(state_dir().rglob("*.pack"))) <= 3
-    assert all(snapshots.read(snapshot, "file") == content for content, snapshot in taken.items())
+    assert all(content(root, snapshot, "file") == text for text, snapshot in taken.items())
 
 
 def test_an_unusable_state_folder(root, tmp_path, monkeypatch):
@@ -83,7 +92,7 @@ except store.AmbuError as error:
     with python(PRELUDE + code, root) as process:
         assert "Cannot save a snapshot" in process.stdout.read()
     assert size_of(state_dir()) < 10_000
-    assert snapshots.read(snapshots.take("run"), "bulky0") == NOISE
+    assert content(root, snapshots.take("run"), "bulky0") == NOISE
 
 
 @pytest.mark.slow
@@ -92,4 +101,4 @@ def test_a_killed_take_blocks_nothing(root, snapshots, stage):
     write(root, {"bulky": NOISE})
     with python(f"{PRELUDE}{stage} = lambda *_: os.kill(os.getpid(), 9)\ntake('run')", root) as process:
         assert process.wait() == -9
-    assert snapshots.read(snapshots.take("run"), "bulky") == NOISE
+    assert content(root, snapshots.take("run"), "bulky") == NOISE
