@@ -1,8 +1,10 @@
 """The commands that a check is made of, as far as its text and its task files show them."""
 
+import ast
 import glob
 import os
 import shlex
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -164,8 +166,10 @@ class StepReader:
         source = self._text(file) if file else ""
         self.code += regex.findall(r"\bexcept\b|\bwarn=True", source)
         lines = python_commands(source, names)
+        own_lines = _straight_commands(source, names) if tool == "inv" else 0
+        lines = [*lines[own_lines:], *lines[:own_lines]]  # The rest are its pre-tasks'.
         steps = [step for line in lines for step in self.steps(line, cwd, depth)]
-        if len(lines) > 1 and any(step.kind != "test" for step in steps):
+        if len(lines) > 1 and not own_lines and any(step.kind != "test" for step in steps):
             # The order of a task's commands is not known, so any of them may come before the tests or after.
             steps = [*sorted(steps, key=lambda step: ("lint", "other", "sessions", "test").index(step.kind))]
             steps.append(replace(steps[0], line="") if steps[-1].kind == "lint" else Step(""))
@@ -198,6 +202,19 @@ class StepReader:
         for start, end in sorted(spans, reverse=True):
             source = source[:start] + b"true" + source[end:]
         return source.decode()
+
+
+def _straight_commands(source: str, names: Sequence[str]) -> int:
+    """How many commands an invoke task runs, if it does nothing but run them one after another."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            (task,) = (node for node in ast.parse(source).body if [getattr(node, "name", "")] == list(names))
+    except (SyntaxError, ValueError):
+        return 0
+    if not isinstance(task, ast.FunctionDef) or any("post=" in ast.unparse(d) for d in task.decorator_list):
+        return 0
+    body = task.body[bool(ast.get_docstring(task)) :]
+    return len(body) if all(regex.match(r"\w+\.run\([^)]", ast.unparse(line)) for line in body) else 0
 
 
 def leaves(steps: Sequence[Step]) -> Iterator[Step]:

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ambu.failures.model import Counts
-from ambu.failures.readers import read
-from ambu.failures.text import joined, plain
 
 
 @dataclass(frozen=True)
@@ -50,8 +48,3 @@ def merged(parts: Sequence[Outcomes]) -> Outcomes:
         names_all=all(part.names_all for part in parts),
         complete=all(part.complete for part in parts),
     )
-
-
-def read_outcomes(stdout: str | bytes, stderr: str | bytes) -> Outcomes:
-    reading = read(joined(plain(stdout), plain(stderr)))
-    return Outcomes(reading.counts, frozenset(reading.passed), frozenset(reading.skipped), reading.has_report)

@@ -47,6 +47,21 @@ def test_scripts_that_call_each_other_are_followed(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("options", "body", "expected"),
+    [
+        ("", "c.run('mypy'); c.run('pytest')", ["lint", "test"]),
+        ("pre=[lint]", "c.run('pytest')", ["lint", "test"]),
+        ("", "c.run('pytest'); c.run('mypy')", ["test", "lint"]),
+        ("post=[lint]", "c.run('pytest')", ["lint", "test", "other"]),
+        ("", "c.run('pytest'); lint(c)", ["lint", "test", "other"]),
+    ],
+)
+def test_an_invoke_task_ends_with_its_tests_only_if_that_is_sure(tmp_path, options, body, expected):
+    tasks = f"@task\ndef lint(c): c.run('ruff check')\n@task({options})\ndef test(c): {body}"
+    assert kinds("inv test", write(tmp_path, {"tasks.py": tasks})) == expected
+
+
+@pytest.mark.parametrize(
     ("command", "output", "expected"),
     [
         ("ruff check --fix . && pytest", "", True),

@@ -1,7 +1,8 @@
-import random
 import shlex
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ambu.checks.recursion import refuse_recursion
 from ambu.checks.targets import MAX_BYTES, parse_target
@@ -54,12 +55,10 @@ def test_a_malformed_target_is_one_line_of_error(text):
         parse_target(text)
 
 
-def test_quoted_words_come_back_unchanged():
-    rng = random.Random(1)
-    for _ in range(500):
-        name, *words = ["x" + "".join(rng.choices("a '\"$()\\é-", k=rng.randrange(6))) for _ in range(4)]
-        target = parse_target(f"{rng.choice(['nox', 'inv'])}:{shlex.join([name, *words])}")
-        assert (target.name, target.arguments) == (name, tuple(words))
+@given(st.sampled_from(["nox", "inv"]), st.lists(st.text("a '\"$()\\é-").map("x{}".format), min_size=1))
+def test_quoted_words_come_back_unchanged(tool, words):
+    target = parse_target(f"{tool}:{shlex.join(words)}")
+    assert [target.name, *target.arguments] == words
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 import random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ambu.failures.analysis import Counts, combine
 from ambu.failures.digest import LIMIT, excerpt
@@ -59,11 +61,11 @@ def test_the_digest_counts_the_failures_that_it_leaves_out():
     assert f"Left out: {99 - digest.count('* Oops')} more failures" in digest
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_an_excerpt_keeps_to_its_limit(seed):
-    chance = random.Random(seed)
-    text = "\n".join(chance.choice(["error ", "fine ", "x"]) * chance.randrange(300) for _ in range(40))
-    limit = chance.randrange(3000)
+@given(
+    st.lists(st.tuples(st.sampled_from(["error ", "fine ", "x"]), st.integers(0, 300))), st.integers(0, 3000)
+)
+def test_an_excerpt_keeps_to_its_limit(lines, limit):
+    text = "\n".join(word * times for word, times in lines)
     assert len(excerpt(text, limit)) <= limit
 
 

@@ -2,6 +2,8 @@ import random
 import tracemalloc
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ambu.failures.capture import CAP, Capture, bounded
 from tests.failures.captures import of_output
@@ -41,11 +43,10 @@ def test_a_flood_of_errors_does_not_crowd_out_a_rare_one():
     assert "KeyError: 'rare'" in captured(flood, b"KeyError: 'rare'\n", flood)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_where_writes_end_makes_no_difference(seed):
-    chance = random.Random(seed)
+@settings(max_examples=5)
+@given(st.lists(st.integers(0, 2 * len(ROWS)), min_size=1).map(sorted))
+def test_where_writes_end_makes_no_difference(cuts):
     stream = ROWS + b"error: one\n" + ROWS
-    cuts = sorted(chance.sample(range(len(stream)), 200))
     chunks = (stream[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True))
     assert captured(*chunks) == bounded(stream.decode())
 

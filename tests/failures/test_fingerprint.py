@@ -1,7 +1,8 @@
-import random
 import uuid
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ambu.failures.noise import Role, denoise
 from tests.failures.captures import CAPTURES, analyzed, of_output, pytest_report
@@ -29,9 +30,9 @@ def test_a_repeat_is_recognised_and_a_change_is_not(name):
     assert first != analyzed(f"{name} changed").fingerprint
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_noise_never_counts_and_a_value_always_does(seed):
-    chance = random.Random(seed)
+@settings(max_examples=20)
+@given(st.randoms(use_true_random=True))
+def test_noise_never_counts_and_a_value_always_does(chance):
     noises = chance.sample(NOISES, 3)
 
     def fingerprint(value):

@@ -1,9 +1,11 @@
-import random
-
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ambu.failures.analysis import Counts
-from ambu.failures.outcomes import Outcomes, read_outcomes
+from ambu.failures.outcomes import Outcomes
+from ambu.failures.readers import read
+from ambu.failures.text import joined, plain
 from tests.failures.captures import CAPTURES, analyzed, of_output
 
 
@@ -138,21 +140,26 @@ def test_no_runner_no_counts():
     assert read_outcomes("ok  \texample.com/m\t0.01s\n", "") == Outcomes(runs_tests=True)
 
 
+LINES = {name: (row["stdout"] + row["stderr"]).split("\n") for name, row in CAPTURES.items()}
+
+
 @pytest.mark.slow
-def test_mangled_output_never_raises():
-    chance = random.Random(3)
-    pool = [line for row in CAPTURES.values() for line in (row["stdout"] + row["stderr"]).split("\n")]
-    for name, row in CAPTURES.items():
-        lines = (row["stdout"] + row["stderr"]).split("\n")
-        for _ in range(5):
-            at = chance.randrange(len(lines))
-            lines[at] = chance.choice(
-                [chance.choice(pool), lines[at][: chance.randrange(40)], lines[at] * 50]
-            )
-            failure = analyzed(name, stdout="\n".join(lines), stderr="")
-            assert len(failure.fingerprint) == 16
-            assert 0 < len(failure.digest) <= 6000
+@settings(max_examples=500)
+@given(st.sampled_from(sorted(LINES)), st.sampled_from(sorted(LINES)), st.data())
+def test_mangled_output_never_raises(name, other, data):
+    lines = list(LINES[name])
+    for at in data.draw(st.lists(st.integers(0, len(lines) - 1), min_size=1, max_size=5, unique=True)):
+        cut = lines[at][: data.draw(st.integers(0, 40))]
+        lines[at] = data.draw(st.sampled_from([cut, lines[at] * 50]) | st.sampled_from(LINES[other]))
+    failure = analyzed(name, stdout="\n".join(lines), stderr="")
+    assert len(failure.fingerprint) == 16
+    assert 0 < len(failure.digest) <= 6000
 
 
 def outcomes_of(name):
     return read_outcomes(CAPTURES[name]["stdout"], CAPTURES[name]["stderr"])
+
+
+def read_outcomes(stdout, stderr):
+    reading = read(joined(plain(stdout), plain(stderr)))
+    return Outcomes(reading.counts, frozenset(reading.passed), frozenset(reading.skipped), reading.has_report)
