@@ -11,7 +11,7 @@ from tree_sitter import Node
 from ambu.syntax import PYTHON, parse
 
 LONG_BLOCK = 80
-"""Outside Python, a block of more lines is cut into the functions that it holds, as a UMD wrapper must be."""
+"""Outside Python, a longer block that is mostly functions is cut into them, as a UMD wrapper must be."""
 _DEEPEST = 6
 _DOCSTRING_KEPT = 4
 _BODIES = {"block", "class_body", "statement_block", "object"}
@@ -143,7 +143,7 @@ def _members(path: str, lines: list[str], block: _Block, heading: int, opening: 
     else:
         inner = _indented(lines, heading + 1, block.last - 1)
     inner = [each for each in inner if each.first > heading]
-    if is_group:
+    if is_group or block.last - block.first > 4 * LONG_BLOCK:
         return inner
     held = sum(each.last - each.first + 1 for each in inner if _FUNCTION.search(lines[each.first - 1][:200]))
     return inner if 2 * held > block.last - block.first else []

@@ -25,7 +25,7 @@ ALWAYS_FIRST = 3
 FINDINGS_QUOTED = 8
 MOST_NAMED = 10
 ROOM_FOR_NAMES = 600
-WORTH_QUOTING = 0.006
+WORTH_QUOTING = 0.008
 """The chance of holding the fault that makes 1,000 more characters worth sending."""
 WORTH_NAMING = 0.002
 _PER_PIECE = 300  # One more function to think about costs more than its characters.

@@ -19,7 +19,7 @@ import regex
 from ambu.leads.outline import outline
 from ambu.scripted import call, say
 from tests.benchmarks.bench import scratch_project
-from tests.benchmarks.loop import GOAL, plain_loop
+from tests.benchmarks.loop import GOAL, THINKING, plain_loop
 from tests.tools import installed
 
 # Each release, with the folder of its package and its tests.
@@ -31,6 +31,27 @@ PROJECTS = {
 CHECK = "python -m pytest -q -p no:cacheprovider -o addopts= -o pythonpath={folder} {tests}"
 FAULTS_EACH = 6
 SWAPS = {" == ": " != ", " + 1": " - 1", " and ": " or ", " is not ": " is ", " < ": " >= ", "if not ": "if "}
+
+# `agentctl`, which also prints the share of its time that went on leads.
+TIMED = """
+import sys, time
+started, spent = time.perf_counter(), []
+from ambu.cli import execute
+from ambu.loop import briefing, rounds
+
+def timed(function):
+    def call(*args, **kwargs):
+        before = time.perf_counter()
+        result = function(*args, **kwargs)
+        spent.append(time.perf_counter() - before)
+        return result
+    return call
+
+rounds.traced, briefing.find_leads = timed(rounds.traced), timed(briefing.find_leads)
+code = execute(sys.argv[1:])
+print(sum(spent) / (time.perf_counter() - started - sum(spent)))
+sys.exit(code)
+"""
 
 
 class Fault(NamedTuple):
@@ -127,7 +148,7 @@ def repair(project, fault, loop):
     ]
 
 
-def compare(project, release, count):
+def compare(project, release, count, added):
     package, tests = PROJECTS[release]
     shutil.rmtree(project.root)
     shutil.copytree(source_of(release), project.root)
@@ -138,8 +159,9 @@ def compare(project, release, count):
     random.Random(release).shuffle(faults)
 
     def with_ambu():
-        finished = project.run("agentctl", "do", GOAL, "--check", check)
+        finished = project.run(sys.executable, "-P", "-c", TIMED, "do", GOAL, "--check", check, "--no-memory")
         assert finished.code == 0, finished
+        added.append(float(finished.stdout.split()[-1]))
 
     for fault in faults:
         plant(project, fault)
@@ -162,14 +184,16 @@ def report(name, repairs):
 
 
 def main(count=FAULTS_EACH):
-    with scratch_project() as project:
-        results = [result for release in PROJECTS for result in compare(project, release, count)]
+    added = []
+    with scratch_project(THINKING) as project:
+        results = [result for release in PROJECTS for result in compare(project, release, count, added)]
     plain, ambu, requests = zip(*results, strict=True)
     report("Plain", plain)
     report("Ambu", ambu)
     ratios = [each.sent / ours.sent for each, ours in zip(plain, ambu, strict=True)]
     in_all = sum(each.sent for each in plain) / sum(each.sent for each in ambu)
     print(f"Fewer bytes: {in_all:.1f}x in all, median {statistics.median(ratios):.1f}x")
+    print(f"Leads add to a run: median {statistics.median(added):.1%}, at most {max(added):.1%}")
     tools, system = (len(json.dumps(part)) for part in (requests[0]["tools"], requests[0]["messages"][0]))
     print(f"Each of Ambu's requests also holds {tools:,} bytes of tools and {system:,} of system prompt.")
 
