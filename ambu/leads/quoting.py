@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
+import regex
+
 from ambu.guard.redaction import MARK
 from ambu.leads.outline import Piece
 from ambu.leads.sources import Sources
@@ -57,7 +59,9 @@ class Page:
         new = {n: f"{n}: {_cut(lines[n - 1])}" for n in numbers if n <= len(lines) and n not in chosen}
         gaps = sum(number - 1 not in new and number - 1 not in chosen for number in new)
         cost = sum(map(len, new.values())) + len(new) + _PER_GAP * gaps
-        cost += 0 if chosen else len(path) + _PER_FILE
+        if not chosen:  # Its fences must be longer than any run of backticks in it.
+            fence = max(map(len, regex.findall("`+", self._sources.text(path))), default=0)
+            cost += len(path) + _PER_FILE + 2 * min(fence, LONGEST_LINE)
         if new and cost <= self.room:
             self.room -= cost
             self._chosen[path] = chosen | new

@@ -25,6 +25,8 @@ ALWAYS_FIRST = 3
 FINDINGS_QUOTED = 8
 MOST_NAMED = 10
 ROOM_FOR_NAMES = 600
+ROOM_FOR_GUESSES = 4000
+"""When the failure points at no test and no line."""
 WORTH_QUOTING = 0.008
 """The chance of holding the fault that makes 1,000 more characters worth sending."""
 WORTH_NAMING = 0.002
@@ -45,18 +47,22 @@ def find_leads(
     room: int,
     redact: Callable[[str], str],
     goal: str = "",
+    check: str = "",
     trace: Trace | None = None,
     last_passed: float | None = None,
 ) -> Leads:
-    """They take at most `room` characters. `last_passed` is when the check last did, as a Unix time."""
+    """They take at most `room` characters. `last_passed` is the Unix time when the check was last green."""
+    tests = failing_tests(sources, failure)
+    if not (tests or failure.sites):
+        room = min(room, ROOM_FOR_GUESSES)
     page = Page(sources, room - ROOM_FOR_NAMES, redact)
     if failure.sites and failure.tests and all(map(is_finding, failure.tests)):
         for site in failure.sites[:FINDINGS_QUOTED]:
             page.add_around(*site)
         return Leads(page.quotes())
 
-    tests = failing_tests(sources, failure)
-    evidence, chances = _weigh(sources, failure, tests, goal, trace or Trace(), last_passed)
+    mentioned = sources.named_in(goal if tests else f"{goal}\n{check}\n{failure.digest}")
+    evidence, chances = _weigh(sources, failure, tests, mentioned, goal, trace or Trace(), last_passed)
     _quote_tests(page, tests, failure)
     quoted = set()
     for path, line in failure.sites[:FRAMES_QUOTED]:
@@ -81,17 +87,18 @@ def find_leads(
 
 
 def _weigh(
-    sources: Sources, failure: Failure, tests: list[Piece], goal: str, trace: Trace, last_passed: float | None
+    sources: Sources,
+    failure: Failure,
+    tests: list[Piece],
+    mentioned: list[str],
+    goal: str,
+    trace: Trace,
+    last_passed: float | None,
 ) -> tuple[Evidence, dict[Piece, float]]:
     commits = recent.commits_to_compare(sources.root, last_passed)
     ran = trace.files_run_by(test.id for test in failure.tests)
-    starts = [
-        *(test.path for test in tests),
-        *(path for path, _ in failure.sites),
-        *sources.named_in(f"{goal}\n{failure.digest}" if not tests else goal),
-        *ran,
-    ]
-    paths = list(sources.reached_from(starts, steps=1 if ran else 4))
+    starts = [*(test.path for test in tests), *(path for path, _ in failure.sites), *mentioned, *ran]
+    paths = sources.reached_from(starts, steps=1 if ran else 4)
     for commit in commits:
         paths += filter(sources.files.__contains__, recent.changed_files(sources.root, commit))
     pieces = [piece for path in dict.fromkeys(paths) for piece in sources.pieces(path) if piece not in tests]
@@ -117,5 +124,5 @@ def _quote_tests(page: Page, tests: list[Piece], failure: Failure) -> None:
 def _names(pieces: list[Piece], room: int, redact: Callable[[str], str]) -> Iterator[str]:
     for piece in pieces[:MOST_NAMED]:
         name = redact(f"{piece.path}:{piece.heading} {piece.title}".strip())
-        if (room := room - len(name) - 1) > 0:
+        if (room := room - len(name) - 2 * name.count("`") - 1) > 0:
             yield name

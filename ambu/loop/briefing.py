@@ -1,7 +1,7 @@
 """What the agent is told. What every round shares comes first, so that providers can cache it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import regex
 
@@ -75,12 +75,11 @@ def brief(
         room=room - _ABOUT_LEADS,
         redact=redact,
         goal=f"{plan.goal.removeprefix(DEFAULT_GOAL)}\n{step.hint}",
+        check="\n".join(commands),
         trace=situation.trace,
         last_passed=last_passed,
     )
-    while len(whole := text(leads)) > longest and leads.quotes:  # Code full of backticks needs long fences.
-        leads = replace(leads, quotes=leads.quotes[:-1])
-    return whole
+    return text(leads)
 
 
 def reminder(briefing: str, answer: str) -> str:

@@ -48,7 +48,7 @@ def timed(function):
     return call
 
 rounds.traced, briefing.find_leads = timed(rounds.traced), timed(briefing.find_leads)
-code = execute(sys.argv[1:])
+code = execute(sys.argv[1:]).code
 print(sum(spent) / (time.perf_counter() - started - sum(spent)))
 sys.exit(code)
 """

@@ -41,7 +41,9 @@ def found_in(root, check=PYTEST, *, room=10_000, redact=str, **options):
 
     if check.startswith("pytest") and (again := checks.run_tests(run.outcomes.failed, trace=True)):
         trace = traced(sources_of(root), again, run.outcomes.passed, spent=1000, run=run_traced)
-    leads = find_leads(sources_of(root), run.failure, room=room, redact=redact, trace=trace, **options)
+    leads = find_leads(
+        sources_of(root), run.failure, room=room, redact=redact, check=check, trace=trace, **options
+    )
     return Found(leads, traces)
 
 

@@ -80,6 +80,11 @@ def test_a_plain_assertion_leads_to_the_helper_and_the_constant_that_it_used(tmp
             "shop.total",
         ),
         (
+            "python verify.py",
+            SHOP | {"verify.py": "import shop\n\nraise SystemExit(shop.total([1]) != 1)\n"},
+            "shop.total",
+        ),
+        (
             "node --test",
             {
                 "src/index.js": "module.exports = require('./cart');\n",
@@ -137,7 +142,7 @@ def test_a_plain_assertion_leads_to_the_helper_and_the_constant_that_it_used(tmp
             "super::total",
         ),
     ],
-    ids=["unittest", "script", "node", "go", "cargo"],
+    ids=["unittest", "script", "silent script", "node", "go", "cargo"],
 )
 @pytest.mark.usefixtures("toolchains")
 def test_imports_and_names_lead_from_the_test_to_the_fault(tmp_path, check, files, test):
