@@ -30,6 +30,7 @@ ROOM_FOR_GUESSES = 4000
 WORTH_QUOTING = 0.008
 """The chance of holding the fault that makes 1,000 more characters worth sending."""
 WORTH_NAMING = 0.002
+SURE_ENOUGH = 0.8
 _PER_PIECE = 300  # One more function to think about costs more than its characters.
 
 
@@ -79,7 +80,11 @@ def find_leads(
     likeliest = nlargest(ALWAYS_FIRST, worth, key=chances.__getitem__)
     for piece in dict.fromkeys([*likeliest, *sorted(worth, key=lambda piece: -worth[piece])]):
         most = min(LONGEST_QUOTE, max(page.room, LONGEST_TEST))
-        if worth[piece] >= WORTH_QUOTING and page.add(piece, evidence.heat(piece), most):
+        # Among sixty equal suspects none is worth its length, yet one of them is at fault.
+        is_wanted = (
+            worth[piece] >= WORTH_QUOTING or sum(chances.get(each, 0) for each in quoted) < SURE_ENOUGH
+        )
+        if is_wanted and page.add(piece, evidence.heat(piece), most):
             quoted.add(piece)
     rest = sorted(worth.keys() - quoted, key=lambda piece: (-chances[piece], piece.path, piece.first))
     log.debug("The briefing quotes %d of the %d pieces of code that it weighed.", len(quoted), len(chances))
