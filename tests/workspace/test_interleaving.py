@@ -1,0 +1,286 @@
+"""A user who keeps typing, an agent, the check, halts, kills and `undo`, in any order, on real git.
+
+Each line that the user writes is a token that occurs nowhere else.
+"""
+
+import itertools
+import time
+from contextlib import ExitStack, contextmanager, suppress
+
+import pytest
+from filelock import FileLock
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from ambu.errors import AmbuError
+from ambu.records.changes import Changes, toggle_undo
+from ambu.records.reading import read_run
+from ambu.runs.settling import settle_interrupted
+from ambu.workspace.edits import own, paths_of
+from tests.records.stored import History
+from tests.workspace.helpers import fresh, git, repository, write
+
+LINES = "".join(f"line {number}\n" for number in range(12))
+IGNORED = [".env", "data/dev.db"]
+paths = st.sampled_from(["a.py", "a.py", "a.py", "src/b.py", "new/c.py", *IGNORED])
+places = st.sampled_from([0, 6, 99])
+saves = st.tuples(paths | st.just("notes.md"), places)
+writes = st.tuples(paths, places, st.sampled_from(["insert", "insert", "cut", "empty", "delete"]))
+
+
+class Interleaving(RuleBasedStateMachine):
+    def __init__(self, folder, *, everywhere=True):
+        """Unless `everywhere`, the agent keeps off ignored files, and no stand-in hides a user's line."""
+        super().__init__()
+        self.everywhere = everywhere
+        self.history, self.numbers = History(folder), itertools.count()
+        self.root, self.runs, self.run = folder, [], None
+        repository(folder, {".gitignore": ".env\ndata/\n", "a.py": LINES, "src/b.py": LINES})
+        self.lock, self.abandoned = ExitStack(), ExitStack()
+        self.tokens = {}  # Each with its file
+        # Those that may be out of the tree: the agent or `undo --all` took them out, or they were
+        # saved in a file of the agent's while its command ran.
+        self.exposed = set()
+        self.touched, self.last_read = set(), {}  # By the agent
+        self.in_background, self.has_stand_ins = False, False
+        for path in ("a.py", *IGNORED):
+            self.save(path, 3)
+
+    # The user
+
+    @rule(save=saves)
+    def user_saves(self, save):
+        self.save(*save, during_command=self.in_background)
+
+    @precondition(lambda self: not self.has_stand_ins)
+    @rule()
+    def user_commits(self):
+        git(self.root, "add", "--all")
+        git(self.root, "commit", "-qm", "Mine", "--allow-empty")
+
+    @precondition(lambda self: self.runs and not self.run)
+    @rule(everything=st.booleans())
+    def user_undoes_or_redoes(self, everything):
+        before = self.in_tree()
+        with suppress(AmbuError):
+            toggle_undo(self.runs[-1].folder, everything=everything)
+        self.has_stand_ins = False
+        if everything:
+            self.exposed |= before - self.in_tree()
+
+    # The agent
+
+    @rule(path=paths)
+    def agent_reads(self, path):
+        path = self.for_the_agent(path)
+        self.live().workspace.agent_reads(path, is_idle=True)
+        self.last_read[path] = self.lines(path)
+
+    @rule(change=writes)
+    def agent_edits(self, change):
+        run = self.live()
+        run.workspace.begin_tool(frozenset([self.for_the_agent(change[0])]), (), runs_programs=False)
+        self.change(*change)
+        run.end_tool(background=self.in_background)
+
+    @precondition(lambda self: self.run and self.last_read)
+    @rule(data=st.data(), place=places)
+    def agent_writes_all_of_a_file_as_it_last_read_it(self, data, place):
+        path = data.draw(st.sampled_from(sorted(self.last_read)))
+        if not self.run.workspace.begin_tool(frozenset([path]), [path], runs_programs=False):
+            self.last_read[path].insert(place, f"agent {next(self.numbers)}\n")
+            write(self.root, {path: "".join(self.last_read[path])})
+            self.touched.add(path)
+            self.run.end_tool(background=self.in_background)
+
+    @rule(
+        named=st.lists(writes, max_size=2),
+        unnamed=st.lists(writes, max_size=1),
+        saves=st.lists(saves, max_size=2),
+        ending=st.sampled_from(["ends", "ends", "lives on", "is killed"]),
+    )
+    def agent_runs_a_command(self, named, unnamed, saves, ending):
+        """The user saves last: what one program writes and another overwrites at once, nobody can see."""
+        run = self.live()
+        run.begin_command(*(self.for_the_agent(path) for path, *_ in named))
+        for change in (*named, *unnamed):
+            self.change(*change)
+        for save in saves:
+            self.save(*save, during_command=True)
+        if ending == "is killed":
+            self.kill()
+        else:
+            self.in_background |= ending == "lives on"
+            run.end_tool(background=self.in_background)
+
+    @precondition(lambda self: self.in_background)
+    @rule(path=paths, place=places)
+    def background_process_writes_and_ends(self, path, place):
+        self.change(path, place, "insert")
+        self.end_background()
+
+    # The loop
+
+    @precondition(lambda self: self.run)
+    @rule(
+        with_originals=st.booleans(),
+        saves=st.lists(saves, max_size=2),
+        then=st.sampled_from(["improves", "goes on", "goes back", "is killed"]),
+    )
+    def check_runs(self, with_originals, saves, then):
+        self.end_background()
+        run, workspace = self.run, self.run.workspace
+        workspace.look()
+        agents = paths_of(own(run.ledger.edits)) if with_originals else []
+        shown = {
+            edit.path: edit.new
+            for edit in workspace.before_the_agent(agents)
+            if self.everywhere or self.tokens_in(edit.old) <= self.tokens_in(edit.new)
+        }
+        with ExitStack() as showing:
+            showing.enter_context(workspace.showing(shown))
+            for save in saves:
+                self.save(*save)
+            if then == "is killed":
+                self.abandoned.enter_context(showing.pop_all())
+                self.has_stand_ins = bool(shown)
+                self.kill()
+                return
+        run.check(gain=len(run.rounds) if then == "improves" else 0)
+        if then == "goes back":
+            with self.sparing_the_users_files():
+                workspace.go_back(run.rounds[-2].tree)
+        run.dispatch()
+        self.last_read.clear()
+
+    @precondition(lambda self: self.run)
+    @rule(keep=st.sampled_from([0, 0, -2, None]))
+    def run_ends(self, keep):
+        self.end_background()
+        with self.sparing_the_users_files():
+            self.run.end() if keep is None else self.run.halt(keep % len(self.run.rounds))
+        self.let_go()
+
+    @precondition(lambda self: self.run)
+    @rule()
+    def kill(self):
+        self.run.folder.heartbeat_file.touch()
+        time.sleep(0.02)  # File times are only as fine as the kernel's tick.
+        self.let_go()
+
+    @precondition(lambda self: self.runs and not self.run)
+    @rule()
+    def settle(self):
+        with self.sparing_the_users_files():
+            settle_interrupted(self.root)
+        self.has_stand_ins = False
+
+    # What must hold
+
+    @invariant()
+    def ambu_takes_no_line_of_the_users_out_of_the_tree(self):
+        if not self.has_stand_ins:
+            assert self.tokens.keys() - self.exposed - self.in_tree() == set()
+
+    @invariant()
+    def every_line_of_the_users_can_be_had_back(self):
+        missing = self.tokens.keys() - self.in_tree()
+        for run in reversed(self.runs):
+            if missing:
+                changes = Changes(read_run(run.folder))
+                patch = changes.patch(changes.everything(None)).decode()
+                missing = {token for token in missing if token not in patch}
+        if missing and not self.run:
+            assert missing - self.found_by_undoing() == set()
+            for token in missing:  # The user has seen them again.
+                del self.tokens[token]
+
+    def teardown(self):
+        self.lock.close()
+        self.abandoned.close()
+
+    def found_by_undoing(self):
+        found, toggled = set(), []
+        for run in reversed(self.runs):
+            with suppress(AmbuError):
+                toggle_undo(run.folder, everything=True)
+                toggled.append(run)
+            found |= self.in_tree()
+        for run in reversed(toggled):
+            toggle_undo(run.folder, everything=True)
+        self.has_stand_ins = False
+        return found
+
+    @contextmanager
+    def sparing_the_users_files(self):
+        def theirs():
+            return {path: text for path, text in self.history.files().items() if path not in self.touched}
+
+        before = theirs()
+        yield
+        assert theirs() == before
+
+    def live(self):
+        if not self.run:
+            self.settle()
+            self.run, self.touched, self.last_read = self.history.begin(), set(), {}
+            self.runs.append(self.run)
+            self.lock.enter_context(FileLock(self.run.folder.lock_file))
+        return self.run
+
+    def let_go(self):
+        self.run, self.in_background = None, False
+        self.lock.close()
+
+    def end_background(self):
+        if self.in_background:
+            self.run.end_tool()
+        self.in_background = False
+
+    def save(self, path, place, *, during_command=False):
+        token, lines = f"user {next(self.numbers)}\n", self.lines(path)
+        lines.insert(place, token)
+        write(self.root, {path: "".join(lines)})
+        self.tokens[token] = path
+        if during_command and path in self.touched:
+            self.exposed.add(token)
+
+    def change(self, path, place, how):
+        path = self.for_the_agent(path)
+        old = self.lines(path)
+        added = [f"agent {next(self.numbers)}\n"]
+        new = {"insert": old[:place] + added + old[place:], "cut": old[:place] + old[place + 4 :]}.get(
+            how, []
+        )
+        write(self.root, {path: None if how == "delete" and old else "".join(new)})
+        self.exposed |= set(old) - set(new)
+        self.touched.add(path)
+        if path in self.last_read:
+            self.last_read[path] = new
+
+    def for_the_agent(self, path):
+        return "a.py" if path in IGNORED and not self.everywhere else path
+
+    def tokens_in(self, entry):
+        content = self.run.workspace.files.store.content(entry).decode() if entry else ""
+        return {token for token in self.tokens if token in content}
+
+    def lines(self, path):
+        return (self.root / path).read_text().splitlines(keepends=True) if (self.root / path).exists() else []
+
+    def in_tree(self):
+        return {line for path in set(self.tokens.values()) for line in self.lines(path)}
+
+
+@pytest.mark.slow
+def test_nothing_that_the_user_wrote_is_lost(tmp_path):
+    budget = settings(max_examples=25, stateful_step_count=16)
+    # The tests that test_ownership.py marks as failing stand in the way of `everywhere`.
+    run_state_machine_as_test(lambda: Interleaving(fresh(tmp_path), everywhere=False), settings=budget)
