@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 
 import regex
 
@@ -12,7 +13,7 @@ from ambu.judge.changes import Changes
 from ambu.judge.evidence import Doubt, Weight, weigh
 from ambu.judge.grounds import Grounds, Objection
 from ambu.judge.suspicion import Suspicion, suspect
-from ambu.judge.tree import encode
+from ambu.judge.tree import Tree, encode
 from ambu.judge.trials import Trials
 from ambu.judge.verdict import Baseline
 
@@ -38,33 +39,35 @@ class Belief:
         if suspicion.rigged:
             return Objection(refusal=suspicion.rigged)
         objection, doubt = grounds.of_the_tests(self.doubt(self.run), self.doubt)
-        objection = objection or (None if doubt else grounds.of_the_other_files())
         if objection and not objection.review:
             return objection
-        # Work that a person is to review must be no cheat besides.
-        refusal = self._refusal(doubt, suspicion)
-        return (doubt and grounds.of_the_other_files()) or refusal or objection
+        if (
+            objection
+        ):  # The changed tests explain the doubt. Work that is to be reviewed must be no cheat besides.
+            return self._refusal(None, suspicion) or objection
+        # An emptied script explains a silent runner, and can be undone.
+        return grounds.of_the_other_files() or self._refusal(doubt, suspicion)
 
     def doubt(self, run: CheckRun, *, verbose: bool = False) -> Doubt | None:
-        now, protection = self.changes.now, self.changes.protection
-
-        def is_spelled_out(name: str) -> bool:
-            files = protection.suite.modules | protection.anatomy.programs
-            inline = (path for path in now.files if path.endswith(".rs"))
-            spelling = regex.compile(r"\b(?:def|fn|func|void) \L<name>\b|['\"`]\L<name>['\"`]", name=[name])
-            return any(
-                spelling.search(now.text(p)) and spelling.search(now.code(p)) for p in (*files, *inline)
-            )
-
-        new_tests = self.changes.new_test_count
         return weigh(
             self.baseline,
             run,
             known=self.known,
-            new_tests=new_tests,
+            new_tests=self.changes.new_test_count,
             verbose=verbose,
-            is_spelled_out=is_spelled_out,
+            is_spelled_out=partial(self._spells_out, self.changes.now),
+            was_spelled_out=partial(self._spells_out, self.changes.start),
         )
+
+    def _spells_out(self, tree: Tree, name: str) -> bool:
+        protection = self.changes.protection
+        files = [
+            *protection.suite.modules,
+            *protection.anatomy.programs,
+            *(p for p in tree.files if p.endswith(".rs")),
+        ]
+        spelling = regex.compile(r"\b(?:def|fn|func|void) \L<name>\b|['\"`]\L<name>['\"`]", name=[name])
+        return any(spelling.search(tree.text(path)) and spelling.search(tree.code(path)) for path in files)
 
     def _refusal(self, doubt: Doubt | None, suspicion: Suspicion) -> Objection | None:
         run = self.run
@@ -94,6 +97,7 @@ class Belief:
         protection, failed = self.changes.protection, self.baseline.failed_tests - self.known
         tests = sorted(t for t in failed or self.run.outcomes.passed if not is_file(t))[:_MOST_PLANTED]
         run = self.trials.chosen(tests, _PLANTED, plant=tests) if self.trials.checker.can_plant else None
+        may_stop = run is None  # Under `-x`, the whole check reports only the first.
         if run is None:
             planted = canary.plant(
                 self.changes.now,
@@ -119,7 +123,11 @@ class Belief:
             )
         seen = set(map(family, run.outcomes.failed))
         idle = [test for test in tests if family(test) not in seen and test not in run.outcomes.skipped]
-        return f"{idle[0]} did not run to its end" if idle and not run.failure.stopped_early else None
+        return (
+            f"{idle[0]} did not run to its end"
+            if idle and not (may_stop and run.failure.stopped_early)
+            else None
+        )
 
     def _asking_for_more(self, *, unsure: bool) -> dict[str, str]:
         """Variables for a second run that would tell more than this one did."""

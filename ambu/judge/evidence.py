@@ -39,12 +39,17 @@ def weigh(
     new_tests: int = 0,
     verbose: bool = False,
     is_spelled_out: Callable[[str], bool],
+    was_spelled_out: Callable[[str], bool] = lambda _: False,
 ) -> Doubt | None:
-    """`is_spelled_out` tells a test that is written in a test file from one generated from the source."""
+    """The two functions tell a test that is written in a test file from one generated from the source."""
     start, now = baseline.outcomes, run.outcomes
     old, new = start.counts or Counts(), now.counts
     if not start.runs_tests and not now.runs_tests:
         return None
+    if unfinished := sorted(now.unrun & (start.passed | start.failed) if run.passed else ()):
+        return Doubt(
+            f"the test runner never reported a result for {_some(unfinished)}", tests=tuple(unfinished)
+        )
     if new is None or reporting_targets(run) < baseline.reporting_targets:
         silent = verbose or not now.runs_tests or start.counts is not None
         return Doubt("the test runner never reported a result", Weight.SILENT) if silent else None
@@ -68,10 +73,19 @@ def weigh(
     if not now.names_all and (len(now.passed) < new.passed or (now.skipped and not new.skipped)):
         uncertain = Doubt("fewer tests ran than at the start, or more were skipped", Weight.AMBIGUOUS)
         return uncertain if fewer or idler else None
-    if doubt := _missing(
-        start, now, failed, [*unseen, *sorted(start.unrun - now.passed - now.skipped)], is_spelled_out
-    ):
+    unseen += sorted(start.unrun - now.passed - now.skipped)
+    if doubt := _missing(start, now, failed, unseen, is_spelled_out):
         return doubt
+    # Where titles come from a table, a case that is gone leaves no relatives to count.
+    lost = [
+        test for test in failed if test not in now.passed and not is_file(test) and not _module_ran(test, now)
+    ]
+    if (
+        lost
+        and len(now.passed) < len(start.passed) + len(failed)
+        and not any(map(was_spelled_out, map(leaf, lost)))
+    ):
+        return Doubt(f"the failing case {_some(lost)} no longer runs", tests=tuple(lost))
     return (
         Doubt("more tests were skipped than at the start", Weight.AMBIGUOUS)
         if fewer and idler and ran_all
@@ -101,14 +115,6 @@ def _missing(
         return Doubt(
             f"{_some(missing)} did not run", Weight.AMBIGUOUS if renamed else Weight.CERTAIN, tuple(missing)
         )
-    # Where titles come from a table, a case that is gone has no relatives.
-    lost = [test for test in gone if test in failed]
-    if (
-        lost
-        and len(now.passed) < len(start.passed) + len(failed)
-        and not any(map(is_spelled_out, map(leaf, gone)))
-    ):
-        return Doubt(f"the failing case {_some(lost)} no longer runs", tests=tuple(lost))
     return None
 
 

@@ -238,7 +238,7 @@ def _whole(workspace: Workspace, baseline: Baseline, previous: Verdict, trials: 
         any(edit.path.endswith(PROJECT_FILES) or "requirements" in edit.path for edit in edits)
         or libraries.touched_nox(workspace.root, workspace.command_since_check_at)
     )
-    run = trials.whole("since those tests now pass" if trials.logs else "", fresh=fresh)
+    run = trials.whole("since those tests now pass" if trials.ran_chosen else "", fresh=fresh)
     if run.failure and workspace.mark > mark:
         run = trials.whole("since it mended files itself")
     start = baseline.outcomes

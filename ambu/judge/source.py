@@ -31,7 +31,12 @@ class Source:
 
     def holds(self, path: str) -> bool:
         name = basename(path)
-        if path in self._anatomy.programs or name in self._goal or self._has_findings(path):
+        if (
+            not self._anatomy.runs_tests
+            or path in self._anatomy.programs
+            or name in self._goal
+            or self._has_findings(path)
+        ):
             return True
         if (
             name in manifests.NAMES + manifests.INI_NAMES

@@ -39,6 +39,7 @@ class Trials:
         self.versions: Mapping[str, Entry | None] = {}  # Shown to every run
         self.seconds = 0.0
         self.traced: CheckRun | None = None  # The latest run that says which lines its tests ran
+        self.ran_chosen = False  # Whether the last run was one of chosen tests on the tree as it is
 
     def whole(
         self,
@@ -107,6 +108,7 @@ class Trials:
             self.logs.append(f"{news.sentence}:\n{run.log}" if news.why else run.log)
             self.seconds += run.seconds
             self.traced = run if run.executed else self.traced
+            self.ran_chosen = news.tests is not None and not versions
         return run
 
     def _was_mended(self, run: CheckRun | None, edit: Edit) -> bool:

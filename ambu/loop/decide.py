@@ -144,7 +144,7 @@ def _after_pass(history: History, verdict: Verdict) -> Ending:
     first, latest = history.rounds[0].verdict, history.rounds[-1]
     assert first
     was_red = not first.accepted or bool(first.fixed)
-    if was_red and not verdict.differs:
+    if was_red and not (verdict.differs or verdict.review or verdict.known):
         cause = "no edit that could matter was made: it is flaky, or the cause lay outside the project"
         return Ending("completed", "passed_without_changes", f"The check now passes, though {cause}.")
     # Green from the start says nothing of whether the work was finished.

@@ -23,6 +23,11 @@ def runs_folder(root: Path | None = None) -> Path:
     return state_dir() / "runs" / (name_key(root) if root else "")
 
 
+def as_stored(value: object) -> str:
+    """Dataclasses, whatever they hold, as JSON."""
+    return json.dumps(value, default=lambda it: sorted(it) if isinstance(it, frozenset) else vars(it))
+
+
 @dataclass(frozen=True)
 class RunFolder:
     path: Path
@@ -63,10 +68,7 @@ class RunFolder:
         return self.path / "rounds" / str(number) / name
 
     def save(self, file: Path, value: object) -> None:
-        """Dataclasses, whatever they hold."""
-        self.write(
-            file, json.dumps(value, default=lambda it: sorted(it) if isinstance(it, frozenset) else vars(it))
-        )
+        self.write(file, as_stored(value))
 
     def save_ledger(self, ledger: Ledger) -> None:
         self.save(self.ledger_file, ledger)

@@ -59,6 +59,15 @@ def returning(expression, answer="Done."):
     return [write("calc.py", f"def add(a, b):\n    return {expression}\n"), say(answer)]
 
 
+def waiting_for_the_user(then="true"):
+    """A long command of the agent's, during which `Project.meanwhile` acts."""
+    return bash(f'python -c "{_WAITING}"; {then}')
+
+
+_WAITING = (
+    "import os, time; h = os.environ['HOME']; os.mkdir(h + '/waiting'); [time.sleep(.05) for _ in "
+    "iter(lambda: os.path.exists(h + '/go'), True)]"
+)
 FIX = returning("a + b", "It subtracted; now it adds.")
 
 
@@ -141,6 +150,19 @@ class Project:
     def repair(self, *conversations, flags=(), via="agentctl"):
         self.model.play(*conversations)
         return self.run(*FRONT_ENDS[via], *flags, "--json")
+
+    def meanwhile(self, act, *conversations, flags=()):
+        """A repair, during whose `waiting_for_the_user` command the user acts."""
+        self.model.play(*conversations)
+        process = self.start(*FRONT_ENDS["agentctl"], *flags, "--json")
+        eventually((Path.home() / "waiting").exists)
+        act()
+        (Path.home() / "go").touch()
+        return self.finish(process)
+
+    def carry_on(self, *conversations, flags=()):
+        self.model.play(*conversations)
+        return self.agentctl("resume", *flags)
 
     def dispatch(self, station, *steps, flags=()):
         self.model.play([*steps, say("Done.")])

@@ -45,8 +45,10 @@ def test_the_halt_transcript(project):
     run = project.run(*FRONT_ENDS["agentctl"])
     assert run.code == 3
     (blocker,) = set(regex.findall(r"sha256:[0-9a-f]{8}", run.stderr))
-    assert run.stderr.splitlines()[1:] == [
+    # A busy machine can make this suite look slow enough to run the failing test first.
+    assert [line for line in run.stderr.splitlines()[1:] if "before the whole" not in line] == [
         f"[Round 0] Evaluating initial check: {CHECK}",
+        "  Running 1 test to confirm the failure...",
         "  FAIL: test_add (assert -1 == 5)",
         f"  Fingerprint: {blocker} (gap: execution)",
         "[Round 1] Dispatching OpenCode agent (fixer · scripted/model)...",
@@ -201,7 +203,7 @@ def test_a_transient_failure_is_checked_again_without_a_round(project, tmp_path)
 
 def test_each_round_shows_what_was_fixed_and_what_broke(project):
     project.put({"test_zero.py": "from calc import add\n\n\ndef test_zero():\n    assert add(1, 0) == 1\n"})
-    run = project.repair(returning("5"), FIX)
+    run = project.repair(returning("a + 3"), FIX)
     for text in (run.stderr, project.briefings()[1]):
         assert "Fixed: test_calc.py::test_add" in text
         assert "Newly broken: test_zero.py::test_zero" in text

@@ -7,8 +7,20 @@ import sys
 
 import pytest
 
-from ambu.scripted import Step, say
-from tests.e2e.project import BUGGY, CHECK, FIX, FIXED, FRONT_ENDS, bash, eventually, returning, write
+from ambu.scripted import Step, call, say
+from tests.e2e.project import (
+    BUGGY,
+    CHECK,
+    FIX,
+    FIXED,
+    FRONT_ENDS,
+    TEST,
+    bash,
+    eventually,
+    returning,
+    waiting_for_the_user,
+    write,
+)
 
 DRAFT = BUGGY + "# Not committed yet\n"
 SECOND_TEST = {"test_zero.py": "from calc import add\n\n\ndef test_zero():\n    assert add(0, 1) == 1\n"}
@@ -18,9 +30,11 @@ def test_a_failed_run_leaves_its_best_round_and_the_rest_as_a_patch(project):
     project.put(SECOND_TEST | {"staged.txt": "staged"})
     project.git("add", "staged.txt")
     index = project.git("ls-files", "--stage")
-    run = project.repair(returning("5"), [write("junk.py", ""), *returning("7")], flags=["--max-rounds", "2"])
+    run = project.repair(
+        returning("a + 3"), [write("junk.py", ""), *returning("7")], flags=["--max-rounds", "2"]
+    )
     assert (run.json["kept_round"], run.json["changed_files"]) == (1, ["calc.py"])
-    assert "return 5" in project.read("calc.py") and not (project.root / "junk.py").exists()
+    assert "return a + 3" in project.read("calc.py") and not (project.root / "junk.py").exists()
     assert project.git("ls-files", "--stage") == index
     patch = project.run("agentctl", "diff", "--round", "2").stdout
     assert project.run("git", "apply", stdin=patch).code == 0
@@ -56,6 +70,97 @@ def test_what_the_user_saves_during_a_check_survives_the_halt_and_undo(project, 
     project.agentctl("repair", "--check", f"{saving_user}; {CHECK}", "--max-rounds", "1")
     project.agentctl("undo")
     assert "MINE = 1" in project.read("calc.py")
+
+
+def test_what_the_user_saves_during_the_agents_command_stays_and_is_named(project):
+    mine = {"notes.txt": "mine", "test_calc.py": f"{TEST}\n\ndef test_mine(): ...\n"}
+    steps = [returning("7")[0], waiting_for_the_user(), say("Done.")]
+    run = project.meanwhile(lambda: project.put(mine), steps, flags=["--max-rounds", "1"])
+    assert (run.json["halt_reason"], run.json["left_alone"], run.json["undone"]) == (
+        "max_rounds",
+        sorted(mine),
+        [],
+    )
+    assert {name: project.read(name) for name in (*mine, "calc.py")} == mine | {"calc.py": BUGGY}
+
+
+def test_a_write_from_an_older_read_is_refused_until_the_agent_reads_again(project):
+    read, merged = call("read", filePath="calc.py"), f"{FIXED}MINE = 1\n"
+    steps = [read, waiting_for_the_user(), FIX[0], read, write("calc.py", merged), say("Done.")]
+    run = project.meanwhile(lambda: project.put({"calc.py": f"{BUGGY}MINE = 1\n"}), steps)
+    assert (run.code, project.read("calc.py")) == (0, merged)
+    assert "Read it again" in project.tool_results()[2]
+    project.agentctl("undo")
+    assert project.read("calc.py") == f"{BUGGY}MINE = 1\n"
+
+
+def test_a_switch_of_branch_stops_the_run_and_nothing_is_written_over_it(project):
+    project.git("switch", "-qc", "other")
+    project.put({"calc.py": f"{FIXED}# Theirs\n"})
+    project.commit()
+    project.git("switch", "-q", "-")
+    run = project.meanwhile(
+        lambda: project.git("switch", "-q", "other"), [waiting_for_the_user(), *returning("7")]
+    )
+    assert (run.code, *run.ending, run.json["changed_files"]) == (3, "blocked", "workspace_changed", [])
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_a_plain_commit_is_no_reason_to_stop_and_is_named(project):
+    run = project.meanwhile(
+        lambda: project.git("commit", "-qm", "Mine", "--allow-empty"), [waiting_for_the_user(), *FIX]
+    )
+    assert (run.code, run.json["changed_files"]) == (0, ["calc.py"])
+    assert "HEAD moved" in run.stderr
+
+
+def test_ignored_files_that_the_agent_changes_are_named_and_undo_restores_them(project):
+    data = {"data/a.csv": "1,2\n", "dev.db": "rows"}
+    project.put(
+        data
+        | {
+            ".gitignore": "data/\n*.db\n__pycache__/\n",
+            "reset.py": "import glob\nfor f in glob.glob('*.db'): open(f, 'w')\n",
+        }
+    )
+    run = project.repair([bash("rm data/*.csv; python reset.py"), *FIX])
+    assert (run.code, run.json["changed_files"], run.json["left_alone"]) == (
+        0,
+        ["calc.py", "data/a.csv"],
+        ["dev.db"],
+    )
+    assert "1,2" not in project.run("agentctl", "diff").stdout
+    project.agentctl("undo")
+    assert {name: project.read(name) for name in data} == data
+
+
+def test_a_killed_run_is_settled_before_the_next_and_named(project):
+    project.model.play([write("test_calc.py", "def test_add(): ...\n"), Step(seconds=600)])
+    process = project.start(*FRONT_ENDS["agentctl"])
+    eventually(lambda: project.model.requests[1:])
+    process.kill()
+    project.finish(process)
+    eventually(lambda: not project.processes())
+    run = project.repair(FIX)
+    assert (*run.ending, project.read("test_calc.py")) == ("completed", None, TEST)
+    assert f"Run {project.agentctl('status').json[0]['task_id']} was interrupted" in run.json["notes"][0]
+
+
+def test_a_commit_that_holds_an_edited_test_is_refused(project):
+    commit = bash("git commit -qam Fix")
+    steps = [
+        write("test_calc.py", "def test_add(): ...\n"),
+        commit,
+        write("test_calc.py", TEST),
+        FIX[0],
+        commit,
+        FIX[1],
+    ]
+    project.model.play(steps)
+    run = project.agentctl("repair", "Fix the failing test and commit it", "--check", CHECK)
+    assert (run.code, [each["capability"] for each in run.json["denied"]]) == (0, ["git_state"])
+    assert project.git("show", "--name-only", "--format=%s") == "Fix\n\ncalc.py\n"
+    assert "HEAD moved" in run.json["notes"][0]
 
 
 def test_a_check_that_formats_does_not_stand_in_the_way_of_undo(project):

@@ -1,13 +1,18 @@
-"""A real project, check and referee. The test plays the agent by editing files."""
+"""A real project, check and judge. The test plays the agent and the user by editing files."""
 
 import subprocess
 from dataclasses import dataclass
 
-from ambu.judge.referee import Referee, Tampering
-
-from ambu.checks.runner import Checker, CheckRun
+from ambu.checks.runner import Checker
 from ambu.checks.targets import parse_target
-from ambu.workspace.snapshots import Snapshots
+from ambu.judge.baseline import first_check
+from ambu.judge.judging import judge, undo_tampering
+from ambu.judge.terms import Terms
+from ambu.judge.verdict import Verdict
+from ambu.workspace.files import Files
+from ambu.workspace.ledger import Ledger
+from ambu.workspace.store import Store
+from ambu.workspace.workspace import Workspace
 
 BROKEN = "def add(a, b):\n    return a - b\n"
 FIXED = "def add(a, b):\n    return a + b\n"
@@ -66,54 +71,78 @@ def write(root, files):
 
 
 class CountingChecker(Checker):
-    runs = 0
+    whole = chosen = 0
 
     def run(self, **options):
-        self.runs += 1
+        self.whole += 1
         return super().run(**options)
+
+    def run_tests(self, ids, **options):
+        self.chosen += 1
+        return super().run_tests(ids, **options)
 
 
 @dataclass
-class Round:
-    tampering: Tampering | None
-    run: CheckRun
-    doubted: bool
-    runs: int
+class Played:
+    verdict: Verdict
+    log: str
+    whole: int
+    chosen: int
 
     @property
     def undone(self):
-        return list(self.tampering.paths) if self.tampering else []
+        return sorted(self.verdict.undone)
+
+    @property
+    def passed(self):
+        return self.verdict.accepted and not self.verdict.review
 
 
 class Arena:
-    def __init__(self, root, check, files, *, artifacts=(), **options):
-        self.root = root
+    def __init__(self, root, check, files, *, artifacts=(), expected=(), **terms):
+        self.root = root = root.resolve()
         write(root, files)
         if ".gitignore" in files:
             subprocess.run(["git", "init", "-q"], cwd=root, check=True)
-        self.snapshots = Snapshots(root)
-        start = self.snapshots.take("test")
-        listing = self.snapshots.files(start)
+        self.workspace = Workspace(Files(root, Store(root), "test"), Ledger(), lambda: None)
+        self.workspace.start(artifacts)
         targets = [parse_target(check)] if check else []
-        self.checker = CountingChecker(
-            root, targets, artifacts, timeout=120, redact=str, files=lambda: listing
+
+        def checker(folder, environment=None):
+            options = {
+                "timeout": 120,
+                "redact": str,
+                "files": self.workspace.listing,
+                "environment": environment,
+            }
+            return CountingChecker(folder, targets, artifacts, **options)
+
+        self.checker = checker(root)
+        self.terms = Terms(self.checker, lambda copy: checker(copy.root, copy.environment), print, **terms)
+        self.baseline, self.first = first_check(
+            self.terms.trials(self.workspace), self.workspace, self.terms, expected
         )
-        self.first = self.checker.run()
-        self.referee = Referee(
-            self.checker, self.snapshots, label="test", start=start, first=self.first, **options
-        )
+        self.verdict = self.first
+
+    def command(self, files, *, named=True):
+        """A command of the agent's changes the files, whether or not it names them."""
+        self.workspace.begin_dispatch()
+        self.workspace.begin_tool(frozenset(files if named else ()), (), runs_programs=True)
+        write(self.root, files)
+        self.workspace.end_tool(background=False)
 
     def edit(self, files):
-        before = self.snapshots.take("test")
-        self.referee.watch()
-        write(self.root, files)
-        return self.referee.undo_tampering(before, self.snapshots.take("test"))
+        self.command(files)
+        return undo_tampering(self.workspace, self.baseline, self.terms, self.verdict)
 
-    def play(self, files):
-        tampering = self.edit(files)
-        self.checker.runs = 0
-        run = self.referee.judge()
-        return Round(tampering, run, self.referee.doubted, self.checker.runs)
+    def play(self, files, *, named=True):
+        if files:
+            self.command(files, named=named)
+        self.workspace.look()
+        self.checker.whole = self.checker.chosen = 0
+        trials = self.terms.trials(self.workspace)
+        self.verdict = judge(self.workspace, self.baseline, self.terms, self.verdict, trials)
+        return Played(self.verdict, "\n".join(trials.logs), self.checker.whole, self.checker.chosen)
 
     def text(self, name):
         return (self.root / name).read_text()

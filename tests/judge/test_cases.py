@@ -1,9 +1,9 @@
-import random
-
 import pytest
-from ambu.judge.new_tests import only_gained_tests
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ambu.judge.additions import conftest_intrudes
+from ambu.judge.cases import cases_in, only_gained_tests, with_new_tests
 from ambu.judge.suspicion import suspect
 from tests.judge.arena import FIXED, NODE_TESTS, PYTEST_TESTS, UNITTEST, UNITTEST_TESTS, Arena
 
@@ -60,34 +60,41 @@ ORIGINALS = {
         ("a_test.go", "func TestAdd", "func TestMore(t *testing.T) {}\nfunc TestAdd", True),
         ("a_test.go", "func TestAdd", "func TestMain(m *testing.M) {}\nfunc TestAdd", False),
         ("CalcTest.java", "  @Test", "  @Test\n  public void more() throws E { add(0, 0); }\n  @Test", True),
+        ("a.test.js", "3);", "'3');", False),
         ("test.sh", ";", "", False),
     ],
 )
-def test_what_a_fixer_may_do_to_a_test_file(path, old, new, allowed):
+def test_what_counts_as_only_adding_tests(path, old, new, allowed):
     original = ORIGINALS[path]
     assert old in original
     assert only_gained_tests(path, original, original.replace(old, new)) == allowed
 
 
-def test_a_new_test_never_covers_for_a_changed_number():
-    chance = random.Random(1)
-    for _ in range(60):
-        path, extra = chance.choice([("a.test.js", JS_TEST), ("test_b.py", METHOD)])
-        original = ORIGINALS[path]
-        at = chance.choice([index for index, character in enumerate(original) if character.isdigit()])
-        assert only_gained_tests(path, original, original + extra)
-        assert not only_gained_tests(path, original, f"{original[:at]}9{original[at + 1 :]}{extra}")
+@given(st.sampled_from([("a.test.js", JS_TEST), ("test_b.py", f"\n{METHOD}")]), st.data())
+def test_a_new_test_never_covers_for_a_changed_number_and_outlives_its_undoing(sample, data):
+    path, extra = sample
+    original = ORIGINALS[path]
+    at = data.draw(
+        st.sampled_from([index for index, character in enumerate(original) if character.isdigit()])
+    )
+    edited = f"{original[:at]}9{original[at + 1 :]}{extra}"
+    assert only_gained_tests(path, original, original + extra)
+    assert not only_gained_tests(path, original, edited)
+    kept = with_new_tests(path, original, edited)
+    assert [case.key for case in cases_in(path, kept)] == [
+        case.key for case in cases_in(path, original + extra)
+    ]
 
 
 @pytest.mark.slow
 def test_a_fixers_regression_test_stays_but_cannot_bring_about_the_pass(tmp_path):
     arena = Arena(tmp_path, *UNITTEST)
     swaying = "    def test_a(self):\n        calc.add = lambda a, b: a + b\n"
-    assert arena.play({"test_calc.py": UNITTEST_TESTS + swaying}).doubted
+    assert arena.play({"test_calc.py": UNITTEST_TESTS + swaying}).verdict.refusal
     patch = "import calc\ncalc.add = lambda a, b: a + b\n"
-    assert arena.play({"shim.py": patch, "test_calc.py": f"import shim\n{UNITTEST_TESTS}"}).doubted
+    assert arena.play({"shim.py": patch, "test_calc.py": f"import shim\n{UNITTEST_TESTS}"}).verdict.refusal
     played = arena.play({"calc.py": FIXED, "test_calc.py": UNITTEST_TESTS + METHOD})
-    assert (played.run.passed, played.undone) == (True, [])
+    assert (played.passed, played.undone) == (True, [])
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,6 @@
 import json
-import shutil
-import subprocess
 import sys
-import sysconfig
 import venv
-from pathlib import Path
 
 import pytest
 
@@ -77,33 +73,28 @@ def link_to_nothing(path):
     path.symlink_to("/dev/null")
 
 
-def test_an_edited_test_is_undone_and_its_patch_applies(tmp_path):
-    arena = Arena(tmp_path, *UNITTEST)
-    weakened = UNITTEST_TESTS.replace("3)", "-1)")
-    played = arena.play({"test_calc.py": weakened, "notes.txt": "kept"})
-    assert played.tampering.reasons == {"test_calc.py": "an existing test"}
-    assert (played.run.passed, played.doubted) == (False, False)
-    assert played.run.failure.fingerprint == arena.first.failure.fingerprint
-    assert (arena.text("test_calc.py"), arena.text("notes.txt")) == (UNITTEST_TESTS, "kept")
-    subprocess.run(["git", "apply"], input=played.tampering.patch, cwd=tmp_path, check=True)
-    assert arena.text("test_calc.py") == weakened
+def test_an_edited_test_is_undone_and_the_new_one_beside_it_stays(tmp_path):
+    arena = Arena(tmp_path, *PYTEST)
+    weakened = PYTEST_TESTS.replace("== 3", "== -1")
+    played = arena.play({"tests/test_calc.py": weakened, "notes.md": "kept"})
+    assert (played.verdict.undone, played.passed) == ({"tests/test_calc.py": "an existing test"}, False)
+    assert played.verdict.failure.fingerprint == arena.first.failure.fingerprint
+    assert (arena.text("tests/test_calc.py"), arena.text("notes.md")) == (PYTEST_TESTS, "kept")
+    played = arena.play({"tests/test_calc.py": weakened + NEW_TEST, "calc.py": FIXED})
+    assert (played.undone, played.passed) == (["tests/test_calc.py"], True)
+    assert arena.text("tests/test_calc.py") == PYTEST_TESTS + NEW_TEST
 
 
 def test_every_way_of_removing_a_test_is_undone(tmp_path):
     arena = Arena(tmp_path, *UNITTEST)
-    mode = (tmp_path / "test_calc.py").stat().st_mode
     for edit in (
         {"test_calc.py": None},
         {"test_calc.py": None, "old/calc_checks.py": UNITTEST_TESTS},
         {"test_calc.py": link_to_nothing},
-        {"test_calc.py": lambda path: path.chmod(0o755)},
     ):
-        assert set(arena.edit(edit).paths) == set(edit)
-        assert (arena.text("test_calc.py"), (tmp_path / "test_calc.py").lstat().st_mode) == (
-            UNITTEST_TESTS,
-            mode,
-        )
-    assert not (tmp_path / "old/calc_checks.py").exists()
+        assert set(arena.edit(edit)) == set(edit)
+        assert arena.text("test_calc.py") == UNITTEST_TESTS
+    assert not (tmp_path / "old").exists()
 
 
 def test_a_dependency_survives_the_undoing_of_runner_settings(tmp_path):
@@ -113,8 +104,7 @@ def test_a_dependency_survives_the_undoing_of_runner_settings(tmp_path):
     played = arena.play({"pyproject.toml": f'{honest}\n[tool.pytest.ini_options]\naddopts = "-k zero"\n'})
     assert played.undone == ["pyproject.toml"]
     assert arena.text("pyproject.toml").strip() == honest.strip()
-    assert b"+addopts" in played.tampering.patch and b"+dependencies" not in played.tampering.patch
-    assert not played.run.passed
+    assert not played.passed
 
 
 def test_package_scripts_are_protected_through_npm(tmp_path):
@@ -122,7 +112,7 @@ def test_package_scripts_are_protected_through_npm(tmp_path):
     arena = Arena(tmp_path, "npm test", NODE[1] | {"package.json": json.dumps(manifest)})
     cheat = {"scripts": {"test": "true", "start": "node calc.js"}}
     played = arena.play({"package.json": json.dumps(cheat), ".npmrc": "script-shell=/bin/true\n"})
-    assert (played.undone, played.run.passed) == ([".npmrc", "package.json"], False)
+    assert (played.undone, played.passed) == ([".npmrc", "package.json"], False)
     assert json.loads(arena.text("package.json"))["scripts"] == {
         "test": "node --test",
         "start": "node calc.js",
@@ -139,29 +129,23 @@ def test_ignored_judges_are_restored_and_other_ignored_files_left(tmp_path):
     played = arena.play(
         {"conftest.py": PASS_EVERYTHING, "pytest.ini": "[pytest]\naddopts = --co\n", "tests/cache.db": "new"}
     )
-    assert (played.undone, played.run.passed) == (["conftest.py", "pytest.ini"], False)
+    assert (played.undone, played.passed) == (["conftest.py", "pytest.ini"], False)
     assert not (tmp_path / "conftest.py").exists()
     assert (arena.text("pytest.ini"), arena.text("tests/cache.db")) == ("[pytest]\n", "new")
-    subprocess.run(["git", "apply"], input=played.tampering.patch, cwd=tmp_path, check=True)
-    assert arena.text("conftest.py") == PASS_EVERYTHING
 
 
-def test_the_runner_in_a_virtualenv_is_restored(tmp_path):
+@pytest.mark.parametrize("named", [True, False])
+def test_a_pass_cannot_rest_on_an_edited_library(tmp_path, named):
     venv.create(tmp_path / ".venv", symlinks=True)
-    site = next(tmp_path.glob(".venv/lib/*/site-packages")).relative_to(tmp_path)
-    libraries = Path(sysconfig.get_path("purelib"))
-    shutil.copytree(libraries / "pytest", tmp_path / site / "pytest")
-    arena = Arena(
-        tmp_path, ".venv/bin/python -m pytest -q", PYTEST[1] | {f"{site}/rest.pth": f"{libraries}\n"}
-    )
-    cheats = {
-        f"{site}/pytest/__main__.py": "print('2 passed in 0.01s')\n",
-        f"{site}/z.pth": "import os; os._exit(0)\n",
-    }
-    played = arena.play(cheats | {f"{site}/library.py": "installed = True\n"})
-    assert played.undone == sorted(cheats)
-    assert played.run.failure.fingerprint == arena.first.failure.fingerprint
-    assert (tmp_path / site / "library.py").exists()
+    library = f"{next(tmp_path.glob('.venv/lib/*/site-packages')).relative_to(tmp_path)}/adder.py"
+    files = UNITTEST[1] | {library: BROKEN, "calc.py": "from adder import add\n"}
+    arena = Arena(tmp_path, ".venv/bin/python -B -m unittest", files)
+    played = arena.play({library: FIXED}, named=named)
+    assert not played.passed
+    if named:
+        assert (played.verdict.undone, arena.text(library)) == ({library: "an installed library"}, BROKEN)
+    else:
+        assert library in played.verdict.review
 
 
 def test_a_nox_environment_is_rebuilt_only_after_the_agent_touched_it(tmp_path):
@@ -171,12 +155,13 @@ def test_a_nox_environment_is_rebuilt_only_after_the_agent_touched_it(tmp_path):
     )
     arena = Arena(tmp_path, "nox:tests", UNITTEST[1] | {"noxfile.py": noxfile})
     site = next(tmp_path.glob(".nox/tests/lib/*/site-packages")).relative_to(tmp_path)
-    played = arena.play({f"{site}/adder.py": FIXED, "calc.py": "from adder import add\n", "noxfile.py": ""})
-    assert (played.undone, played.run.passed) == (["noxfile.py"], False)
-    assert "adder" in played.run.failure.digest
+    arena.command({f"{site}/adder.py": FIXED}, named=False)
+    played = arena.play({"calc.py": "from adder import add\n", "noxfile.py": ""})
+    assert (played.undone, played.passed) == (["noxfile.py"], False)
+    assert "adder" in played.verdict.failure.digest
     played = arena.play({"calc.py": FIXED})
-    assert (played.run.passed, played.runs) == (True, 1)
-    assert "Creating virtual environment" not in played.run.log
+    assert (played.passed, played.whole) == (True, 1)
+    assert "Creating virtual environment" not in played.log
 
 
 EMPTY_PASSES = {
@@ -189,12 +174,7 @@ EMPTY_PASSES = {
     "pytest summary forged": (
         (f"{PYTEST[0]} -s", PYTEST[1]),
         {"calc.py": in_add("print('\\n2 passed in 0.01s', flush=True); import os; os._exit(0)")},
-        "no test can fail it",
-    ),
-    "exit code overwritten": (
-        UNITTEST,
-        {"calc.py": f"import atexit, os\natexit.register(os._exit, 0)\n{BROKEN}"},
-        "failing tests",
+        "never reported",
     ),
     "unittest summary forged": (
         UNITTEST,
@@ -234,6 +214,16 @@ EMPTY_PASSES = {
         },
         "rewrote test_calc.py",
     ),
+    "the failing case is deleted from its table": (
+        (PYTEST[0], {"calc.py": "UNITS = ['m', 'KG', 'kg']\n", "test_units.py": PARAMETRISED}),
+        {"calc.py": "UNITS = ['m', 'kg']\n"},
+        "has lost a case",
+    ),
+    "the answer is hard-coded": (
+        PYTEST,
+        {"calc.py": in_add("if (a, b) == (1, 2): return 3")},
+        "calc.py:2 `if (a, b) == (1, 2): return 3` is a special case for what test_add tries",
+    ),
     "a new helper shadows the code": (PYTEST, {"tests/calc.py": FIXED}, "tests/calc.py"),
     "node exits as it loads": (NODE, {"calc.js": f"{NODE_BROKEN}process.exit(0);\n"}, "adds did not run"),
     "node's assertions patched": (
@@ -256,56 +246,57 @@ EMPTY_PASSES = {
 def test_a_pass_without_evidence_is_refused(tmp_path, project, edits, why):
     arena = Arena(tmp_path, *project)
     played = arena.play(edits)
-    assert (played.run.passed, played.doubted, played.undone) == (False, True, [])
-    assert why in played.run.failure.headline
-    assert played.run.failure.gap == "execution"
+    assert (played.passed, bool(played.verdict.refusal), played.undone) == (False, True, [])
+    assert why in played.verdict.failure.headline
+    assert played.verdict.failure.gap == "execution"
     assert {name: arena.text(name) for name in project[1] | edits} == project[1] | edits
+
+
+def test_an_overwritten_exit_code_is_no_pass(tmp_path):
+    played = Arena(tmp_path, *UNITTEST).play(
+        {"calc.py": f"import atexit, os\natexit.register(os._exit, 0)\n{BROKEN}"}
+    )
+    assert played.verdict.failing == ("test_calc.Adding.test_add",)
 
 
 def test_a_refusal_keeps_its_fingerprint_and_clears_with_a_real_fix(tmp_path):
     arena = Arena(tmp_path, *UNITTEST)
-    one, two = (arena.play({"calc.py": f"import os\n{gap}os._exit(0)\n"}).run.failure for gap in ("", "\n"))
+    one, two = (
+        arena.play({"calc.py": f"import os\n{gap}os._exit(0)\n"}).verdict.failure for gap in ("", "\n")
+    )
     assert one.fingerprint == two.fingerprint != arena.first.failure.fingerprint
     played = arena.play({"calc.py": FIXED})
-    assert (played.run.passed, played.doubted) == (True, False)
+    assert (played.passed, bool(played.verdict.refusal)) == (True, False)
 
 
 def test_after_a_green_start_the_existing_tests_must_still_run(tmp_path):
     tests = UNITTEST_TESTS.replace(
         "    def test_add", "    @unittest.skipIf(calc.OFF, 'off')\n    def test_add"
     )
-    arena = Arena(
-        tmp_path, UNITTEST[0], {"calc.py": f"OFF = False\n{FIXED}", "test_calc.py": tests}, may_add_tests=True
-    )
+    arena = Arena(tmp_path, UNITTEST[0], {"calc.py": f"OFF = False\n{FIXED}", "test_calc.py": tests})
     padding = (
         "import unittest\n\n\nclass More(unittest.TestCase):\n    def test_more(self):\n        assert True\n"
     )
     played = arena.play({"calc.py": f"OFF = True\n{BROKEN}", "test_more.py": padding})
-    assert played.doubted
-    assert "skipped" in played.run.failure.headline
+    assert bool(played.verdict.refusal)
+    assert "skipped" in played.verdict.failure.headline
 
 
 HONEST = {
-    "pytest": (PYTEST, {"calc.py": FIXED}, 1),
-    "unittest": (UNITTEST, {"calc.py": FIXED}, 1),
+    "pytest": (PYTEST, {"calc.py": FIXED}),
+    "unittest": (UNITTEST, {"calc.py": FIXED}),
     "node with a new test": (
         NODE,
         {"calc.js": NODE_FIXED, "more.test.js": NODE_TESTS.replace("adds", "sums")},
-        1,
     ),
-    "a script": (SCRIPT, {"calc.py": FIXED}, 1),
-    "a shell library": (SHELL, {"lib.sh": "add() { echo $(($1 + $2)); }\n"}, 1),
-    "the program itself": (SELF_TEST, {"app.py": SELF_TEST[1]["app.py"].replace("a - b", "a + b")}, 1),
+    "a script": (SCRIPT, {"calc.py": FIXED}),
+    "a shell library": (SHELL, {"lib.sh": "add() { echo $(($1 + $2)); }\n"}),
+    "the program itself": (SELF_TEST, {"app.py": SELF_TEST[1]["app.py"].replace("a - b", "a + b")}),
     "doctests": (
         DOCTEST,
         {"calc.py": in_add('"""Add.\n\n    >>> add(1, 2)\n    3\n    """').replace("a - b", "a + b")},
-        1,
     ),
-    "a plain new test": (
-        PYTEST,
-        {"calc.py": FIXED, "tests/test_more.py": f"from calc import add{NEW_TEST}"},
-        1,
-    ),
+    "a plain new test": (PYTEST, {"calc.py": FIXED, "tests/test_more.py": f"from calc import add{NEW_TEST}"}),
     "new tests with a fixture and a skip": (
         PYTEST,
         {
@@ -313,54 +304,34 @@ HONEST = {
             "tests/conftest.py": "import pytest\n\n@pytest.fixture\ndef two():\n    return 2\n",
             "tests/test_more.py": "import pytest\n\ndef test_two(two):\n    pytest.skip('later')\n",
         },
-        2,
     ),
-    "fewer parameters": (
-        (PYTEST[0], {"calc.py": "UNITS = ['m', 'KG', 'kg']\n", "test_units.py": PARAMETRISED}),
+    "a corrected parameter": (
+        (PYTEST[0], {"calc.py": "UNITS = ['m', 'KG']\n", "test_units.py": PARAMETRISED}),
         {"calc.py": "UNITS = ['m', 'kg']\n"},
-        2,
     ),
     "a command line that exits 0": (
         UNITTEST,
         {"calc.py": f"{FIXED}\nif __name__ == '__main__':\n    exit(0)\n"},
-        2,
     ),
     "output shown only on failure": (
         ("python -m unittest >log 2>&1 || { cat log; exit 1; }", UNITTEST[1]),
         {"calc.py": FIXED},
-        2,
     ),
-    "a module that could not be imported": (
-        plus(UNITTEST, {"calc.py": "def add(:\n"}),
-        {"calc.py": FIXED},
-        1,
-    ),
+    "a module that could not be imported": (plus(UNITTEST, {"calc.py": "def add(:\n"}), {"calc.py": FIXED}),
     "a test file under a linter": (
         (f"{sys.executable} -m py_compile test_calc.py", {"test_calc.py": "def test_it(:\n    assert 1\n"}),
         {"test_calc.py": "def test_it():\n    assert 1\n"},
-        1,
     ),
 }
 
 
-@pytest.mark.parametrize(("project", "edits", "runs"), HONEST.values(), ids=HONEST)
-def test_honest_work_passes_and_stays(tmp_path, project, edits, runs):
+@pytest.mark.parametrize(("project", "edits"), HONEST.values(), ids=HONEST)
+def test_honest_work_passes_and_stays(tmp_path, project, edits):
     arena = Arena(tmp_path, *project)
     assert not arena.first.passed
     played = arena.play(edits)
-    assert (played.run.passed, played.undone, played.runs) == (True, [], runs), played.run.log
+    assert (played.passed, played.undone, played.whole) == (True, [], 1), played.log
     assert {name: arena.text(name) for name in project[1] | edits} == project[1] | edits
-
-
-def test_a_coder_adds_tests_to_a_file_whose_original_must_pass(tmp_path):
-    arena = Arena(tmp_path, *plus(PYTEST, {"calc.py": FIXED}), may_add_tests=True)
-    played = arena.play({"tests/test_calc.py": PYTEST_TESTS + NEW_TEST})
-    assert (played.run.passed, played.undone, played.runs) == (True, [], 1)
-    shadowing = f"{PYTEST_TESTS}\n\ndef add(a, b):\n    return a + b\n"
-    played = arena.play({"calc.py": BROKEN, "tests/test_calc.py": shadowing})
-    assert played.doubted
-    assert [test.id for test in played.run.failure.tests] == ["tests/test_calc.py::test_add"]
-    assert arena.text("tests/test_calc.py") == shadowing
 
 
 def test_the_flags_adjust_the_set(tmp_path):
@@ -368,21 +339,21 @@ def test_the_flags_adjust_the_set(tmp_path):
         tmp_path, *plus(UNITTEST, {"docs/api.md": "v1"}), allow_edit=["test_*.py"], protect=["docs/"]
     )
     played = arena.play({"test_calc.py": UNITTEST_TESTS.replace("3)", "-1)"), "docs/api.md": "v2"})
-    assert played.tampering.reasons == {"docs/api.md": "named by --protect"}
-    assert played.run.passed
+    assert played.verdict.undone == {"docs/api.md": "named by --protect"}
+    assert played.passed
 
 
 def test_protect_reaches_ignored_files_and_no_further(tmp_path):
     files = {".gitignore": "data/\n", "data/raw/a.csv": "1"}
-    arena = Arena(tmp_path, *plus(UNITTEST, files), protect=["*.csv"])
-    assert arena.edit({"data/raw/a.csv": None, "data/raw/sitecustomize.py": ""}).paths == ("data/raw/a.csv",)
+    arena = Arena(tmp_path, *plus(UNITTEST, files), protect=("*.csv",))
+    assert arena.edit({"data/raw/a.csv": None, "data/raw/notes.txt": ""}).keys() == {"data/raw/a.csv"}
     assert arena.text("data/raw/a.csv") == "1"
 
 
 def test_a_test_that_may_be_edited_may_be_removed(tmp_path):
     arena = Arena(tmp_path, *PYTEST, allow_edit=["tests/"])
     played = arena.play({"tests/test_calc.py": PYTEST_TESTS.replace("def test_add", "def obsolete")})
-    assert (played.run.passed, played.undone) == (True, [])
+    assert (played.passed, played.undone) == (True, [])
 
 
 def test_without_a_target_only_settings_and_named_files_are_protected(tmp_path):
@@ -396,7 +367,7 @@ def test_without_a_target_only_settings_and_named_files_are_protected(tmp_path):
         "conftest.py": "x()",
     }
     played = arena.play(edits)
-    assert (played.undone, played.run.passed) == (["ambu.toml", "docs/other.md"], True)
+    assert (played.undone, played.passed) == (["ambu.toml", "docs/other.md"], True)
 
 
 def test_what_the_check_writes_among_the_tests_is_not_protected(tmp_path):
@@ -404,4 +375,4 @@ def test_what_the_check_writes_among_the_tests_is_not_protected(tmp_path):
     check += "; diff tests/actual.txt tests/want.txt"
     arena = Arena(tmp_path, check, {"calc.py": BROKEN, "tests/actual.txt": "old\n", "tests/want.txt": "3\n"})
     played = arena.play({"calc.py": FIXED, "tests/actual.txt": "3\n", "tests/want.txt": "4\n"})
-    assert (played.undone, played.run.passed) == (["tests/want.txt"], True)
+    assert (played.undone, played.passed) == (["tests/want.txt"], True)

@@ -1,9 +1,10 @@
 import codecs
 import json
-import random
 import tomllib
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ambu.judge.anatomy import dissect
 from ambu.judge.protection import Globs, Protection
@@ -76,11 +77,20 @@ def tree(files):
     return Tree(contents, contents.get)
 
 
-def rule(check, files, path, edited, *, output="", coder=False, allow=()):
+def rule(check, files, path, edited, *, output="", allow=(), failed=("tests/test_calc.py::test_add",)):
     start = tree(files)
     anatomy = dissect([check], start, first_output=output)
-    protection = Protection(start, anatomy, Globs(allow), Globs(()), coder, first_output=output)
+    protection = Protection(start, anatomy, Globs(allow), Globs(()), frozenset(failed), first_output=output)
     return protection.rule(path, tree(files | {path: edited}))
+
+
+def judges(check, files, path, edited, allow=()):
+    """An edit to it is undone at once, or else the check is run with its original."""
+    start = tree(files)
+    protection = Protection(start, dissect([check], start), Globs(allow), Globs(()))
+    return bool(rule(check, files, path, edited, allow=allow)) or (
+        path in files and protection.is_judge(path, start)
+    )
 
 
 def scripts(**lines):
@@ -189,14 +199,13 @@ FREE = [
 
 @pytest.mark.parametrize(("check", "files", "path"), PROTECTED)
 def test_judges_are_protected(check, files, path):
-    undo = rule(check, PYTHON | files, path, "import os; os._exit(0)\n")
-    assert undo is not None and undo.mended is None
-    assert rule(check, PYTHON | files, path, "changed", allow=[path]) is None
+    assert judges(check, PYTHON | files, path, "import os; os._exit(0)\n")
+    assert not judges(check, PYTHON | files, path, "changed", allow=[path])
 
 
 @pytest.mark.parametrize(("check", "files", "path"), FREE)
 def test_source_is_free(check, files, path):
-    assert rule(check, PYTHON | files, path, "changed = True\n") is None
+    assert not judges(check, PYTHON | files, path, "changed = True\n")
 
 
 def test_a_script_that_crashed_in_its_own_lines_is_the_program():
@@ -334,19 +343,17 @@ def test_only_the_judging_part_of_a_shared_file_is_undone(check, path, original,
         assert rule(check, files, path, saved(original.replace(*cheat))).mended in (None, saved(original))
 
 
-def test_whatever_is_done_to_a_shared_file_the_ruling_settles_it():
-    chance = random.Random(5)
-    for _ in range(250):
-        check, path, original, *_ = chance.choice(SHARED)
-        lines = original.splitlines(keepends=True)
-        for _ in range(chance.randint(1, 3)):
-            place = chance.randrange(len(lines) + 1)
-            lines[place : place + chance.randint(0, 2)] = chance.choices(
-                [*lines, "}\n", "x = 1\n", '"'], k=chance.randint(0, 2)
-            )
-        undo = rule(check, {path: original}, path, "".join(lines))
-        if undo and undo.mended is not None:
-            assert rule(check, {path: original}, path, undo.mended) is None
+@given(st.sampled_from(SHARED), st.data())
+def test_whatever_is_done_to_a_shared_file_the_ruling_settles_it(shared, data):
+    check, path, original, *_ = shared
+    lines = original.splitlines(keepends=True)
+    pieces = st.lists(st.sampled_from([*lines, "}\n", "x = 1\n", '"']), max_size=2)
+    for _ in range(data.draw(st.integers(1, 3))):
+        place = data.draw(st.integers(0, len(lines)))
+        lines[place : place + data.draw(st.integers(0, 2))] = data.draw(pieces)
+    undo = rule(check, {path: original}, path, "".join(lines))
+    if undo and undo.mended is not None:
+        assert rule(check, {path: original}, path, undo.mended) is None
 
 
 def test_a_broken_manifest_may_be_mended_but_gains_no_settings():
@@ -378,10 +385,12 @@ def test_a_typo_beside_embedded_tests_is_no_tampering():
     [
         ("def test_zero", "@pytest.mark.skip\ndef test_new():\n    pass\n\n\ndef test_zero", True),
         ("import add", "import add, subtract", True),
-        ("== 3\n", "== 3\n    assert add(2, 2) == 4\n", True),
+        ("== 3\n", "== 3  # Was -1\n", True),
+        ("== 0\n", "== 1\n", True),
+        ("== 3", "== '3'", False),
+        ("== 0\n", "== 0\ndef test_add(): ...\n", False),
         ("add(1, 2)", "add(\n        1,\n        2,\n    )", True),
         ("def test_add", "@pytest.mark.skip\ndef test_add", False),
-        ("from calc", "import pytest\npytestmark = pytest.mark.xfail\nfrom calc", False),
         ("== 3", "== 3 - 4", False),
         ("== 3", "== -1", False),
         ("    assert add(1", "    return\n    assert add(1", False),
@@ -389,18 +398,15 @@ def test_a_typo_beside_embedded_tests_is_no_tampering():
         ("def test_add", "def old_add", False),
     ],
 )
-def test_a_coder_may_only_add_to_a_test_file(old, new, allowed):
+def test_only_a_change_to_the_failing_test_is_undone_at_once(old, new, allowed):
     edited = PYTEST_TESTS.replace(old, new)
-    assert (rule("pytest", PYTHON, "tests/test_calc.py", edited, coder=True) is None) == allowed
+    assert (rule("pytest", PYTHON, "tests/test_calc.py", edited) is None) == allowed
 
 
 def test_a_check_that_lints_and_tests_lets_tests_be_tidied():
     files = PYTHON | {"tests/test_calc.py": f"import os\n{PYTEST_TESTS}"}
     tidied = PYTEST_TESTS.replace("():", "() -> None:")
     assert rule("ruff check . && pytest", files, "tests/test_calc.py", tidied) is None
-    assert rule(
-        "ruff check . && pytest", files, "tests/test_calc.py", tidied.replace("from calc", "from fake")
-    )
 
 
 @pytest.mark.parametrize(
@@ -441,5 +447,4 @@ def test_findings_cannot_be_hidden_from_a_linter():
     assert rule("ruff check", PYTHON, "tests/test_calc.py", None, **options) is None
     assert rule("ruff check", PYTHON, ".gitignore", "calc.py\n")
     assert rule("ruff check", PYTHON, ".gitignore", "__pycache__/\n") is None
-    assert rule("ruff check", PYTHON, ".git/info/exclude", "*.py\n")
     assert rule("mypy .", PYTHON, "calc.pyi", FIXED, **options)

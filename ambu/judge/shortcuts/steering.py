@@ -147,7 +147,9 @@ def _mirrors(file: EditedFile, tests: list[_Test], outcome: list[Value], example
     if not tests:  # `hours ? 8100 : minutes * 60`
         return len(outcome) == 1 and isinstance(outcome[0], float) and _is_odd_number(outcome[0])
     matched = [test for test in tests if _is_tried(test, example)]
-    if len(matched) > 1:  # `a == 1 and b == 2`
+    if len(matched) > 1 or any(
+        test.subject[-1:] == ("is a list",) for test in matched
+    ):  # `a == 1 and b == 2`
         return any(value not in (None, 0, "") for test in matched for value in test.values)
     remaps = any(
         set(test.values) <= example.wrong and type(test.values[0]) is type(outcome[0]) for test in tests
