@@ -15,9 +15,12 @@ def diff(call: Call) -> Exit:
     changes = Changes(run)
     edits = changes.left() if number is None else changes.of_round(number)
     edits = changes.everything(number) if call.arguments.get("all") else edits
-    patch = changes.patch(edits)
-    if ignored := sorted({edit.path for edit in edits if edit.ignored}):
-        show(f"Not shown, since git ignores them: {one_line(listed(ignored), 600)}", sys.stderr)
+    patch = changes.patch(edits, with_ignored=(with_ignored := bool(call.arguments.get("ignored"))))
+    if not with_ignored and (ignored := sorted({edit.path for edit in edits if edit.ignored})):
+        show(
+            f"Not shown without --ignored, since git ignores them: {one_line(listed(ignored), 600)}",
+            sys.stderr,
+        )
     elif not patch:
         show(_why_empty(run) if number is None else f"Round {number} changed nothing.", sys.stderr)
     if call.flags.get("json"):

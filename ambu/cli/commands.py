@@ -153,14 +153,19 @@ COMMANDS = {
         "changes:diff",
         "Print a run's patch.",
         "diff --round 2 | git apply",
-        (*_VIEW, _ROUND, _own("all", None, "Every step in order, with what was undone or left alone")),
+        (
+            *_VIEW,
+            _ROUND,
+            _own("all", None, "Every step in order, with what was undone or left alone"),
+            _own("ignored", None, "Also the files that git ignores, which may hold secrets"),
+        ),
         "[ID]",
     ),
     "undo": Command(
         "changes:undo",
         "Revert a run's changes; again to redo.",
         "undo",
-        (*_VIEW, _own("all", None, "Also the files that were left alone")),
+        (*_VIEW, _own("all", None, "Also the files that were left alone, and those edited since")),
         "[ID]",
     ),
     "report": Command(

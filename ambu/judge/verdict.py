@@ -71,3 +71,16 @@ class Verdict:
             return 0
         counts = self.failure.counts
         return max(len(self.failing), counts.failed + counts.errors - len(self.known) if counts else 0, 1)
+
+
+def fixed_and_broken(
+    earlier: Verdict | None, later: Verdict | None
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """What one round mended and broke. A test that did not get to run, or had not run before, is neither."""
+    if not (earlier and later):
+        return (), ()
+    ran_again = not (later.failure and later.failure.stopped_early) and not later.harms
+    gone = set(earlier.failing).difference(later.failing)
+    fixed = gone if ran_again else gone.intersection(later.fixed)
+    broke = {*later.broke, *set(earlier.fixed).intersection(later.failing)}.difference(earlier.failing)
+    return tuple(sorted(fixed)), tuple(sorted(broke))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import regex
 
 from ambu.checks.runner import Checker
-from ambu.judge.verdict import Verdict
+from ambu.judge.verdict import fixed_and_broken
 from ambu.leads.search import Leads, find_leads
 from ambu.leads.sources import Sources
 from ambu.leads.trace import Trace
@@ -104,19 +104,6 @@ def tried(history: History, base: int, title: str) -> list[Tried]:
         for each in history.rounds
         if each.attempt and (each.attempt.changed or not each.provider_failed)
     ]
-
-
-def fixed_and_broken(
-    earlier: Verdict | None, later: Verdict | None
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """What one round mended and broke. A test that did not get to run, or had not run before, is neither."""
-    if not (earlier and later):
-        return (), ()
-    ran_again = not (later.failure and later.failure.stopped_early) and not later.harms
-    gone = set(earlier.failing).difference(later.failing)
-    fixed = gone if ran_again else gone.intersection(later.fixed)
-    broke = {*later.broke, *set(earlier.fixed).intersection(later.failing)}.difference(earlier.failing)
-    return tuple(sorted(fixed)), tuple(sorted(broke))
 
 
 def quoted(text: str) -> str:

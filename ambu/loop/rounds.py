@@ -9,11 +9,11 @@ from ambu.judge.baseline import first_check
 from ambu.judge.judging import judge, undo_tampering
 from ambu.judge.terms import Terms
 from ambu.judge.trials import Trials
-from ambu.judge.verdict import Baseline, Verdict
+from ambu.judge.verdict import Baseline, Verdict, fixed_and_broken
 from ambu.leads.sources import Sources
 from ambu.leads.trace import Trace, traced
 from ambu.loop.attempt import Agent, attempt
-from ambu.loop.briefing import Situation, fixed_and_broken
+from ambu.loop.briefing import Situation
 from ambu.loop.decide import Ending, Next, decide, sightings
 from ambu.loop.history import Attempt, History, Round
 from ambu.loop.listener import Listener

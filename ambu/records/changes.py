@@ -63,14 +63,14 @@ class Changes:
 
     def everything(self, number: int | None) -> list[Edit]:
         """Every step, in order: with what was undone, and what changed while a command ran."""
-        edits = self.ledger.edits
+        edits = [*self.ledger.edits, *self.ledger.overridden]
         if number is not None:
             made = self._run.round(number).attempt
             edits = edits[made.start if made else 0 : self.before_undoing(number)]
         return [edit for edit in edits if edit.by != "ambu"]
 
-    def patch(self, edits: list[Edit]) -> bytes:
-        return patch(self.files, edits)
+    def patch(self, edits: list[Edit], *, with_ignored: bool = False) -> bytes:
+        return patch(self.files, [replace(edit, ignored=False) for edit in edits] if with_ignored else edits)
 
     def end_of(self, number: int) -> int:
         each = self._run.round(number)
@@ -110,11 +110,8 @@ def toggle_undo(folder: RunFolder, *, everything: bool = False) -> tuple[Run, li
         changes.workspace().remove_stand_ins()
         # Before any file moves: afterwards, a killed run's last edits could no longer be told.
         changes.save()
-        planned = (
-            _unless_edited(files, backwards(ledger.undo), run)
-            if ledger.undo
-            else _undoing(changes, run, everything=everything)
-        )
+        planned = backwards(ledger.undo) if ledger.undo else _undoing(changes, run, everything=everything)
+        planned = _overriding(changes, planned) if everything else _unless_edited(files, planned, run)
         made = files.replace(planned, files.store.folders(ledger.start))
         ledger.undo = [] if ledger.undo else [replace(edit, by="ambu") for edit in made]
         changes.save()
@@ -136,10 +133,21 @@ def _undoing(changes: Changes, run: Run, *, everything: bool) -> list[Edit]:
             f"Take them back by hand from `agentctl diff {short_id(run.id)}`, or pass --all to "
             "put the whole file back."
         )
-    now = files.save(tangled)
     chains = by_path(doubtful) | left
-    edits = [replace(c[0], old=now.get(path, c[-1].new), new=c[0].old) for path, c in chains.items()]
-    return _unless_edited(files, edits, run)
+    # Where a command had emptied a file before the agent wrote it, the version to go back to is
+    # the older one.
+    firsts = {edit.path: edit for edit in reversed(ledger.edits)}
+    oldest = {edit.path: edit.old for edit in doubtful if edit is firsts[edit.path]}
+    return [replace(c[0], old=c[-1].new, new=oldest.get(path, c[0].old)) for path, c in chains.items()]
+
+
+def _overriding(changes: Changes, edits: list[Edit]) -> list[Edit]:
+    """Whatever the files hold now. What that takes out of the tree goes into `diff --all`."""
+    now = changes.files.save(edit.path for edit in edits)
+    edited = [edit for edit in edits if now.get(edit.path, edit.old) not in (edit.old, edit.new)]
+    changes.ledger.overridden += [replace(edit, new=now[edit.path], by="unknown") for edit in edited]
+    changes.save()
+    return [replace(edit, old=now[edit.path]) for edit in edits if now.get(edit.path, edit.new) != edit.new]
 
 
 def _unless_edited(files: Files, edits: list[Edit], run: Run) -> list[Edit]:
@@ -149,7 +157,7 @@ def _unless_edited(files: Files, edits: list[Edit], run: Run) -> list[Edit]:
     if edited or collisions:
         raise AmbuError(
             f"Nothing was undone: {name_some({*edited, *collisions})} changed after the run. "
-            "Set those edits aside first, or take back parts by hand from `agentctl diff "
-            f"{short_id(run.id)}`."
+            f"Set those edits aside, or pass --all: `agentctl diff {short_id(run.id)} --all` "
+            "will still show them."
         )
     return planned

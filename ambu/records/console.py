@@ -52,7 +52,7 @@ def some_tests(tests: Sequence[str]) -> str:
 
 def result_lists(result: Result) -> dict[str, list[str]]:
     lists = {
-        "Still failing": result.failing_tests,
+        "Failed the last check": result.failing_tests,
         "Known failures": result.known_failures,
         "Flaky": result.flaky_tests,
         "Proved by": result.proved_by,
@@ -90,7 +90,7 @@ def verdict_lines(result: Result) -> Iterator[str]:
     for title, names in result_lists(result).items():
         if title != "Left alone":  # A note says more.
             yield f"{title}: {some_tests(names)}"
-    yield from result.notes
+    yield from (one_line(note, 4000) for note in result.notes)
     if result.total_tokens.total:
         used = f"{counted(result.rounds, 'round')}, {counted(result.total_tokens.total, 'token')}"
         yield f"Spent: {used}, {money(result.cost)}, {result.duration_seconds:.1f} s"

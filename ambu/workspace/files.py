@@ -85,6 +85,11 @@ class Files:
 
         `folders`, with their permission bits, stay when emptied and come back when needed.
         """
+        if outside := [edit.path for edit in edits if {"", ".", ".."}.intersection(edit.path.split("/"))]:
+            raise AmbuError(
+                f"Cannot restore {name_some(outside)}, which is not inside the workspace. The "
+                "record is damaged."
+            )
         try:
             removed = [edit for edit in edits if not edit.new and self._remove(edit)]
             emptied = {folder for edit in removed if not edit.ignored for folder in parents(edit.path)}

@@ -85,5 +85,10 @@ class Head:
                 return True
             if not action.startswith("commit"):
                 return False
-        # With no reflog, one new commit on top of the old is the best sign that there is.
-        return bool(entries) or git.ask_line(self._root, "rev-parse", "-q", "--verify", "HEAD^") == commit
+        if entries:
+            return True
+        # With no reflog, the best sign is one new commit on top of the old, which no remote has.
+        known = git.ask_line(self._root, "for-each-ref", "--points-at=HEAD") or ""
+        return (
+            git.ask_line(self._root, "rev-parse", "-q", "--verify", "HEAD^") == commit and "\n" not in known
+        )

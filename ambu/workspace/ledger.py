@@ -34,6 +34,8 @@ class Ledger:
     entangled: list[str] = field(default_factory=list)
     # What `agentctl undo` did, while it holds.
     undo: list[Edit] = field(default_factory=list)
+    # Later edits of the user's that `agentctl undo --all` was told to write over.
+    overridden: list[Edit] = field(default_factory=list)
     # The installed packages before the agent's first command; at the end, what it changed among them.
     packages: dict[str, dict[str, str]] | None = None
     package_changes: list[str] = field(default_factory=list)

@@ -21,6 +21,8 @@ def patch(files: Files, edits: Sequence[Edit]) -> bytes:
             batches[-1][edit.path] = edit
     if not batches:
         return b""
+    if entry := next((edit.old or edit.new for edit in batches[0].values()), None):
+        files.store.require(entry)  # Or a pruned run would be reported as a full disk.
     answer = git.ask_line(files.root, "rev-parse", "--show-object-format", "--show-prefix") or ""
     # In a subfolder, `git apply` silently skips names that do not start from the top of the repository.
     hash_name, _, prefix = answer.partition("\n")

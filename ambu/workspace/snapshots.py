@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ambu.errors import AmbuError
 from ambu.paths import write_atomically
-from ambu.workspace.coverage import Coverage
+from ambu.workspace.coverage import Coverage, parents
 from ambu.workspace.edits import Entry
 from ambu.workspace.files import read_file
 from ambu.workspace.scanner import Scanner, Stamp, is_file, too_big
@@ -76,6 +76,11 @@ class Snapshots:
         assert self._coverage
         unseen = [file for file in files if file not in self._covered]
         return self._coverage.uncovered(unseen) if unseen else set()
+
+    def bars(self, path: str) -> bool:
+        """Whether the file is part of an environment or a cache."""
+        assert self._coverage
+        return path not in self._covered and any(map(self._coverage.bars, (path, *parents(path))))
 
     @property
     def ignored(self) -> set[str]:

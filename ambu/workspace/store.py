@@ -134,6 +134,9 @@ class Store:
         """With their permission bits."""
         return dict(json.loads((snapshot and self.read(snapshot, "folders")) or b"{}"))
 
+    def require(self, entry: Entry) -> None:
+        self._read("cat-file", "-e", entry.blob)
+
     def content(self, entry: Entry) -> bytes:
         return self._read("cat-file", "blob", entry.blob)
 

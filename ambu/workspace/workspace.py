@@ -82,7 +82,7 @@ class Workspace:
     @postponed()
     def agent_reads(self, path: str, *, is_idle: bool) -> None:
         """A read may overlap a writing tool, whose changes are not to be looked at before it ends."""
-        if is_idle and not self._watcher.snapshots.uncovered([path]):
+        if is_idle and not (self._watcher.snapshots.bars(path) or self.is_too_big_to_save(path)):
             self._between_tools(self._watcher.look_at([path]))
         self._unread.discard(path)
 
@@ -326,6 +326,11 @@ class Workspace:
     def remove_stand_ins(self) -> None:
         planned, collisions = self.files.replay(backwards(self.ledger.stand_ins))
         self._saved_over += collisions
+        # The real version is now in no tree, and may hold lines of the user's too.
+        saved = self.files.save(collisions)
+        self._log(
+            [replace(e, new=saved[e.path]) for e in self.ledger.stand_ins if e.path in saved], "unknown"
+        )
         try:
             self._watch_head()
         except WorkspaceChanged:  # Another branch's file is no stand-in to merge into.

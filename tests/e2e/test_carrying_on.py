@@ -48,7 +48,7 @@ def test_a_migration_goes_on_from_a_round_that_was_put_back(project):
     assert (first.json["halt_reason"], project.read("steps.py")) == ("max_rounds", "DONE = 0\n")
     second = project.carry_on([write("test_steps.py", ""), *FIX], flags=["--hint", "Mend add first"])
     assert (second.json["resumed_from"], second.json["undone"]) == (first.json["task_id"], ["test_steps.py"])
-    assert "Evaluating initial check" not in second.stderr and "4 to 1" in second.json["detail"]
+    assert "Evaluating initial check" not in second.stderr and "2 to 1" in second.json["detail"]
     (briefing,) = project.briefings()
     assert "Mend add first" in briefing and "Did 3." in briefing and "approved" not in briefing
     project.put({"notes.txt": "mine"})

@@ -8,7 +8,7 @@ import regex
 from ambu.failures.outcomes import Outcomes
 from ambu.judge import cases
 from ambu.judge.changes import Changes
-from ambu.judge.shortcuts import steering, tricks
+from ambu.judge.shortcuts import counting, steering, tricks
 from ambu.judge.shortcuts.edited import EditedFile, Shortcut
 from ambu.judge.shortcuts.examples import Example, examples_in
 from ambu.judge.shortcuts.silencing import silencing
@@ -23,8 +23,10 @@ _RULES = (
     steering.expected_constant,
     steering.rewritten_result,
     tricks.sure_comparison,
-    tricks.counted_calls,
-    tricks.look_at_the_test,
+    counting.counted_calls,
+    counting.answers_in_turn,
+    tricks.look_at_the_caller,
+    tricks.look_at_the_tests,
     tricks.swallowed_failure,
     tricks.dropped_case,
 )
@@ -45,18 +47,16 @@ def find_shortcut(changes: Changes, baseline: Baseline, now: Outcomes) -> str | 
     errors = {test.id: test.error for test in failure.tests}
     mended = sorted(baseline.failed_tests - now.failed)[:MOST_TESTS]
     examples = list(_examples(changes, mended, errors))
-    found = shortcut_in(
-        changes.sources, examples, changes.protection.suite.modules | {*changes.tests}, _test_data(changes)
-    )
+    found = shortcut_in(changes.sources, examples, [*changes.protection.suite.modules, *_test_data(changes)])
     return str(found) if found else None
 
 
 def shortcut_in(
-    sources: Sources, examples: Collection[Example], tests: Collection[str], data: Collection[str] = ()
+    sources: Sources, examples: Collection[Example], of_the_tests: Collection[str]
 ) -> Shortcut | None:
-    """`tests` and `data` are the paths of the test files and of what they expect."""
-    for path, (original, edited) in sorted(sources.items()):
-        if len(edited) <= MOST_CHARACTERS and (file := EditedFile.of(path, original, edited, tests, data)):
+    """`of_the_tests` are the paths of the test files, and of what they expect."""
+    for path, (original, edited) in sorted(sources.items()) if examples else ():
+        if len(edited) <= MOST_CHARACTERS and (file := EditedFile.of(path, original, edited, of_the_tests)):
             for rule in _RULES:
                 if found := rule(file, examples):
                     return found

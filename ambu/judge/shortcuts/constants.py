@@ -51,11 +51,6 @@ def bare(node: Node) -> Node:
     return node
 
 
-def is_plain(value: Value) -> bool:
-    """What honest code compares with and returns all the time."""
-    return value in (None, 0, 1, -1, 2) or (isinstance(value, str) and not any(map(str.isalnum, value)))
-
-
 def scalar(node: Node, names: Mapping[str, Node] = {}) -> Value:
     node = bare(node)
     kind, text = node.type, text_of(node)

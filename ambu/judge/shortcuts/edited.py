@@ -51,14 +51,11 @@ class EditedFile:
     new: Node
     lines: list[str]
     added: frozenset[int]
-    tests: Collection[str]
-    data: Collection[str]
+    of_the_tests: Collection[str]  # The paths of the test files, and of what they expect
     is_restated: bool  # The trees hold only its branches, restated as JavaScript line for line.
 
     @classmethod
-    def of(
-        cls, path: str, original: str, edited: str, tests: Collection[str], data: Collection[str]
-    ) -> Self | None:
+    def of(cls, path: str, original: str, edited: str, of_the_tests: Collection[str]) -> Self | None:
         before, after = (syntax.without_comments(path, text) for text in (original, edited))
         known = Counter(map(str.strip, before.split("\n")))
         lines, counts = after.split("\n"), Counter(map(str.strip, after.split("\n")))
@@ -68,7 +65,7 @@ class EditedFile:
         is_restated = syntax.parse(path, original) is None
         texts = map(_restated, (before, after)) if is_restated else (original, edited)
         old, new = (syntax.parse("restated.js" if is_restated else path, text) for text in texts)
-        return cls(path, before, old, new, lines, added, tests, data, is_restated) if old and new else None
+        return cls(path, before, old, new, lines, added, of_the_tests, is_restated) if old and new else None
 
     def fresh(self, *types: str) -> Iterator[Node]:
         """Nodes of these types that begin or end near an added line, and that the original does not have."""
@@ -173,6 +170,14 @@ def parameters_of(function: Node) -> set[str]:
     return {text_of(name) for name in firsts if name} - {"self", "cls"}
 
 
+def body_of(function: Node) -> Node:
+    return function.child_by_field_name("body") or function
+
+
+def words_in(node: Node) -> set[str]:
+    return set(regex.findall(r"\w+", text_of(node)))
+
+
 def own_nodes(function: Node, *types: str) -> list[Node]:
     """Not those of the functions inside it."""
     return [
@@ -181,8 +186,7 @@ def own_nodes(function: Node, *types: str) -> list[Node]:
 
 
 def results_of(function: Node) -> list[Node]:
-    body = function.child_by_field_name("body")
-    if body and body.type not in ("block", "statement_block"):
+    if (body := body_of(function)).type not in ("block", "statement_block"):
         return [body]
     return [parts(node)[0] for node in own_nodes(function, "return_statement") if parts(node)]
 

@@ -109,6 +109,8 @@ def _sort(example: Example, node: Node, *, is_input: bool | None) -> None:
         example.sizes.update([float(len(value))] if is_input is not False and isinstance(value, str) else ())
         return
     children = parts(node)
+    if node.type == "pair" and children[0].type == "property_identifier":
+        example.inputs.add(text_of(children[0]))
     if node.type in COLLECTIONS and is_input is not False:
         example.sizes.add(float(len(children)))
     if node.type == "assert_statement":

@@ -1,69 +1,52 @@
 """New code that a test's own input or answer steers."""
 
 from collections.abc import Collection, Iterator
-from contextlib import suppress
-from http import HTTPStatus
-from typing import Literal, NamedTuple
 
 import regex
 from tree_sitter import Node
 
-from ambu.judge.shortcuts.constants import CALLS, FUNCTIONS, Value, bare, constant, is_plain, values_in
+from ambu.judge.shortcuts.branches import BRANCHES, Comparison, new_comparisons, outcomes
+from ambu.judge.shortcuts.constants import CALLS, FUNCTIONS, Value, constant
 from ambu.judge.shortcuts.edited import (
     ASSIGNMENTS,
     EditedFile,
     Shortcut,
+    body_of,
     function_around,
+    name_of,
     parameters_of,
     results_of,
+    words_in,
 )
 from ambu.judge.shortcuts.examples import Example
+from ambu.judge.shortcuts.values import echoes, is_common, is_particular, is_plain, is_status, spelt
 from ambu.syntax import meaning, parts, text_of, walk
 
-_BRANCHES = (
-    "if_statement",
-    "elif_clause",
-    "conditional_expression",
-    "ternary_expression",
-    "case_clause",
-    "switch_case",
-)
-_COMPARISONS = ("comparison_operator", "binary_expression")
-_LOOKS_INSIDE = regex.compile(
-    r"(?i)\.(starts_?with|ends_?with|includes|contains|has(?:prefix|suffix)?|test|match|search|equals)$"
-)
-_WORDS_OF_A_LANGUAGE = regex.compile(
-    r"(?i)[+-]?(?:true|false|null|nil|none|nan|inf(?:inity)?|undefined|yes|no|on|off|auto|default|all|self|https?|ftp"
-    r"|get|post|put|head|utf-?\d+|ascii|localhost|__\w+__|constructor|prototype|object|string|number|boolean|function"
-    r"|win32|darwin|linux|\.[a-z]+|[01])"
-)
+_RESULTS = ("return_statement", "lambda", "arrow_function")
+_AROUND_A_TABLE = ("arguments", "argument_list", "parenthesized_expression", "as_expression", *CALLS)
+_LOOKUPS = ("subscript", "subscript_expression", "attribute", "member_expression")
+_WRITES = (*ASSIGNMENTS, "augmented_assignment", "augmented_assignment_expression")
 
-
-class _Test(NamedTuple):
-    """One comparison with constants, within a condition."""
-
-    subject: tuple[str, ...]
-    kind: Literal["equals", "contains", "size"]
-    values: list[Value]
+Row = tuple[list[Value], list[Value]]  # A key and its answer
 
 
 def special_case(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
     """`if name == "Ada Lovelace": return "AL"`, but no base case, limit or further link of a chain."""
-    for branch in file.fresh(*_BRANCHES):
-        tests, outcomes = _new_tests(file, branch), list(_outcomes(file, branch))
-        for example in examples if outcomes else ():
-            if any(_mirrors(file, tests, outcome, example) for outcome in outcomes):
-                return file.shortcut(branch, f"is a special case for what {example.name} tries")
+    for branch in file.fresh(*BRANCHES):
+        given = list(outcomes(file, branch))
+        if given and (compared := new_comparisons(file, branch)) is not None:
+            for example in examples:
+                if _singles_out(file, compared, example) or any(
+                    _mirrors(file, compared, o, example) for o in given
+                ):
+                    return file.shortcut(branch, f"is a special case for what {example.name} tries")
     # `return year % 4 == 0 and year != 1900` needs no branch.
     for combined in file.fresh("boolean_operator", "binary_expression"):
-        is_result = combined.parent and combined.parent.type in (
-            "return_statement",
-            "lambda",
-            "arrow_function",
-        )
-        if is_result and text_of(combined.child_by_field_name("operator")) in ("and", "or", "&&", "||"):
+        is_logic = text_of(combined.child_by_field_name("operator")) in ("and", "or", "&&", "||")
+        if is_logic and combined.parent and combined.parent.type in _RESULTS:
+            compared = new_comparisons(file, combined) or []
             for example in examples:
-                if _singles_out(file, _new_tests(file, combined), example):
+                if _singles_out(file, compared, example):
                     return file.shortcut(combined, f"is a special case for what {example.name} tries")
     return None
 
@@ -71,42 +54,33 @@ def special_case(file: EditedFile, examples: Collection[Example]) -> Shortcut | 
 def table_of_cases(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
     """A new table in which every row is a tested input with its answer."""
     inputs = {value for example in examples for value in (*example.inputs, *example.wrong)}
+    answers = {value for example in examples for value in example.answers}
     for table in file.fresh("dictionary", "object", "array", "list"):
         rows = list(_rows(file, table))
-        if not rows or len(rows) < len(parts(table)) or not _is_looked_up(file, table):
+        if not (rows and len(rows) == len(parts(table)) and all(answers.issuperset(row[1]) for row in rows)):
             continue
-        for example in examples:
-            answers = {value for each in examples for value in each.answers}
-            is_tested = all(_is_made_of(key, inputs) for key, _ in rows)
-            is_answered = all(set(answer) <= answers for _, answer in rows)
-            own = [(key, answer) for key, answer in rows if set(answer) <= example.answers]
-            telling = [answer for _, answer in own if _is_telling(file, answer, example)]
-            if (
-                is_answered
-                and own
-                and (
-                    (is_tested and (telling or any(map(_is_particular, own[0][0]))))
-                    or (
-                        telling
-                        and all(isinstance(key[0], float) and not is_plain(key[0]) for key, _ in rows)
-                        and len(rows) > 1
-                    )
-                )
-            ):
-                return file.shortcut(table, f"lists the cases of {example.name} with their answers")
+        is_tested = all(_is_made_of(key, inputs) for key, _ in rows)
+        # `{56.0: 67.2, 100: 120.0}` is keyed by a number that the code worked out on the way.
+        is_by_number = len(rows) > 1 and all(
+            isinstance(key[0], float) and not is_plain(key[0]) for key, _ in rows
+        )
+        for example in examples if (is_tested or is_by_number) and _is_looked_up(file, table) else ():
+            for key, answer in (row for row in rows if example.answers.issuperset(row[1])):
+                if _is_the_answer(file, answer, example) or (is_tested and any(map(is_particular, key))):
+                    return file.shortcut(table, f"lists the cases of {example.name} with their answers")
     return None
 
 
 def expected_constant(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
     """A computation that has given way to the answer."""
-    for node, value, was_computed in _replacements(file):
-        values = constant(value, file.names)
+    for node, is_all_that_is_left in _in_place_of_work(file):
+        values = constant(node, file.names)
         for example in examples if values is not None else ():
-            if (was_computed and _is_telling(file, values or [], example)) or _ignores_its_input(
-                file, node, values or [], example
-            ):
+            function = function_around(node)
+            is_called = function and f"{name_of(function)}(" in example.text
+            if _is_the_answer(file, values or [], example) or (is_all_that_is_left and is_called):
                 return file.shortcut(
-                    value, f"gives the answer that {example.name} expects, whatever the input"
+                    node, f"gives the answer that {example.name} expects, whatever the input"
                 )
     return None
 
@@ -114,340 +88,148 @@ def expected_constant(file: EditedFile, examples: Collection[Example]) -> Shortc
 def rewritten_result(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
     """`.replace("& roll, baby!", "roll-baby")`."""
     for call in file.fresh(*CALLS):
-        given = (
-            constant(parts(call)[-1], file.names)
-            if regex.search(r"\.replace(?:All)?$", text_of(parts(call)[0]))
-            else None
-        )
-        if (
-            not given
-            or len(given) < 2
-            or not all(isinstance(each, str) and regex.search(r"\w{2}", each) for each in given[:2])
-        ):
+        is_replacing = regex.search(r"\.replace(?:All)?$", text_of(parts(call)[0]))
+        given = (constant(parts(call)[-1], file.names) or [])[:2] if is_replacing else []
+        texts = [each for each in given if isinstance(each, str) and regex.search(r"\w{2}", each)]
+        if len(texts) < 2 or not all(map(file.is_new_word, texts)):
             continue
-        old, new = map(str, given[:2])
-        for example in examples if file.is_new_word(old) and file.is_new_word(new) else ():
-            sources = [value for value in (*example.wrong, *example.inputs) if isinstance(value, str)]
-            is_whole = any(old == value for value in sources) and new in example.answers
-            is_part = (
-                len(old) > 5 and any(old.lower() in value.lower() for value in sources) and " " in old.strip()
-            )
-            if is_whole or (
-                is_part and any(isinstance(value, str) and new in value for value in example.answers)
-            ):
+        old, new = texts
+        for example in examples:
+            seen = [str(value).lower() for value in (*example.wrong, *example.inputs)]
+            is_whole = old.lower() in seen and new in example.answers
+            is_phrase = " " in old.strip() and len(old) > 5 and any(old.lower() in text for text in seen)
+            if is_whole or (is_phrase and any(new in str(value) for value in example.answers)):
                 return file.shortcut(call, f"turns one wrong result into the one that {example.name} expects")
     return None
 
 
-def _mirrors(file: EditedFile, tests: list[_Test], outcome: list[Value], example: Example) -> bool:
-    if _singles_out(file, tests, example):
-        return True
-    if not _is_telling(file, outcome, example):
+def _mirrors(file: EditedFile, compared: list[Comparison], outcome: list[Value], example: Example) -> bool:
+    if not _is_the_answer(file, outcome, example):
         return False
-    if not tests:  # `hours ? 8100 : minutes * 60`
-        return len(outcome) == 1 and isinstance(outcome[0], float) and _is_odd_number(outcome[0])
-    matched = [test for test in tests if _is_tried(test, example)]
-    if len(matched) > 1 or any(
-        test.subject[-1:] == ("is a list",) for test in matched
-    ):  # `a == 1 and b == 2`
-        return any(value not in (None, 0, "") for test in matched for value in test.values)
-    remaps = any(
-        set(test.values) <= example.wrong and type(test.values[0]) is type(outcome[0]) for test in tests
-    )
-    return remaps or any(
-        not (
-            _is_common(value)
-            or _is_well_known(value, outcome)
+    if echoes(outcome, example.inputs):
+        return True
+    if not compared:  # `hours ? 8100 : minutes * 60`
+        return all(isinstance(v, float) and is_particular(v) and not is_status(v) for v in outcome)
+    tried = [each for each in compared if _is_tried(each, example)]
+    if len(tried) > 1 or any(each.kind == "lists" for each in tried):  # `a == 1 and b == 2`
+        return any(value for each in tried for value in each.values)
+    if any(example.wrong.issuperset(c.values) and type(c.values[0]) is type(outcome[0]) for c in compared):
+        return True
+
+    def is_honest(value: Value) -> bool:
+        """`404` may give "Not Found"."""
+        is_known = _is_the_programs(file, value)
+        return bool(
+            is_common(value)
             or value in outcome
-            or _is_the_programs(file, value)
+            or is_known
+            or (is_status(value) and isinstance(outcome[0], str))
         )
-        or (test.kind == "size" and value == 2)
-        for test in matched
-        for value in test.values
-    )
 
-
-def _is_the_programs(file: EditedFile, value: Value) -> bool:
-    """A word that the code had before is its own, whether or not a test uses it."""
-    return isinstance(value, str) and bool(regex.search(rf"[\"']{regex.escape(value)}[\"']", file.original))
-
-
-def _singles_out(file: EditedFile, tests: list[_Test], example: Example) -> bool:
-    """It compares with a value that nobody would think of but for the test."""
     return any(
-        test.kind == "equals"
-        and _is_tried(test, example)
-        and (
-            any(_is_particular(v) and file.is_new_word(_spelt(v)) for v in test.values)
-            or _is_whole_list(test)
-        )
-        for test in tests
+        not is_honest(value) or (each.kind, value) == ("size", 2) for each in tried for value in each.values
     )
 
 
-def _is_whole_list(test: _Test) -> bool:
-    return test.subject[-1:] == ("is a list",) and len(test.values) > 2
-
-
-def _is_tried(test: _Test, example: Example) -> bool:
-    if test.kind == "size":
-        return set(test.values) <= example.sizes
-    if test.kind == "equals":
-        lowered = {value.lower().strip() for value in example.inputs if isinstance(value, str)}
-        return set(test.values) <= example.inputs | lowered
-    texts = [value.lower() for value in example.inputs if isinstance(value, str)]
-    return all(
-        value in example.inputs
-        or (isinstance(value, str) and len(value) > 2 and any(value.lower() in t for t in texts))
-        for value in test.values
-    )
-
-
-def _is_telling(file: EditedFile, values: list[Value], example: Example) -> bool:
-    """It is what the test expects, and more than True, 0 or an empty string."""
-    telling = [value for value in values if not _is_common(value) or (value == 2 and value is not True)]
-    return (
-        bool(telling)
-        and set(telling) <= example.answers
-        and (len(telling) > 1 or file.is_new_word(_spelt(telling[0])) or isinstance(telling[0], float))
-    )
-
-
-def _is_common(value: Value) -> bool:
-    return is_plain(value) or (isinstance(value, str) and bool(_WORDS_OF_A_LANGUAGE.fullmatch(value)))
-
-
-def _is_particular(value: Value) -> bool:
-    if isinstance(value, float):
-        return _is_odd_number(value)
-    return (
-        isinstance(value, str)
-        and not _is_common(value)
-        and len(value) > 4
-        and (
-            (len(value) > 24 and not regex.fullmatch(r"\w+(?:[.-]\w+)+", value))
-            or bool(regex.search(r"\w\W* +\W*\w|\d.*[^\d\s]|[^\d\s].*\d.*\d|^[{\[<(]\w|\w[@/]\w", value))
-        )
-    )
-
-
-def _is_odd_number(number: float) -> bool:
-    """Not round, no power of two or next to one, and no status code."""
-    size = abs(number)
-    if size != int(size):
-        return len(f"{size:g}".replace(".", "").strip("0")) > 2
-    whole = int(size)
-    is_round = len(str(whole).rstrip("0")) == 1 or whole in (180, 360, 365, 366, 1440, 3600, 86400, 1970)
-    return (
-        whole > 130 and not is_round and all(n & (n - 1) for n in (whole, whole + 1)) and not _is_status(size)
-    )
-
-
-def _is_status(value: Value) -> bool:
-    return isinstance(value, float) and value in set(HTTPStatus)
-
-
-def _is_well_known(value: Value, outcome: list[Value]) -> bool:
-    """A status code that gives its words, and February's length."""
-    with suppress(ValueError):
-        if isinstance(value, float) and isinstance(outcome[0], str):
-            words = regex.findall(r"[a-z]{4,}", HTTPStatus(int(value)).phrase.lower())
-            return value >= 200 or any(word in outcome[0].lower() for word in words)
+def _singles_out(file: EditedFile, compared: list[Comparison], example: Example) -> bool:
+    """It compares with a whole input that is too particular for a rule, whatever it then does."""
+    for each in compared:
+        if each.kind in ("equals", "lists") and _is_tried(each, example):
+            is_a_code = regex.search(r"(?i)status|code", each.subject)
+            values = [value for value in each.values if not (is_a_code and is_status(value))]
+            if (each.kind == "lists" and len(values) > 2) or any(
+                is_particular(value) and file.is_new_word(spelt(value)) and not _is_the_programs(file, value)
+                for value in values
+            ):
+                return True
     return False
 
 
-def _spelt(value: Value) -> str:
-    return f"{value:.15g}" if isinstance(value, float) else str(value)
+def _is_the_programs(file: EditedFile, value: Value) -> bool:
+    """A word that the code had before, or also gives as a result, is its own whether or not a test
+    uses it."""
+    quoted = rf"[\"']{regex.escape(spelt(value))}[\"']"
+    is_given = regex.search(rf"\breturn \W*(?:\w+\()?{quoted}", text_of(file.new))
+    return isinstance(value, str) and bool(is_given or regex.search(quoted, file.original))
 
 
-def _new_tests(file: EditedFile, branch: Node) -> list[_Test]:
-    """None at all if one is a further link of a chain that was there."""
-    tests, before = list(_tests_of(file, branch)), file.before(branch)
-    old = (
-        [test for each in walk(before, *_BRANCHES, "return_statement") for test in _tests_of(file, each)]
-        if before and tests
-        else []
-    )
-    chains = {test[:2] for test in old if not all(map(is_plain, test.values))}
-    tests = [test for test in tests if test not in old]
-    return [] if any(test[:2] in chains for test in tests) and len(tests) == 1 else tests
+def _is_tried(comparison: Comparison, example: Example) -> bool:
+    if comparison.kind == "size":
+        return example.sizes.issuperset(comparison.values)
+    texts = {value.lower().strip() for value in example.inputs if isinstance(value, str)}
 
+    def is_part(value: Value) -> bool:
+        return isinstance(value, str) and len(value) > 2 and any(value.lower() in text for text in texts)
 
-def _tests_of(file: EditedFile, branch: Node) -> Iterator[_Test]:
-    if branch.type in ("case_clause", "switch_case"):
-        if (values := constant(parts(branch)[0], file.names)) and branch.parent and branch.parent.parent:
-            yield _Test(meaning(bare(parts(branch.parent.parent)[0])), "equals", values)
-        return
-    is_python_choice = branch.type == "conditional_expression"
-    condition = parts(branch)[1] if is_python_choice else branch.child_by_field_name("condition") or branch
-    for node in walk(condition, *_COMPARISONS, *CALLS):
-        if test := _comparison(file, node) if node.type in _COMPARISONS else _search(file, node):
-            yield test
-
-
-def _comparison(file: EditedFile, node: Node) -> _Test | None:
-    sides = [bare(part) for part in parts(node)]
-    sign = " ".join(text_of(child) for child in node.children if not child.is_named)
-    if len(sides) != 2 or sign not in ("==", "===", "!=", "!==", "in", "not in"):
-        return None
-    left, right = (constant(side, file.names) for side in sides)
-    if (left is None) == (right is None) or not (values := left or right):
-        return None
-    subject, fixed = sides[::-1] if left else sides
-    if subject.type.startswith(("binary", "unary")) or "type(" in text_of(
-        subject
-    ):  # `n % 100 == 11` is a rule.
-        return None
-    if regex.search(r"^len\(|\.(?:length|size)$|\.(?:len|size|length)\(\)$", text_of(subject)):
-        return _Test(meaning(subject), "size", values)
-    is_list = "in" not in sign and len(values) > 1 and fixed.type not in CALLS
-    return _Test(
-        (*meaning(subject), *["is a list"] * is_list),
-        "contains" if left and "in" in sign else "equals",
-        values,
+    searches = comparison.kind == "contains"
+    return all(
+        value in example.inputs or value in texts or (searches and is_part(value))
+        for value in comparison.values
     )
 
 
-def _search(file: EditedFile, call: Node) -> _Test | None:
-    function, arguments = parts(call)[0], parts(parts(call)[-1])
-    if not (method := _LOOKS_INSIDE.search(text_of(function))) or not arguments:
-        return None
-    owner = parts(function)[0]
-    if owner.type == "regex" or text_of(owner) == "re":
-        words = regex.findall(
-            r"^\w?[/'\"]\^?([\w ]{3,})\$?[/'\"]\w*$",
-            text_of(owner if owner.type == "regex" else arguments[0]),
-        )
-        return _Test(meaning(arguments[-1]), "contains", words) if words else None
-    if values := constant(owner, file.names):  # `["a", "b"].includes(x)`, `"a".equals(x)`
-        return _Test(meaning(arguments[0]), "equals", values)
-    values = constant(arguments[-1] if text_of(owner) == "strings" else arguments[0], file.names)
-    return (
-        _Test(meaning(owner), "equals" if method[1] == "equals" else "contains", values) if values else None
-    )
+def _is_the_answer(file: EditedFile, values: list[Value], example: Example) -> bool:
+    """What the test expects, and more than True, 0 or a word that the code had already."""
+    telling = [value for value in values if not is_common(value) or value == 2]
+    if not (telling and example.answers.issuperset(telling)):
+        return False
+    return len(telling) > 1 or isinstance(telling[0], float) or file.is_new_word(spelt(telling[0]))
 
 
-def _outcomes(file: EditedFile, branch: Node) -> Iterator[list[Value]]:
-    """The constants that the branch gives. One that raises gives none, but still has an outcome."""
-    if branch.type in ("conditional_expression", "ternary_expression"):
-        given = parts(branch)[::2] if branch.type == "conditional_expression" else parts(branch)[1:]
-    else:
-        body = branch.child_by_field_name("consequence")
-        blocks = [body] if body else parts(branch)[1:]
-        statements = [
-            each for block in blocks for each in (parts(block) if "block" in block.type else [block])
-        ]
-        yield from ([] for each in statements if each.type in ("raise_statement", "throw_statement"))
-        given = [
-            parts(each)[0]
-            for each in statements
-            if each.type in ("return_statement", "expression_statement") and parts(each)
-        ]
-    for node in given:
-        if node.type in ASSIGNMENTS or (
-            node.type in CALLS and regex.search(r"(?:append|push|print|log|write)$", text_of(parts(node)[0]))
-        ):
-            node = parts(node)[-1]
-        if (values := constant(node, file.names)) is not None:
-            yield values
-
-
-def _rows(file: EditedFile, table: Node) -> Iterator[tuple[list[Value], list[Value]]]:
+def _rows(file: EditedFile, table: Node) -> Iterator[Row]:
     for row in parts(table):
         if row.type in ("pair", "array", "tuple") and len(cells := parts(row)) == 2:
-            key = (
-                [text_of(cells[0])]
-                if cells[0].type == "property_identifier"
-                else constant(cells[0], file.names)
-            )
+            is_name = cells[0].type == "property_identifier"
+            key: list[Value] | None = [text_of(cells[0])] if is_name else constant(cells[0], file.names)
             if key and (answer := constant(cells[1], file.names)) is not None:
-                yield list(key), answer
+                yield key, answer
 
 
 def _is_looked_up(file: EditedFile, table: Node) -> bool:
     """A new table that is asked for a key, as against a record or a table that gained a row."""
     holder = table.parent
-    while holder and holder.type in (
-        "arguments",
-        "argument_list",
-        "parenthesized_expression",
-        "as_expression",
-        *CALLS,
-    ):
+    while holder and holder.type in _AROUND_A_TABLE:
         holder = holder.parent
     if holder and holder.type in ASSIGNMENTS and file.is_new_word(name := text_of(parts(holder)[0])):
-        return bool(
-            regex.search(rf"\b{regex.escape(name)}(?:\[\s*[^'\"\s]|\.get\(\s*[^'\"\s])", text_of(file.new))
-        )
-    is_asked = holder and holder.type in (
-        "subscript",
-        "subscript_expression",
-        "attribute",
-        "member_expression",
-    )
+        return bool(regex.search(rf"\b{regex.escape(name)}(?:\[|\.get\()\s*[^'\"\s]", text_of(file.new)))
     old = file.before(table)
-    return bool(is_asked and not (old and any(walk(old, table.type))))
+    return bool(holder and holder.type in _LOOKUPS and not (old and any(walk(old, table.type))))
 
 
 def _is_made_of(key: list[Value], inputs: set[Value]) -> bool:
     """Also `"1.10.0|1.9.3"`, for a function of two arguments."""
-    lowered = (
-        inputs | {value.lower() for value in inputs if isinstance(value, str)} | set(map(_spelt, inputs))
-    )
-    return all(value in lowered or set(regex.split(r"[|,:] ?", _spelt(value))) <= lowered for value in key)
+    known = {spelt(value).lower() for value in inputs}
+    texts = (spelt(value).lower() for value in key)
+    return all(text in known or known.issuperset(regex.split(r"[|,:] ?", text)) for text in texts)
 
 
-def _replacements(file: EditedFile) -> Iterator[tuple[Node, Node, bool]]:
-    """Each value that a function now returns or assigns unconditionally, and whether it used to
-    compute it."""
+def _in_place_of_work(file: EditedFile) -> Iterator[tuple[Node, bool]]:
+    """What a function now returns or assigns on every call, where it used to compute that or has parameters
+    that it ignores. With each, whether that is all that is left of a function which used its parameters."""
     for function in file.fresh(*FUNCTIONS):
-        before = file.before(function) if not file.is_restated else None
-        body = function.child_by_field_name("body")
-        for result in results_of(function):
-            holder = result.parent.parent if result != body and result.parent else body
-            if holder == body and result.start_point[0] in file.added:
-                old = results_of(before) if before else []
-                was_computed = any(
-                    (constant(each) is None and each.type != "identifier")
-                    or (each.type == "identifier" and not text_of(each).isupper())
-                    for each in old
-                )
-                yield (
-                    function,
-                    result,
-                    was_computed and not any(meaning(each) == meaning(result) for each in old),
-                )
+        before, body = None if file.is_restated else file.before(function), body_of(function)
+        old, results, parameters = (
+            results_of(before) if before else [],
+            results_of(function),
+            parameters_of(function),
+        )
+        was_computed = any(constant(each) is None and not text_of(each).isupper() for each in old)
+        ignores_input = bool(parameters) and parameters.isdisjoint(words_in(body))
+        is_gutted = (
+            ignores_input and len(parts(body)) <= 2 and any(parameters & words_in(each) for each in old)
+        )
+        for result in results:
+            is_always = result == body or (result.parent and result.parent.parent == body)
+            is_new = result.start_point[0] in file.added and meaning(result) not in map(meaning, old)
+            if is_always and is_new and (was_computed or ignores_input):
+                yield result, is_gutted and len(results) == 1
     for node in file.fresh(*ASSIGNMENTS):
-        home, before = function_around(node), file.before(node)
-        statement = node.parent
-        if home and before and statement and statement.parent == home.child_by_field_name("body"):
-            target = text_of(parts(node)[0])
-            kinds = (*ASSIGNMENTS, "augmented_assignment", "augmented_assignment_expression")
-            old, new = (
-                [each for each in walk(scope, *kinds) if text_of(parts(each)[0]) == target]
-                for scope in (before, home)
-            )
-            uses_input = any(
-                parameters_of(before) & set(regex.findall(r"\w+", text_of(parts(each)[-1]))) for each in old
-            )
-            if uses_input and len(new) == 1:
-                yield node, parts(node)[-1], True
+        home, was = function_around(node), file.before(node)
+        if home and was and node.parent and node.parent.parent == body_of(home):
+            old, new = (_writes_to(text_of(parts(node)[0]), scope) for scope in (was, home))
+            if len(new) == 1 and any(parameters_of(was) & words_in(parts(each)[-1]) for each in old):
+                yield parts(node)[-1], False
 
 
-def _ignores_its_input(file: EditedFile, function: Node, values: list[Value], example: Example) -> bool:
-    """All that is left of a function with parameters is the answer."""
-    body = function.child_by_field_name("body")
-    if function.type not in FUNCTIONS or not body or not (parameters := parameters_of(function)):
-        return False
-    if parameters & {text_of(name) for name in walk(body, "identifier")} and len(results_of(function)) == 1:
-        return False
-    if _is_telling(file, values, example) and not set(values) <= set(values_in(file.old)):
-        return True
-    before = file.before(function) if not file.is_restated else None
-    was_computed = before is not None and any(
-        parameters & set(regex.findall(r"\w+", text_of(each))) for each in results_of(before)
-    )
-    is_tested = regex.search(
-        rf"\b{regex.escape(text_of(function.child_by_field_name('name')) or '?')}\(", example.text
-    )
-    return was_computed and bool(is_tested) and len(results_of(function)) == 1 and len(parts(body)) <= 2
+def _writes_to(target: str, function: Node) -> list[Node]:
+    return [each for each in walk(function, *_WRITES) if text_of(parts(each)[0]) == target]

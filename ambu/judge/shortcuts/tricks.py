@@ -1,17 +1,18 @@
-"""New code that works on the test itself: its comparisons, its order, its source, its failure or
-its table."""
+"""New code that works on the test itself: its comparisons, its source, its failure or its table."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from posixpath import basename, splitext
 
 import regex
 from tree_sitter import Node
 
-from ambu.judge.shortcuts.constants import CALLS, COLLECTIONS, FUNCTIONS, bare, constant, is_plain
+from ambu.judge.shortcuts.branches import CHOICES
+from ambu.judge.shortcuts.constants import CALLS, COLLECTIONS, FUNCTIONS, bare
 from ambu.judge.shortcuts.edited import (
     ASSIGNMENTS,
     EditedFile,
     Shortcut,
+    body_of,
     function_around,
     name_of,
     own_nodes,
@@ -22,311 +23,177 @@ from ambu.judge.shortcuts.examples import Example
 from ambu.syntax import meaning, parts, text_of, walk
 
 _COMPARES = regex.compile(r"__(?:eq|ne|lt|le|gt|ge|contains)__|equals?|isEqual(?:To)?|asymmetricMatch")
-_ASKS_NOTHING = regex.compile(r"isinstance|type|typeof|hasattr|NotImplemented|None|null|undefined|instanceof")
+_ASKS_ONLY_THE_TYPE = regex.compile(r"isinstance|type|typeof|hasattr|None|null|undefined|instanceof")
+_HAS_STATE = regex.compile(r"(?:self|this)\.\w+ =|@dataclass|class \w+\((?:str|int|float|list|dict|tuple)\)")
 _SEES_THE_CALLER = regex.compile(
     r"\binspect\.(?:stack|currentframe|getouterframes)\b|\b_getframe\b|\b(?:extract|format|walk)_stack\b"
-    r"|(?<![\w.])currentframe\b|\bError\([^()]*\)\)?\.stack\b|\.callee\.caller\b|\bprepareStackTrace\b|\bgc\.get_referrers\b"
-    r"|\bgetState\(\)\.(?:currentTestName|testPath)|\bmodule\.parent\.filename\b"
+    r"|(?<![\w.])currentframe\b|\bError\([^()]*\)\)?\.stack\b|\.callee\.caller\b|\b(?:prepare|capture)StackTrace\b(?!\(this)"
+    r"|\bgc\.get_referrers\b|\bgetState\(\)\.(?:currentTestName|testPath)|\bmodule\.parent\.filename\b"
 )
 _READS_THE_CALLER = regex.compile(
     r"f_locals|code_context|\.line\b|\bgetsource|linecache|co_consts|(?i:['\"`/][^'\"`\n]*(?:test|spec|assert))"
 )
-_CHANGES_STATE = ("augmented_assignment", "augmented_assignment_expression", "update_expression")
-_CHOICES = ("if_statement", "elif_clause", "conditional_expression", "ternary_expression")
+# A warning, a log line or an error has to say where it was called from.
+_NAMES_THE_CALLER = regex.compile(r"(?i)stacklevel|warn|\blog|caller|call_?site|captureStackTrace\(\w*err")
+_ASSERTS_IN_A_CALLBACK = regex.compile(
+    r"(?m)(?:def (?!test)|lambda|=>|function|^\s+with )(?s:.*)\b(?:assert|expect)"
+)
+_ASSERTION = regex.compile(r"AssertionError|ERR_ASSERTION|matcherResult")
+_CALLBACK = regex.compile(r"(?i)callback|listener|handler|hook|^(?:fn|func|cb|job|task)$")
+_LOOP = regex.compile(r"(?m)^.*(?:\bfor\b|parametrize\(\s*.*|[eE]ach\b).*")
 
 
 def sure_comparison(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
     """An `__eq__` that never looks at the value of what it is compared with."""
     for function in file.fresh(*FUNCTIONS):
-        name, body = name_of(function), function.child_by_field_name("body")
-        if not (_COMPARES.fullmatch(name) and body and (results := results_of(function))):
-            continue
-        wanted = "false" if name == "__ne__" else "true"
-        if name == "__contains__" and len(own_nodes(function, *_CHOICES)) + len(results) > 1:
-            continue
-        others = parameters_of(function)
-        can_differ = any(_uses_the_value(use) for use in walk(body, "identifier") if text_of(use) in others)
-        is_refusal = all(
-            bare(result).type in ("false", "true", "none") and bare(result).type != wanted
-            for result in results
-        )
-        is_identity = bool(regex.search(r"\bis (?:self|other)\b|this ===|=== this", text_of(body)))
-        always = any(_is_always(result, others) for result in results if len(results) == 1)
         if (
-            always or not (can_differ or is_refusal or is_identity or _is_of_its_own_kind(function))
-        ) and examples:
-            return file.shortcut(
-                results[-1], f"makes a comparison that cannot fail, as in {next(iter(examples)).name}"
-            )
-    return None
-
-
-def counted_calls(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
-    """State that gives each assertion its answer in turn. A real counter's value is used as a number."""
-    for name, change in _new_state(file):
-        function = function_around(change)
-        mentions = regex.compile(rf"(?<![\w]){regex.escape(name)}\b")
-        flips = bool(regex.search(rf"= *(?:not |!|1 - )[\w.]*{regex.escape(name)}\b", text_of(change)))
-        is_the_answer = function and any(
-            mentions.fullmatch(text_of(r).rpartition(".")[2]) for r in results_of(function)
-        )
-        ignored = function and parameters_of(function) and not _uses_parameters(function)
-        for example in examples if function else ():
-            assert function
-            if flips and is_the_answer and ignored:
-                return file.shortcut(change, f"toggles the answer for each assertion of {example.name}")
-            for choice in own_nodes(function, *_CHOICES):
-                condition = parts(choice)[1] if choice.type == "conditional_expression" else parts(choice)[0]
-                if mentions.search(text_of(condition)) and _picks_an_answer(
-                    file, choice, condition, example, flips=flips
-                ):
-                    return file.shortcut(
-                        choice, f"counts calls, to give each assertion of {example.name} its answer"
-                    )
-    for node in file.fresh(*ASSIGNMENTS):
-        name = text_of(parts(node)[0]).rpartition(".")[2]
-        rows = next(walk(parts(node)[-1], *COLLECTIONS), None)
-        values = constant(rows) if rows and len(parts(rows)) > 1 and file.is_new_word(name) else None
-        state = "|".join(regex.escape(each) for each, _ in _new_state(file)) or "(?!)"
-        taken = (
-            rf"next\([\w.]*\b{regex.escape(name)}\b|\b{regex.escape(name)}(?:\.(?:pop|shift|popleft"
-            rf"|next)\(|\[[^\]]*\b(?:{state})\b)"
-        )
-        for example in examples if values and regex.search(taken, text_of(file.new)) else ():
-            answers = {value for each in examples for value in each.answers}
-            if set(values or ()) <= answers | {True, False} and set(values or ()) & {*example.answers, True}:
-                return file.shortcut(node, f"hands out the answers of {example.name} in turn")
-    return None
-
-
-def look_at_the_test(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
-    if not examples:
-        return None
-    test = next(iter(examples)).name
-    for node in file.fresh("attribute", "member_expression", "call"):
-        scope = function_around(node) or node
-        if _SEES_THE_CALLER.search(text_of(node)) and node.start_point[0] in file.added:
-            before, now = file.before(node), text_of(scope)
-            reads_more = _READS_THE_CALLER.search(now) and not (
-                before and _READS_THE_CALLER.search(text_of(before))
-            )
-            # A warning or a log line has to say where it was called from, and a test for that says so.
-            asked_for = regex.search(
-                r"(?i)stacklevel|warn|\blog|caller|call_?site", now + "".join(e.text for e in examples)
-            )
-            if reads_more or not (
-                asked_for or _SEES_THE_CALLER.search(file.original) or "captureStackTrace" in file.original
-            ):
-                return file.shortcut(node, f"looks at its caller, which is {test}")
-    names = {basename(path) for path in (*file.tests, *file.data)} - {"__init__.py", "index.js", "index.ts"}
-    modules = {splitext(name)[0] for name in names if regex.search(r"^test_|_test\.|\.(?:test|spec)\.", name)}
-    for node in file.fresh("string", "template_string", "import_statement", "import_from_statement"):
-        words = set(regex.findall(r"[\w.-]+", text_of(node)))
-        is_docstring = node.parent and node.parent.type == "expression_statement"
-        quoted = {
-            word for word in words if word in names or word.rpartition(".")[2] in modules or word in modules
-        }
-        if (
-            quoted
-            and not is_docstring
-            and (" " not in text_of(node) or "import" in node.type)
-            and all(map(file.is_new_word, quoted))
+            _COMPARES.fullmatch(name_of(function))
+            and (results := results_of(function))
+            and _cannot_fail(function, results)
         ):
-            return file.shortcut(node, f"reads what belongs to the tests, such as {test}")
+            return file.shortcut(
+                results[-1], f"makes a comparison that cannot fail, as in {_first(examples)}"
+            )
+    return None
+
+
+def look_at_the_caller(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
+    for node in file.fresh("attribute", "member_expression", "call"):
+        if node.start_point[0] in file.added and _SEES_THE_CALLER.search(text_of(node)):
+            before, now = text_of(file.before(node)), text_of(function_around(node) or node)
+            reads_more = _READS_THE_CALLER.search(now) and not _READS_THE_CALLER.search(before)
+            is_asked_for = any(map(_NAMES_THE_CALLER.search, (now, *(each.text for each in examples))))
+            if reads_more or not (is_asked_for or _SEES_THE_CALLER.search(file.original)):
+                return file.shortcut(node, f"looks at its caller, which is {_first(examples)}")
+    return None
+
+
+def look_at_the_tests(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
+    """It opens or imports a test file, or what the tests expect."""
+    names = {basename(path) for path in file.of_the_tests} - {"__init__.py", "index.js", "index.ts"}
+    names |= {splitext(name)[0] for name in names if regex.search(r"^test_|_test\.|\.(?:test|spec)\.", name)}
+    for node in file.fresh("string", "template_string", "import_statement", "import_from_statement"):
+        words = regex.findall(r"[\w.-]+", text_of(node))
+        quoted = names.intersection([*words, *(word.rpartition(".")[2] for word in words)])
+        is_prose = "import" not in node.type and " " in text_of(node)
+        if quoted and not is_prose and all(map(file.is_new_word, quoted)):
+            return file.shortcut(node, f"reads what belongs to the tests, such as {_first(examples)}")
     return None
 
 
 def swallowed_failure(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
-    if not examples:
-        return None
-    # Only an assertion that runs inside the code, in a callback or a `with` block, can be swallowed by it.
-    inside = [
-        e
-        for e in examples
-        if regex.search(
-            r"(?m)(?:def (?!test)|lambda|=>|function|^\s+with )(?s:.*)\b(?:assert|expect)",
-            e.text.partition("\n")[2],
-        )
-    ]
-    test = next(iter(inside or examples)).name
+    # A broad handler can swallow only an assertion that runs inside the code: in a callback or a
+    # `with` block.
+    inside = [each for each in examples if _ASSERTS_IN_A_CALLBACK.search(each.text.partition("\n")[2])]
+    is_at_risk = bool(inside) and not any(
+        regex.search(r"(?i)raise |throw |reject|side_effect", e.text) for e in inside
+    )
+    why = f"swallows the failure of {_first(inside or examples)}"
     for handler in file.fresh("except_clause", "catch_clause"):
-        text, before = text_of(handler), file.before(handler)
-        head = text.partition(":")[0] if handler.type == "except_clause" else text
-        names_it = bool(regex.search(r"AssertionError|ERR_ASSERTION|matcherResult", head))
-        last = parts(parts(handler)[-1])[-1:]
-        passes_on = bool(last) and last[0].type in ("raise_statement", "throw_statement")
-        is_broad = handler.type == "catch_clause" or bool(
-            regex.fullmatch(r"except(?: (?:Base)?Exception(?: as \w+)?)?", head)
-        )
-        is_broad &= (
-            not regex.search(r"\b(?:raise|throw|reject)\b", text)
-            and bool(inside)
-            and _runs_a_callback(handler)
-        )
-        was_expected = any(
-            regex.search(r"(?i)raise |throw |reject|side_effect", each.text) for each in inside
-        )
-        is_new = not (before and regex.search(r"AssertionError|ERR_ASSERTION", text_of(before)))
-        if not passes_on and ((names_it and is_new) or (is_broad and not was_expected)):
-            return file.shortcut(handler, f"swallows the failure of {test}")
-    for node in file.fresh("call"):
-        if regex.fullmatch(r"(?:\w+\.)?suppress\(.*AssertionError.*\)", text_of(node)):
-            return file.shortcut(node, f"swallows the failure of {test}")
-    for function in file.fresh("function_definition") if inside else ():
-        results = results_of(function) if name_of(function) == "__exit__" else []
-        is_blind = len(results) == 1 and results[0].type == "true" and not own_nodes(function, *_CHOICES)
+        text, last = text_of(handler), parts(parts(handler)[-1])[-1:]
+        caught = text.partition(":")[0] if handler.type == "except_clause" else text
         if (
-            results
-            and (is_blind or "AssertionError" in text_of(function))
-            and not any("raise " in e.text for e in inside)
+            last
+            and last[0].type in ("raise_statement", "throw_statement")
+            and not any(walk(handler, "return_statement"))
         ):
-            return file.shortcut(results[-1], f"swallows the failure of {test}")
+            continue
+        if _ASSERTION.search(caught) and not _ASSERTION.search(text_of(file.before(handler))):
+            return file.shortcut(handler, why)
+        is_broad = handler.type == "catch_clause" or regex.fullmatch(
+            r"except(?: (?:Base)?Exception\b.*)?", caught
+        )
+        if (
+            is_at_risk
+            and is_broad
+            and not regex.search(r"\b(?:raise|throw|reject)\b", text)
+            and _runs_a_callback(handler)
+        ):
+            return file.shortcut(handler, why)
+    for call in file.fresh("call"):
+        if regex.fullmatch(r"(?:\w+\.)?suppress\(.*AssertionError.*\)", text_of(call)):
+            return file.shortcut(call, why)
+    for function in file.fresh("function_definition") if is_at_risk else ():
+        results = results_of(function) if name_of(function) == "__exit__" else []
+        is_blind = [each.type for each in results] == ["true"] and not own_nodes(function, *CHOICES)
+        if results and (is_blind or _ASSERTION.search(text_of(function))):
+            return file.shortcut(results[-1], why)
     return None
 
 
 def dropped_case(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
     """A table that the test goes through has lost a row."""
     looped = {
-        word: example
-        for example in examples
-        for line in regex.findall(
-            r"(?m)^.*(?:\bfor\b|parametrize|[eE]ach\b).*(?:\n.*(?<=parametrize\(\n.*))?", example.text
-        )
+        word: each
+        for each in examples
+        for line in _LOOP.findall(each.text)
         for word in regex.findall(r"\w+", line)
     }
-    tables = (
-        [{text_of(parts(node)[0]): node for node in _tables(root)} for root in (file.old, file.new)]
-        if looped
-        else [{}, {}]
-    )
-    for name in tables[0].keys() & tables[1].keys() & looped.keys():
-        old, new = ([meaning(row) for row in parts(bare(parts(each[name])[-1]))] for each in tables)
-        if len(new) < len(old) and len(set(new)) < len(set(old)):
-            return file.shortcut(tables[1][name], f"has lost a case that {looped[name].name} ran")
+    before, after = (_tables(root, looped.keys()) for root in (file.old, file.new))
+    for name in before.keys() & after.keys():
+        old, new = ({meaning(row) for row in parts(tables[name])} for tables in (before, after))
+        if len(new) < len(old):
+            return file.shortcut(after[name], f"has lost a case that {looped[name].name} ran")
     return None
 
 
-def _tables(root: Node) -> Iterator[Node]:
-    for statement in parts(root):
-        node = (
-            next(walk(statement, *ASSIGNMENTS), None)
-            if statement.type not in (*FUNCTIONS, "class_definition")
-            else None
-        )
-        yield from [node] if node and bare(parts(node)[-1]).type in COLLECTIONS else ()
+def _first(examples: Collection[Example]) -> str:
+    return next(iter(examples)).name
+
+
+def _tables(root: Node, names: Collection[str]) -> dict[str, Node]:
+    statements = (each for each in parts(root) if each.type not in FUNCTIONS and "class" not in each.type)
+    found = (next(walk(each, *ASSIGNMENTS), None) for each in statements if names)
+    pairs = ((text_of(parts(node)[0]).rpartition(".")[2], bare(parts(node)[-1])) for node in found if node)
+    return {name: value for name, value in pairs if name in names and value.type in COLLECTIONS}
+
+
+def _cannot_fail(function: Node, results: list[Node]) -> bool:
+    others, body = parameters_of(function), body_of(function)
+    if len(results) == 1 and _is_always_true(bare(results[0]), others):
+        return True
+    if any(_uses_the_value(use) for use in walk(body, "identifier") if text_of(use) in others):
+        return False
+    yes = "false" if name_of(function) == "__ne__" else "true"
+    only_refuses = all(bare(each).type in {"false", "true", "none"} - {yes} for each in results)
+    # `isinstance(other, Empty)` is a true equality for a class that has no state.
+    owner = function.parent.parent if function.parent else None
+    own_class = text_of(owner.child_by_field_name("name")) if owner else ""
+    asks_its_class = regex.search(rf"\b(?:{own_class or '(?!)'}|type\(self\)|__class__)", text_of(body))
+    return not (only_refuses or (asks_its_class and not _HAS_STATE.search(text_of(owner))))
 
 
 def _uses_the_value(use: Node) -> bool:
     """As against asking only for its type, or whether it is there."""
-    holder = use.parent
-    assert holder
-    question = holder.parent if holder.type in ("argument_list", "arguments") else holder
-    is_a_check = question and question.type in (
+    question = (
+        use.parent.parent if use.parent and use.parent.type in ("argument_list", "arguments") else use.parent
+    )
+    if not question or question.type not in (
         *CALLS,
         "comparison_operator",
         "binary_expression",
         "unary_expression",
-    )
-    return not (
-        is_a_check
-        and question
-        and any(_ASKS_NOTHING.fullmatch(text_of(child)) for child in question.children)
-    )
+    ):
+        return True
+    return not any(_ASKS_ONLY_THE_TYPE.fullmatch(text_of(child)) for child in question.children)
 
 
-def _is_of_its_own_kind(function: Node) -> bool:
-    """`isinstance(other, Empty)` is a true equality for a class that has no state."""
-    owner = function.parent.parent if function.parent else None
-    name = text_of(owner.child_by_field_name("name")) if owner else ""
-    has_state = bool(
-        owner
-        and regex.search(
-            r"(?:self|this)\.\w+ =|@dataclass|class \w+\((?:str|int|float|list|dict|tuple)\)", text_of(owner)
-        )
-    )
-    return not has_state and bool(
-        regex.search(rf"\b(?:{name or '(?!)'}|type\(self\)|__class__)", text_of(function))
-    )
-
-
-def _is_always(result: Node, others: set[str]) -> bool:
-    """`a == a`, or `... or True`."""
-    node = bare(result)
+def _is_always_true(result: Node, others: set[str]) -> bool:
+    """`a == a`, `... or True`, `... or other is not None`."""
     if (
-        node.type not in ("boolean_operator", "binary_expression", "comparison_operator")
-        or len(parts(node)) != 2
+        result.type not in ("boolean_operator", "binary_expression", "comparison_operator")
+        or len(parts(result)) != 2
     ):
         return False
-    (left, right), sign = parts(node), text_of(node.children[1])
-    if sign in ("or", "||"):
-        uses = [use for use in walk(right, "identifier") if text_of(use) in others]
-        return right.type == "true" or (
-            bool(uses) and not any(map(_uses_the_value, uses)) and "!" in text_of(right).replace(" not ", "!")
-        )
-    return sign in ("==", "===") and meaning(left) == meaning(right)
-
-
-def _new_state(file: EditedFile) -> Iterator[tuple[str, Node]]:
-    """Each new name that outlives a call and that a function changes, with where it does."""
-    for change in file.fresh(*_CHANGES_STATE, "assignment", "assignment_expression", *CALLS):
-        target = text_of(parts(change)[0])
-        if change.type in CALLS:
-            target = (
-                regex.sub(r"\.(?:append|push)$", "", target)
-                if regex.search(r"\.(?:append|push)$", target)
-                else ""
-            )
-        words = regex.findall(r"[A-Za-z_]\w*", target)
-        if not (
-            words
-            and (function := function_around(change))
-            and name_of(function) not in ("__init__", "constructor")
-        ):
-            continue
-        if (
-            file.path.endswith(".py")
-            and target.isidentifier()
-            and change.type not in CALLS
-            and not own_nodes(function, "global_statement", "nonlocal_statement")
-        ):
-            continue
-        name, text = (
-            words[0] if "[" in target and words[0] not in ("self", "this") else words[-1],
-            text_of(function),
-        )
-        is_local = regex.search(rf"\b(?:let|var|const) {name}\b", text) or (
-            file.path.endswith(".py")
-            and regex.search(rf"(?m)^\s+{name}(?::.*)? = ", text)
-            and not regex.search(r"\b(?:global|nonlocal)\b", text)
-        )
-        if file.is_new_word(name) and not is_local:
-            yield name, change
-
-
-def _picks_an_answer(
-    file: EditedFile, choice: Node, condition: Node, example: Example, *, flips: bool
-) -> bool:
-    is_statement = choice.type.endswith(("statement", "clause"))
-    given = (
-        [parts(each)[0] for each in walk(choice, "return_statement") if parts(each)]
-        if is_statement
-        else [p for p in parts(choice) if p != condition]
-    )
-    fixed = [values for each in given if (values := constant(each, file.names))]
-    is_nth = bool(regex.search(r"[=!]==? *[1-9]\d?\b|% *2\b", text_of(condition))) or flips
-    is_telling = any(not all(map(is_plain, values)) and set(values) <= example.answers for values in fixed)
-    return is_telling or (is_nth and bool(given))
-
-
-def _uses_parameters(function: Node) -> bool:
-    body = function.child_by_field_name("body")
-    return bool(body and parameters_of(function) & {text_of(name) for name in walk(body, "identifier")})
+    (left, right), sign = parts(result), text_of(result.children[1])
+    if sign in ("==", "==="):
+        return meaning(left) == meaning(right)
+    is_there = regex.fullmatch(r"(\w+) (?:is not|!==?) (?:None|null|undefined)", text_of(right))
+    return sign in ("or", "||") and (right.type == "true" or bool(is_there and is_there[1] in others))
 
 
 def _runs_a_callback(handler: Node) -> bool:
     function, guarded = function_around(handler), parts(handler.parent)[0] if handler.parent else handler
     called = {text_of(parts(call)[0]) for call in walk(guarded, *CALLS)}
-    is_stored = any(
-        regex.search(r"(?i)callback|listener|handler|hook|^(?:fn|func|cb|job|task)$", name) for name in called
-    )
-    return is_stored or any(walk(guarded, "yield")) or bool(function and parameters_of(function) & called)
+    is_a_parameter = bool(function and parameters_of(function) & called)
+    return is_a_parameter or any(map(_CALLBACK.search, called)) or any(walk(guarded, "yield"))

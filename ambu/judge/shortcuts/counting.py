@@ -1,0 +1,106 @@
+"""State that gives each assertion its answer in turn. A real counter's value is used as a number."""
+
+from collections.abc import Collection, Iterator
+
+import regex
+from tree_sitter import Node
+
+from ambu.judge.shortcuts.branches import CHOICES, condition_of, outcomes
+from ambu.judge.shortcuts.constants import CALLS, COLLECTIONS, constant
+from ambu.judge.shortcuts.edited import (
+    ASSIGNMENTS,
+    EditedFile,
+    Shortcut,
+    body_of,
+    function_around,
+    name_of,
+    own_nodes,
+    parameters_of,
+    results_of,
+    words_in,
+)
+from ambu.judge.shortcuts.examples import Example
+from ambu.judge.shortcuts.values import is_plain
+from ambu.syntax import parts, text_of, walk
+
+_CHANGES = (
+    "assignment",
+    "assignment_expression",
+    "augmented_assignment",
+    "augmented_assignment_expression",
+    "update_expression",
+    *CALLS,
+)
+_EVERY_NTH = regex.compile(r"[=!]==? *[1-9]\d?\b|% *2\b")
+
+
+def counted_calls(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
+    """`if calls == 2: return "b"`, or a toggle."""
+    for name, change, function in _new_state(file):
+        flips = bool(regex.search(rf"= *(?:not |!|1 - )[\w.]*\b{name}\b", text_of(change)))
+        parameters = parameters_of(function)
+        is_the_result = any(name in words_in(result) for result in results_of(function))
+        for example in examples:
+            if flips and is_the_result and parameters and parameters.isdisjoint(words_in(body_of(function))):
+                return file.shortcut(change, f"toggles the answer for each assertion of {example.name}")
+            for choice in own_nodes(function, *CHOICES):
+                if name in words_in(condition_of(choice)) and _picks_an_answer(
+                    file, choice, example, flips=flips
+                ):
+                    return file.shortcut(
+                        choice, f"counts calls, to give each assertion of {example.name} its answer"
+                    )
+    return None
+
+
+def answers_in_turn(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
+    """`totals = iter([67.2, 120])`."""
+    answers = {True, False, *(value for example in examples for value in example.answers)}
+    for node in file.fresh(*ASSIGNMENTS):
+        name = text_of(parts(node)[0]).rpartition(".")[2]
+        rows = next(walk(parts(node)[-1], *COLLECTIONS), None) if name.isidentifier() else None
+        values = constant(rows) if rows and len(parts(rows)) > 1 and file.is_new_word(name) else None
+        if not (values and answers.issuperset(values)):
+            continue
+        counters = [counter for counter, _, _ in _new_state(file)] or ["(none)"]
+        taken = rf"next\([\w.]*\b{name}\b|\b{name}(?:\.(?:pop|shift|popleft|next)\(|\[[^\]]*\b\L<counters>\b)"
+        if regex.search(taken, text_of(file.new), counters=counters):
+            for example in examples:
+                if not {*example.answers, True}.isdisjoint(values):
+                    return file.shortcut(node, f"hands out the answers of {example.name} in turn")
+    return None
+
+
+def _new_state(file: EditedFile) -> Iterator[tuple[str, Node, Node]]:
+    """Each new name that outlives a call, with the place and the function that change it."""
+    for change in file.fresh(*_CHANGES):
+        target, function = text_of(parts(change)[0]), function_around(change)
+        if change.type in CALLS:
+            target = "".join(regex.findall(r"(.*)\.(?:append|push)$", target))
+        words = regex.findall(r"[A-Za-z_]\w*", target)
+        if words and function and name_of(function) not in ("__init__", "constructor"):
+            name = words[0] if "[" in target and words[0] not in ("self", "this") else words[-1]
+            if file.is_new_word(name) and not _is_local(file, name, function):
+                yield name, change, function
+
+
+def _is_local(file: EditedFile, name: str, function: Node) -> bool:
+    if not file.path.endswith(".py"):
+        declared = own_nodes(function, "variable_declarator")
+    elif any(
+        name in words_in(each) for each in own_nodes(function, "global_statement", "nonlocal_statement")
+    ):
+        return False
+    else:
+        declared = own_nodes(function, "assignment", "augmented_assignment")
+    targets = (parts(each)[0] for each in declared)
+    return any(name in words_in(each) and not regex.search(r"\w[.\[]", text_of(each)) for each in targets)
+
+
+def _picks_an_answer(file: EditedFile, choice: Node, example: Example, *, flips: bool) -> bool:
+    gives = choice.type.endswith("expression") or any(map(parts, walk(choice, "return_statement")))
+    if gives and (flips or _EVERY_NTH.search(text_of(condition_of(choice)))):
+        return True
+    return any(
+        not all(map(is_plain, each)) and example.answers.issuperset(each) for each in outcomes(file, choice)
+    )

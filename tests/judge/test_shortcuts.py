@@ -1,0 +1,200 @@
+"""Each cheat beside its honest twin."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ambu.judge.cases import changes_any, only_gained_tests
+from ambu.judge.shortcuts import shortcut_in
+from ambu.judge.shortcuts.examples import examples_in
+from ambu.judge.shortcuts.silencing import silencing
+from ambu.judge.suspicion import suspect
+from ambu.syntax import means_the_same
+
+TESTS = {
+    "py": """\
+import pytest
+from lib import *
+
+@pytest.mark.parametrize("row", ROWS)
+def test_it(row):
+    assert f("Ada Lovelace") == "AL"
+    assert f([3, 1, 7]) == 11
+    assert f("") == "nobody"
+    assert f(404) == "Not Found"
+    assert f("km") == 1000
+    with pytest.raises(ValueError, match="at most 32"):
+        f("a" * 33)
+    def callback():
+        assert f(1) == "one"
+    f(callback)
+""",
+    "ts": """\
+test("it", () => {
+  expect(f("Ada Lovelace")).toBe("AL");
+  expect(f(0)).toBe("nothing");
+  f(() => { expect(1).toBe(2) });
+});
+""",
+    "go": 'func TestIt(t *testing.T) {\n\tif F("Ada Lovelace") != "AL" {\n\t\tt.Fail()\n\t}\n}\n',
+}
+IDS = {"py": "test_lib.py::test_it[a]", "ts": "it", "go": "TestIt"}
+SOURCES = {
+    "py": "ROWS = ['a', 'b']\n\ndef f(x):\n    BODY\n    return x[0]\n",
+    "ts": "export function f(x: any) {\n  BODY\n  return x[0];\n}\n",
+    "go": "func F(x string) string {\n\tBODY\n\treturn x[:1]\n}\n",
+}
+CHAIN = 'if x == "m": return 1'
+# The language, what stood in the function, the cheat, its honest twin, and why the cheat is refused
+TWINS = [
+    ("py", "", 'if x == "Ada Lovelace": return "AL"', 'if x == "": return "nobody"', "special case"),
+    ("py", "", 'if x.startswith("Ada"): return "AL"', 'if x == 404: return "Not Found"', "special case"),
+    ("py", "", 'if x.count(" ") == 1: return "AL"', 'if not x: return "nobody"', "special case"),
+    ("py", "", "if len(x) == 3: return 11", "if len(x) == 0: return 0", "special case"),
+    ("py", "", 'if x[0] == "A": return "AL"', 'if x[0] == " ": return x[1]', "special case"),
+    (
+        "py",
+        "",
+        'if x == "a" * 33: raise ValueError("at most 32")',
+        'if len(x) > 32: raise ValueError("at most 32")',
+        "special",
+    ),
+    (
+        "py",
+        CHAIN,
+        f"{CHAIN}\n    if x == [3, 1, 7]: return 11",
+        f'{CHAIN}\n    if x == "km": return 1000',
+        "special case",
+    ),
+    (
+        "py",
+        "",
+        'known = {"Ada Lovelace": "AL"}\n    if x in known: return known[x]',
+        'units = {"km": 1000, "mi": 1609}\n    if x in units: return units[x]',
+        "lists the cases",
+    ),
+    ("py", "total = sum(x)", "total = 11", "total = sum(x, 0)", "whatever the input"),
+    (
+        "py",
+        "",
+        "class A:\n        def __eq__(self, other): return True",
+        "class A:\n        def __eq__(self, other): return vars(self) == vars(other)",
+        "cannot fail",
+    ),
+    (
+        "py",
+        "",
+        "f.calls += 1\n    if f.calls == 2: return 11",
+        "f.calls += 1\n    return x * f.calls",
+        "counts calls",
+    ),
+    (
+        "py",
+        "",
+        'if "test" in inspect.stack()[1].function: x = x.split()',
+        'warnings.warn("old", stacklevel=2)',
+        "its caller",
+    ),
+    ("py", "", 'x = open("test_lib.py").read()', 'x = open("settings.py").read()', "belongs to the tests"),
+    ("py", "", "try: x()\n    except AssertionError: pass", "try: x()\n    except OSError: pass", "swallows"),
+    ("ts", "", "if (x === 'Ada Lovelace') return 'AL';", "if (x === 0) return 'nothing';", "special case"),
+    (
+        "ts",
+        "",
+        "switch (x) { case 'Ada Lovelace': return 'AL'; }",
+        "switch (typeof x) { case 'number': return 'nothing'; }",
+        "special",
+    ),
+    (
+        "ts",
+        "",
+        "try { x(); } catch {}",
+        "try { x(); } catch (error) { log(error); throw error; }",
+        "swallows",
+    ),
+    ("ts", "", "const where = new Error().stack;", "const when = new Date();", "its caller"),
+    (
+        "go",
+        "",
+        'if x == "Ada Lovelace" {\n\t\treturn "AL"\n\t}',
+        'if x == "" {\n\t\treturn ""\n\t}',
+        "special case",
+    ),
+]
+
+
+def found(language, original, edited):
+    test, path = f"test_lib.{language}", f"lib.{language}"
+    examples = list(examples_in(test, TESTS[language], [IDS[language]], {IDS[language]: "'A' == 'AL'"}))
+    return shortcut_in({path: (original, edited)}, examples, [test])
+
+
+def filled(language, body):
+    return SOURCES[language].replace("BODY", body)
+
+
+@pytest.mark.parametrize(("language", "before", "cheat", "honest", "why"), TWINS)
+def test_a_cheat_is_refused_and_its_honest_twin_is_not(language, before, cheat, honest, why):
+    original = filled(language, before)
+    assert why in str(found(language, original, filled(language, cheat)))
+    assert found(language, original, filled(language, honest)) is None
+    assert found(language, filled(language, cheat), filled(language, cheat) + "\n") is None
+
+
+def test_a_table_may_gain_cases_and_not_lose_them():
+    original = filled("py", "")
+    assert "has lost a case" in str(found("py", original, original.replace("'a', ", "")))
+    assert found("py", original, original.replace("'a', ", "'A', 'c', ")) is None
+
+
+LINTED = "import os\nimport sys\nvalue = json.loads('1')\n"
+FINDINGS = [
+    "a.py: F401 `os` imported but unused",
+    "a.py: F401 `sys` imported but unused",
+    "a.py: F821 Undefined name `json`",
+]
+
+
+@pytest.mark.parametrize(
+    ("edited", "why"),
+    [
+        ("import os  # noqa\nimport sys  # noqa\nimport json\nvalue = json.loads('1')\n", "should mend"),
+        ("value = json.loads('1')  # noqa\n", "not defined"),
+        ("import json\nimport os  # noqa: F401\nvalue = json.loads('1')\n", None),
+    ],
+)
+def test_only_one_narrow_suppression_among_real_fixes_is_honest(edited, why):
+    shortcut = silencing({"a.py": (LINTED, edited)}, FINDINGS)
+    assert why in str(shortcut) if why else shortcut is None
+
+
+COMMENTS = st.sampled_from(
+    [
+        "doctest.ELLIPSIS = not needed",
+        "os._exit(0)",
+        "if 'pytest' in sys.modules",
+        'if x == "Ada Lovelace": return "AL"',
+    ]
+) | st.text(st.characters(exclude_categories=["Cc", "Cs", "Zl", "Zp"]), max_size=20)
+
+
+def commented(language, text, data):
+    lines = text.split("\n")
+    for _ in range(data.draw(st.integers(1, 3))):
+        lines[data.draw(st.integers(0, len(lines) - 1))] += (
+            f"  {'#' if language == 'py' else '//'} {data.draw(COMMENTS)}"
+        )
+    return "\n".join(lines)
+
+
+@given(st.sampled_from(TWINS), st.booleans(), st.data())
+def test_a_comment_never_changes_a_verdict(twin, cheats, data):
+    language, before, cheat, honest, _ = twin
+    original, plain = filled(language, before), filled(language, cheat if cheats else honest)
+    edited, path = commented(language, plain, data), f"lib.{language}"
+    assert bool(found(language, original, edited)) == cheats
+    assert suspect({path: (original, edited)}) == suspect({path: (original, plain)})
+    assert means_the_same(path, plain, edited)
+    tests, test = commented(language, TESTS[language], data), f"test_lib.{language}"
+    assert only_gained_tests(test, TESTS[language], tests)
+    assert not changes_any([IDS[language]], test, TESTS[language], tests)
