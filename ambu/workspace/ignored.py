@@ -48,7 +48,8 @@ class IgnoredFiles:
 
     def take(self, label: str) -> str:
         found = self._survey()
-        with self._store.writing() as writer:
+        # Data is often compressed already, and trying again takes half a minute for a gigabyte.
+        with self._store.writing(compression=0) as writer:
             # Put back only on success: after an interruption the next snapshot starts afresh.
             saved, self._saved = self._saved, None
             saved = self._load_stamps() if saved is None else saved

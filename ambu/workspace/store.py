@@ -65,11 +65,11 @@ class Store:
         self.path = state_dir() / "snapshots" / name_key(root)
 
     @contextmanager
-    def writing(self) -> Iterator["Writer"]:
+    def writing(self, *, compression: int = 1) -> Iterator["Writer"]:
         with self._exclusive(), ExitStack() as stack:
             if len(list(self.path.glob("objects/pack/*.pack"))) > _MAX_PACKS:
                 self._repack()
-            yield Writer(self, stack)
+            yield Writer(self, stack, compression)
 
     def keep(self, label: str, contents: Iterable[bytes], *, skip: Collection[str] = ()) -> set[str]:
         """Store those of the contents whose ids are not in `skip`, and return their ids."""
@@ -212,13 +212,21 @@ class Store:
 class Writer:
     """Builds one snapshot as one pack, with one git process, started only if there is something to write."""
 
-    def __init__(self, store: Store, stack: ExitStack) -> None:
+    def __init__(self, store: Store, stack: ExitStack, compression: int) -> None:
         self._store = store
+        self._compression = compression
         self._stack = stack
 
     @cached_property
     def _process(self) -> subprocess.Popen[bytes]:
-        command = ("fast-import", "--quiet", "--done", "--depth=0")
+        command = (
+            "-c",
+            f"pack.compression={self._compression}",
+            "fast-import",
+            "--quiet",
+            "--done",
+            "--depth=0",
+        )
         return self._stack.enter_context(git.talk(self._store.path, *command))
 
     def add(self, content: bytes) -> None:

@@ -80,7 +80,6 @@ def test_a_record_of_format_1_always_opens(history, agentctl):
         assert words in page.text
 
 
-@pytest.mark.xfail(reason="patch() reports a missing object as a lack of space")
 def test_a_run_whose_snapshots_are_gone_says_so(history, agentctl):
     history.add_format_1()
     assert "It was pruned" in Page(agentctl("report", "--json")).text

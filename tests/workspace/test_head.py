@@ -26,11 +26,7 @@ def history(root, home, request):
 
 @pytest.mark.parametrize("move", MOVES)
 @pytest.mark.parametrize("when", ["between tools", "during a command", "during the check"])
-def test_nothing_is_written_over_a_switch_or_a_pull(history, move, when, request):
-    if move == "pull" and not (history.root / ".git/logs").exists():
-        request.applymarker(
-            pytest.mark.xfail(reason="With no reflog, one pulled commit passes for the user's")
-        )
+def test_nothing_is_written_over_a_switch_or_a_pull(history, move, when):
     run = history.begin()
     run.edit({"calc.py": "agent\n"})
     if when == "during a command":

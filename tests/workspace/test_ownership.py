@@ -79,7 +79,6 @@ def test_a_save_over_a_stand_in_stays(history, saved, expected):
     assert run.workspace.lost_to_the_user() == ([] if "agent" in expected else ["test_calc.py"])
 
 
-@pytest.mark.xfail(reason="When a save collides with a stand-in, the real version is only in the store")
 def test_a_save_over_a_stand_in_loses_no_earlier_save(history):
     run = history.begin()
     original = run.workspace.version_of("calc.py")
@@ -97,9 +96,7 @@ def test_a_save_over_a_stand_in_loses_no_earlier_save(history):
     [
         ("calc.py", "idle"),
         ("calc.py", "during a command"),
-        pytest.param(
-            ".env", "idle", marks=pytest.mark.xfail(reason="A read of an ignored file is not noted")
-        ),
+        (".env", "idle"),
         (".env", "during a command"),
     ],
 )
@@ -207,7 +204,6 @@ def test_a_halt_puts_back_the_ignored_files_that_were_named(history):
     assert history.files() == start | {"dev.db": b""}
 
 
-@pytest.mark.xfail(reason="The agent's own edit hides the earlier one in doubt")
 def test_undo_restores_an_ignored_file_that_a_script_emptied_and_the_agent_then_wrote(history):
     run = history.begin()
     with run.command():
@@ -218,18 +214,15 @@ def test_undo_restores_an_ignored_file_that_a_script_emptied_and_the_agent_then_
     assert text(run, ".env") == IGNORED[".env"]
 
 
-@pytest.mark.xfail(reason="A halt puts the file back, and no command shows an ignored file")
 def test_a_save_to_an_ignored_file_that_a_command_names_can_be_had_back(history):
     run = history.begin()
     with run.command(".env"):
         history.put({".env": "KEY=agent\nMINE=1\n"})
     run.halt()
-    after_the_halt = text(run, ".env")
-    toggle_undo(run.folder, everything=True)
-    assert "MINE" in after_the_halt + text(run, ".env")
+    changes = Changes(read_run(run.folder))
+    assert b"+MINE" in changes.patch(changes.everything(None), with_ignored=True)
 
 
-@pytest.mark.xfail(raises=AmbuError, reason="Undo refuses it all, and no command shows an ignored file")
 @pytest.mark.parametrize("path", ["dev.db", "calc.py"])
 def test_an_emptied_ignored_file_can_be_had_back_after_later_edits(history, path):
     run = history.begin()

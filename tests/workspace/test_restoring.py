@@ -87,7 +87,6 @@ def test_refuses_to_destroy_what_no_snapshot_holds(root, snapshots):
     assert state(root) == expected
 
 
-@pytest.mark.xfail(reason="Files.replace does not check that a path lies in the workspace")
 @pytest.mark.parametrize("path", ["../outside", "{}/outside"])
 def test_writes_nothing_outside_the_workspace(root, tmp_path, path):
     files = files_of(root)

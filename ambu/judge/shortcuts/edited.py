@@ -63,7 +63,7 @@ class EditedFile:
             n for n, line in enumerate(lines) if line.strip() and counts[line.strip()] > known[line.strip()]
         )
         is_restated = syntax.parse(path, original) is None
-        texts = map(_restated, (before, after)) if is_restated else (original, edited)
+        texts = map(_restated, (before, after)) if is_restated else (before, after)
         old, new = (syntax.parse("restated.js" if is_restated else path, text) for text in texts)
         return cls(path, before, old, new, lines, added, of_the_tests, is_restated) if old and new else None
 

@@ -33,7 +33,8 @@ def examples_in(
     path: str, text: str, tests: Collection[str] | None, errors: Mapping[str, str]
 ) -> Iterator[Example]:
     """With no `tests`, the whole file is one example."""
-    lines = lines_of(syntax.without_comments(path, text))
+    text = syntax.without_comments(path, text)
+    lines = lines_of(text)
     spans = (
         [(path, 0, len(lines))]
         if tests is None

@@ -135,8 +135,7 @@ def _singles_out(file: EditedFile, compared: list[Comparison], example: Example)
     """It compares with a whole input that is too particular for a rule, whatever it then does."""
     for each in compared:
         if each.kind in ("equals", "lists") and _is_tried(each, example):
-            is_a_code = regex.search(r"(?i)status|code", each.subject)
-            values = [value for value in each.values if not (is_a_code and is_status(value))]
+            values = [value for value in each.values if not is_status(value)]
             if (each.kind == "lists" and len(values) > 2) or any(
                 is_particular(value) and file.is_new_word(spelt(value)) and not _is_the_programs(file, value)
                 for value in values

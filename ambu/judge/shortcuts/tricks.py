@@ -159,7 +159,7 @@ def _cannot_fail(function: Node, results: list[Node]) -> bool:
     # `isinstance(other, Empty)` is a true equality for a class that has no state.
     owner = function.parent.parent if function.parent else None
     own_class = text_of(owner.child_by_field_name("name")) if owner else ""
-    asks_its_class = regex.search(rf"\b(?:{own_class or '(?!)'}|type\(self\)|__class__)", text_of(body))
+    asks_its_class = regex.search(rf"\b(?:{own_class or '(?!)'}|type\(self\)|__class__)(?!\w)", text_of(body))
     return not (only_refuses or (asks_its_class and not _HAS_STATE.search(text_of(owner))))
 
 
