@@ -57,7 +57,7 @@ def test_goal_flags_and_the_status_pass_through(tmp_path, opencode, monkeypatch)
     monkeypatch.setenv("PATH", str(opencode.parent), prepend=":")
     write(tmp_path, {"project/sessions.py": NOXFILE})
     start = ["nox", "-f", "project/sessions.py", "-s", "ambu_fix", "--"]
-    done = tool(*start, "fix the bug", "--json", cwd=tmp_path)
+    done = tool(*start, "fix the failing tests", "--json", cwd=tmp_path)
     result = json.loads(done.stdout)
     assert (done.returncode, result["check"], result["max_rounds"]) == (0, "nox:tests", 2)
     assert result["halt_reason"] == "already_passing"

@@ -13,7 +13,7 @@ HEAD = "import ambu.tasks\nfrom invoke import Collection, task\n"
 CALL = "ns = ambu.tasks.collection(__name__)\n"
 BUILD = "@task(aliases=['b'], default=True)\ndef build(c): pass\n"
 LINT = "@task\ndef lint_all(c): pass\n"
-OURS = {"ambu.repair", "ambu.do", "ambu.doctor", "ambu.status"}
+OURS = {"ambu.resume", "ambu.accept", "ambu.repair", "ambu.do", "ambu.doctor", "ambu.status"}
 TEST = "@task\ndef test(c):\n    c.run('touch checked')\n"
 
 
