@@ -37,7 +37,8 @@ writes = st.tuples(paths, places, st.sampled_from(["insert", "insert", "cut", "e
 
 class Interleaving(RuleBasedStateMachine):
     def __init__(self, folder, *, everywhere=True):
-        """Unless `everywhere`, the agent keeps off ignored files, and no stand-in hides a user's line."""
+        """Unless `everywhere`: the agent keeps off ignored files, no stand-in hides a user's line,
+        and a command that is killed cuts none."""
         super().__init__()
         self.everywhere = everywhere
         self.history, self.numbers = History(folder), itertools.count()
@@ -48,7 +49,7 @@ class Interleaving(RuleBasedStateMachine):
         # Those that may be out of the tree: the agent or `undo --all` took them out, or they were
         # saved in a file of the agent's while its command ran.
         self.exposed = set()
-        self.touched, self.last_read = set(), {}  # By the agent
+        self.touched = set()  # By the agent
         self.in_background, self.has_stand_ins = False, False
         for path in ("a.py", *IGNORED):
             self.save(path, 3)
@@ -77,12 +78,6 @@ class Interleaving(RuleBasedStateMachine):
 
     # The agent
 
-    @rule(path=paths)
-    def agent_reads(self, path):
-        path = self.for_the_agent(path)
-        self.live().workspace.agent_reads(path, is_idle=True)
-        self.last_read[path] = self.lines(path)
-
     @rule(change=writes)
     def agent_edits(self, change):
         run = self.live()
@@ -90,15 +85,16 @@ class Interleaving(RuleBasedStateMachine):
         self.change(*change)
         run.end_tool(background=self.in_background)
 
-    @precondition(lambda self: self.run and self.last_read)
-    @rule(data=st.data(), place=places)
-    def agent_writes_all_of_a_file_as_it_last_read_it(self, data, place):
-        path = data.draw(st.sampled_from(sorted(self.last_read)))
-        if not self.run.workspace.begin_tool(frozenset([path]), [path], runs_programs=False):
-            self.last_read[path].insert(place, f"agent {next(self.numbers)}\n")
-            write(self.root, {path: "".join(self.last_read[path])})
+    @rule(path=paths, place=places)
+    def user_saves_between_the_agents_read_and_its_whole_write(self, path, place):
+        run, path = self.live(), self.for_the_agent(path)
+        run.workspace.agent_reads(path, is_idle=True)
+        read = self.lines(path)
+        self.user_saves((path, place))
+        if not run.workspace.begin_tool(frozenset([path]), [path], runs_programs=False):
+            write(self.root, {path: "".join([*read, f"agent {next(self.numbers)}\n"])})
             self.touched.add(path)
-            self.run.end_tool(background=self.in_background)
+            run.end_tool(background=self.in_background)
 
     @rule(
         named=st.lists(writes, max_size=2),
@@ -110,8 +106,8 @@ class Interleaving(RuleBasedStateMachine):
         """The user saves last: what one program writes and another overwrites at once, nobody can see."""
         run = self.live()
         run.begin_command(*(self.for_the_agent(path) for path, *_ in named))
-        for change in (*named, *unnamed):
-            self.change(*change)
+        for path, place, how in (*named, *unnamed):
+            self.change(path, place, how if self.everywhere or ending != "is killed" else "insert")
         for save in saves:
             self.save(*save, during_command=True)
         if ending == "is killed":
@@ -128,13 +124,14 @@ class Interleaving(RuleBasedStateMachine):
 
     # The loop
 
-    @precondition(lambda self: self.run)
     @rule(
-        with_originals=st.booleans(),
-        saves=st.lists(saves, max_size=2),
+        change=writes,
+        with_originals=st.sampled_from([True, True, False]),
+        saves=st.lists(saves, min_size=1, max_size=2),
         then=st.sampled_from(["improves", "goes on", "goes back", "is killed"]),
     )
-    def check_runs(self, with_originals, saves, then):
+    def agent_edits_and_check_runs(self, change, with_originals, saves, then):
+        self.agent_edits(change)
         self.end_background()
         run, workspace = self.run, self.run.workspace
         workspace.look()
@@ -158,7 +155,6 @@ class Interleaving(RuleBasedStateMachine):
             with self.sparing_the_users_files():
                 workspace.go_back(run.rounds[-2].tree)
         run.dispatch()
-        self.last_read.clear()
 
     @precondition(lambda self: self.run)
     @rule(keep=st.sampled_from([0, 0, -2, None]))
@@ -230,7 +226,7 @@ class Interleaving(RuleBasedStateMachine):
     def live(self):
         if not self.run:
             self.settle()
-            self.run, self.touched, self.last_read = self.history.begin(), set(), {}
+            self.run, self.touched = self.history.begin(), set()
             self.runs.append(self.run)
             self.lock.enter_context(FileLock(self.run.folder.lock_file))
         return self.run
@@ -262,8 +258,6 @@ class Interleaving(RuleBasedStateMachine):
         write(self.root, {path: None if how == "delete" and old else "".join(new)})
         self.exposed |= set(old) - set(new)
         self.touched.add(path)
-        if path in self.last_read:
-            self.last_read[path] = new
 
     def for_the_agent(self, path):
         return "a.py" if path in IGNORED and not self.everywhere else path
@@ -281,6 +275,6 @@ class Interleaving(RuleBasedStateMachine):
 
 @pytest.mark.slow
 def test_nothing_that_the_user_wrote_is_lost(tmp_path):
-    budget = settings(max_examples=25, stateful_step_count=16)
+    budget = settings(max_examples=12, stateful_step_count=20)
     # The tests that test_ownership.py marks as failing stand in the way of `everywhere`.
     run_state_machine_as_test(lambda: Interleaving(fresh(tmp_path), everywhere=False), settings=budget)

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import time
 from contextlib import nullcontext
 
 import pytest
@@ -150,6 +151,20 @@ def test_a_test_that_a_killed_run_had_gutted_is_back_before_the_next_run(history
     (note,) = settle_interrupted(run.root)
     assert all(words in note for words in (run.id, "put back: test_calc.py"))
     assert text(run, "test_calc.py") == LINES
+
+
+@pytest.mark.xfail(reason="A file saved after the kill is left out of the ledger")
+def test_what_a_killed_command_cut_is_in_the_diff_though_the_user_has_saved_since(history):
+    history.put({"calc.py": "uncommitted\n"})
+    run = history.begin()
+    run.begin_command()
+    history.put({"calc.py": ""})
+    run.folder.heartbeat_file.touch()
+    time.sleep(0.05)  # File times are only as fine as the kernel's tick.
+    history.put({"calc.py": "later\n"})
+    settle_interrupted(run.root)
+    assert text(run, "calc.py") == "later\n"
+    assert "uncommitted" in whole_diff(run)
 
 
 line_lists = st.lists(st.text("ab é", max_size=3), min_size=1, max_size=4)
