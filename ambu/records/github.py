@@ -39,7 +39,7 @@ def _summary(result: Result) -> Iterator[str]:
     yield ""
     yield from (f"- **{name}:** {value}" for name, value in _facts(result).items() if value)
     sections = {
-        "Why it stopped": result.detail,
+        "Remarks" if result.status == "completed" else "Why it stopped": result.detail,
         "The agent said": result.answer,
         "Refused commands": "\n".join(
             f"{each.capability}: {one_line(each.command)}" for each in result.denied[:MAX_LISTED]
@@ -55,21 +55,21 @@ def _summary(result: Result) -> Iterator[str]:
 
 def _facts(result: Result) -> dict[str, str | None]:
     verdict = {True: "passed", False: "failed", None: "did not finish"}[result.final_check_passed]
+    if result.status == "completed" and result.known_failures:
+        verdict = f"passed, but for {counted(len(result.known_failures), 'known failure')}"
     judge = result.check or ", ".join(result.eval_artifacts)
     prevented = f", {result.rounds_prevented} prevented" if result.rounds_prevented else ""
     tokens = counted(result.total_tokens.total, "token")
     return {
         "Run": result.task_id and _span(result.task_id),
+        "Resumed from": result.resumed_from and _span(result.resumed_from),
         "Station": " on ".join(map(_span, filter(None, (result.agent, result.model)))),
         "Check": f"{_span(judge)} {verdict}" if judge else "none, so the result is unverified",
         "Rounds": f"{result.rounds} of {result.max_rounds}{prevented}",
         "Spent": f"{tokens}, {money(result.cost)}, {result.duration_seconds:.1f} s",
         "Changed": listed([_span(path) for path in result.changed_files], MAX_LISTED),
         "Commit": result.commit and _span(result.commit),
-    } | {
-        title: listed([_span(name) for name in names], MAX_LISTED)
-        for title, names in result_lists(result).items()
-    }
+    } | {title: listed([_span(name) for name in names]) for title, names in result_lists(result).items()}
 
 
 def _span(text: str) -> str:

@@ -20,7 +20,7 @@ from ambu.records.chart import Chart, Point, bar_chart
 from ambu.records.console import result_lists
 from ambu.records.patches import FileDiff, file_diffs, visible
 from ambu.records.reading import Run
-from ambu.records.story import UNFINISHED, outcomes, spent
+from ambu.records.story import UNFINISHED, outcomes, progress, spent
 from ambu.templating import render
 
 MAX_FILES = 50
@@ -46,6 +46,7 @@ def render_report(run: Run) -> str:
         rounds=[(each, spent(each), diffs.of(each)) for each in rounds if each.number or each.verdict],
         text=text,
         outcomes=outcomes,
+        progress=progress,
         result_lists=result_lists(result),
         version=__version__,
     )
@@ -60,6 +61,8 @@ def _verdict(run: Run) -> str:
         return result.detail
     if result.final_check_passed:
         return f"The check passed after {text.counted(result.rounds, 'round')}."
+    if result.known_failures:
+        return f"The check passed, but for {text.counted(len(result.known_failures), 'known failure')}."
     return "The agent answered." if result.autonomy == "read_only" else "Unverified: no check was run."
 
 

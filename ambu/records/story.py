@@ -30,6 +30,8 @@ def story_lines(run: Run, *, rounds: bool) -> Iterator[str]:
     yield f"Goal: {one_line(run.record.goal, 600)}"
     if judge := result.check or ", ".join(result.eval_artifacts):
         yield f"Check: {one_line(judge, 600)}"
+    if result.resumed_from:
+        yield f"Resumed from: {one_line(result.resumed_from)}"
     if rounds:
         for entry in run.rounds:
             yield from _round_lines(run, entry)
@@ -40,7 +42,9 @@ def story_lines(run: Run, *, rounds: bool) -> Iterator[str]:
     if result.status in UNFINISHED:
         yield f"Status: {result.status.upper()}. {UNFINISHED[result.status].format(id=run.id)}"
     else:
-        yield from verdict_lines(replace(result, next_step=None) if run.ledger.undo else result)
+        notes = [one_line(note, 4000) for note in result.notes]  # A file's name may hold a line break.
+        next_step = None if run.ledger.undo else result.next_step
+        yield from verdict_lines(replace(result, notes=notes, next_step=next_step))
     if run.ledger.undo:
         yield f"Undone since. `agentctl undo {run.id}` brings its changes back."
 
@@ -64,14 +68,19 @@ def _round_lines(run: Run, each: Round) -> Iterator[str]:
     if made and run.summary.autonomy != "read_only":
         yield f"  Changed: {listed([one_line(path) for path in made.changed]) or 'nothing recorded'}"
     if each.verdict:
-        yield from _check_lines(each.verdict)
+        yield from _check_lines(run, each, each.verdict)
 
 
-def outcomes(verdict: Verdict) -> dict[str, tuple[str, ...]]:
-    """Under the headings that `show` and the report give them."""
+def outcomes(run: Run, each: Round) -> dict[str, tuple[str, ...]]:
+    """What this round did to the tests, under the headings that `show` and the report give them."""
+    if not (verdict := each.verdict):
+        return {}
+    # A verdict compares with the starting tree, so it repeats what the rounds before it did.
+    before = _verdict_before(run, each) or Verdict()
+    failing_again = set(before.fixed).intersection(verdict.failing)
     lists = {
-        "Fixed": verdict.fixed,
-        "Newly broken": verdict.broke,
+        "Fixed": tuple(sorted(set(verdict.fixed).difference(before.fixed))),
+        "Newly broken": tuple(sorted(failing_again.union(verdict.broke).difference(before.broke))),
         "Known failures": verdict.known,
         "Flaky": verdict.flaky,
         "Changed tests": verdict.changed_tests,
@@ -79,14 +88,31 @@ def outcomes(verdict: Verdict) -> dict[str, tuple[str, ...]]:
     return {title: tests for title, tests in lists.items() if tests}
 
 
-def _check_lines(verdict: Verdict) -> Iterator[str]:
-    for title, tests in outcomes(verdict).items():
+def progress(run: Run, each: Round) -> str:
+    """Such as "177 to 133". Empty unless the number of failures changed, and some are left."""
+    before, after = (
+        verdict.failing_count if verdict else 0 for verdict in (_verdict_before(run, each), each.verdict)
+    )
+    return f"{before:,} to {after:,}" if before and after and before != after else ""
+
+
+def _verdict_before(run: Run, each: Round) -> Verdict | None:
+    return run.record.history.verdict_on(each.attempt.base) if each.attempt else None
+
+
+def _check_lines(run: Run, each: Round, verdict: Verdict) -> Iterator[str]:
+    for title, tests in outcomes(run, each).items():
         yield f"  {title}: {some_tests(tests)}"
+    if verdict.review:
+        yield f"  Needs review: {one_line(verdict.review, 600)}"
+    if counts := progress(run, each):
+        yield f"  Failures: {counts}"
     if not (failure := verdict.failure):
-        yield f"  PASS ({verdict.seconds:.1f} s)"
+        known = f", but for {counted(len(verdict.known), 'known failure')}" if verdict.known else ""
+        yield f"  PASS{known} ({verdict.seconds:.1f} s)"
         return
     scope = "only the tests that had failed, " if verdict.scope == "chosen" else ""
-    yield f"  FAIL: {one_line(failure.headline)}"
+    yield f"  FAIL: {one_line(failure.headline, 400)}"
     yield f"  Fingerprint: {short(failure.fingerprint)} (gap: {failure.gap}, {scope}{verdict.seconds:.1f} s)"
     yield from [f"  Failing: {some_tests(verdict.failing)}"] if verdict.failing else []
 

@@ -4,6 +4,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
+import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -11,7 +12,9 @@ from ambu.failures.model import Failure
 from ambu.judge.verdict import Verdict
 from ambu.loop.history import Attempt, Round
 from ambu.opencode.reports import Cut
+from ambu.records.github import publish
 from ambu.records.patches import file_diffs
+from ambu.records.reading import read_summary
 from ambu.result import Denial, Spend, Tokens
 from ambu.workspace.edits import Edit
 from ambu.workspace.patches import patch
@@ -61,7 +64,7 @@ def hostile_run(history):
     )
     record = {"goal": HOSTILE, "rounds": [Round(0, None, verdict), Round(1, made, verdict)]}
     lists = ("changed_files", "failing_tests", "known_failures", "flaky_tests", "proved_by", "changed_tests")
-    named = {name: [HOSTILE] for name in (*lists, "undone", "left_alone")}
+    named = {name: [HOSTILE] for name in (*lists, "undone", "left_alone", "notes")}
     return history.add(status="failed", record=record, check=HOSTILE, model=HOSTILE, **named)
 
 
@@ -140,6 +143,84 @@ def test_stored_text_stays_text_in_the_report(history, agentctl):
     assert not {"src", "href"} & page.attributes
     assert "url(" not in page.text
     assert "Name another file" in agentctl("report", "--output", "out").refusal
+
+
+def migration(history):
+    """177 failures, then 133, then 134 in a round that was not kept."""
+    tests = tuple(f"tests/test_models.py::test_field[{number},x]" for number in range(177))
+    verdicts = [
+        Verdict(failure=failure("TypeError"), failing=tests, known=("test_offline",)),
+        Verdict(failure=failure("KeyError"), failing=tests[44:], fixed=tests[:44], flaky=("test_clock",)),
+        Verdict(
+            failure=failure("OSError"), failing=tests[43:], fixed=tests[:43], changed_tests=("test_new",)
+        ),
+    ]
+    attempts = [None, Attempt(model="a/b"), Attempt(model="a/b", base=1, undone={"conftest.py": "a judge"})]
+    return history.add(
+        record={"rounds": [Round(number, attempts[number], verdicts[number]) for number in range(3)]},
+        status="failed",
+        detail="Failures went from 177 to 133.",
+        kept_round=1,
+        resumed_from="20270101-000000-aaaaaa",
+        failing_tests=list(tests[44:]),
+        known_failures=["test_offline"],
+        flaky_tests=["test_clock"],
+        proved_by=["test_proof"],
+        changed_tests=["test_new"],
+        undone=["conftest.py"],
+        left_alone=["notes.md"],
+        notes=["Left alone: notes.md. `agentctl diff --all` shows how."],
+    )
+
+
+@pytest.mark.parametrize("view", ["show", "report"])
+def test_each_round_is_compared_with_the_one_that_it_went_on_from(history, agentctl, view):
+    migration(history)
+    text = agentctl("show").stdout if view == "show" else Page(agentctl("report", "--json")).text
+    _, _, first, second = regex.split(r"(?m)^\[?Round \d\]?(?: \(not kept\))?(?: Initial check)?$", text)
+    assert regex.search(r"Fixed:? ?44, such as", first)
+    assert ("177 to 133" in first, "133 to 134" in second, "Fixed" in second) == (True, True, False)
+    assert regex.search(r"Newly broken:? ?tests/test_models.py::test_field\[43,x\]", second)
+
+
+@pytest.mark.parametrize("view", ["show", "report", "job summary"])
+def test_every_outcome_is_shown_under_its_heading(history, agentctl, monkeypatch, tmp_path, view):
+    folder = migration(history)
+    if view == "job summary":
+        monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary"))
+        publish(read_summary(folder))
+        text = (tmp_path / "summary").read_text()
+    else:
+        text = (
+            agentctl("show", "--summary").stdout
+            if view == "show"
+            else Page(agentctl("report", "--json")).text
+        )
+    for heading, item in {
+        "Resumed from": "aaaaaa",
+        "Still failing": "[44,x]",
+        "Known failures": "test_offline",
+        "Flaky": "test_clock",
+        "Proved by": "test_proof",
+        "Changed tests": "test_new",
+        "Undone": "conftest.py",
+        "Left alone": "notes.md",
+        "Failures went": "177 to 133",
+    }.items():
+        assert any(heading in line and item in line for line in text.splitlines()), heading
+
+
+def test_a_pass_with_known_failures_is_called_neither_failed_nor_unverified(history, agentctl, monkeypatch):
+    rounds = [Round(0, None, Verdict(known=("test_offline",)))]
+    known = {"check": "pytest", "final_check_passed": False, "known_failures": ["test_offline"]}
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary")
+    publish(read_summary(history.add(record={"rounds": rounds}, **known)))
+    for text in (
+        agentctl("show").stdout,
+        Page(agentctl("report", "--json")).text,
+        Path("summary").read_text(),
+    ):
+        assert ", but for 1 known failure" in text
 
 
 def test_an_unpriced_run_charts_its_tokens(history, agentctl):
