@@ -23,6 +23,7 @@ from ambu.checks.targets import Target
 Finish = tuple[Output, Obstacle | None]
 
 _PIPED_TO = regex.compile(r"(?<!\|)\|(?!\|)&?\s*(\S*)")
+_SETS_PYTHON_PATH = regex.compile(r"^(?:\w+=[\w./:-]* +)*PYTHONPATH=[\w./:-]+\K(?= +[\w./])")
 _PAGERS = frozenset({"tee", "tail", "head", "cat"})
 _BUILDS_COPIES = regex.compile(r"\b[nt]ox\b|--no-editable")
 _NOX_SKIPPED = regex.compile(r"^nox > Session (.+?) skipped(?:: (.*))?\.$", regex.MULTILINE)
@@ -69,7 +70,10 @@ class ShellCheck:
         pipefail = ["-o", "pipefail"] if bash and stages and stages <= _PAGERS else []
         if _BUILDS_COPIES.search(self.target.text):
             outdate_uv_builds(job.cwd, files)
-        script = dropped_exports(job.env) * (sys.platform == "darwin") + self.target.text
+        script = self.target.text
+        if job.request:  # No shim is in front of `.venv/bin/pytest`. The probe is the last on the path.
+            script = _SETS_PYTHON_PATH.sub(r':"${PYTHONPATH##*:}"', script)
+        script = dropped_exports(job.env) * (sys.platform == "darwin") + script
         return _unless_all_skipped(
             job.run([bash or "/bin/sh", *pipefail, "-c", "--", script], self.target.text)
         )

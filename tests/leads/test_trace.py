@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 
 from ambu.leads.trace import NEIGHBOURS, neighbours, traced
@@ -31,3 +32,10 @@ def test_tracing_stops_when_its_time_is_up(tmp_path):
     write(tmp_path, {"test_a.py": "def test_one():\n    pass\n\n\ndef test_two():\n    pass\n"})
     run = checker(tmp_path, PYTEST).run_tests(["test_a.py"], trace=True, seconds=0)
     assert list(run.executed) == ["test_a.py::test_one"]
+
+
+def test_a_check_that_sets_the_python_path_for_an_interpreter_named_by_path_is_traced(tmp_path):
+    write(tmp_path, {"src/calc.py": "def one():\n    return 2\n"})
+    write(tmp_path, {"test_a.py": "import calc\n\n\ndef test_one():\n    assert calc.one() == 1\n"})
+    run = checker(tmp_path, f"PYTHONPATH=src {sys.executable} -m pytest").run_tests(["test_a.py"], trace=True)
+    assert run.executed["test_a.py::test_one"]["src/calc.py"] == {2}
