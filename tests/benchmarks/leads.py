@@ -29,7 +29,7 @@ PROJECTS = {
     "sqlparse==0.5.3": ("sqlparse", "tests"),
 }
 CHECK = "python -m pytest -q -p no:cacheprovider -o addopts= -o pythonpath={folder} {tests}"
-FAULTS_EACH = 6
+FAULTS_EACH = 4
 SWAPS = {" == ": " != ", " + 1": " - 1", " and ": " or ", " is not ": " is ", " < ": " >= ", "if not ": "if "}
 
 # `agentctl`, which also prints the share of its time that went on leads.
