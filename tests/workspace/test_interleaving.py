@@ -49,6 +49,7 @@ class Interleaving(RuleBasedStateMachine):
         # Those that may be out of the tree: the agent or `undo --all` took them out, or they were
         # saved in a file of the agent's while its command ran.
         self.exposed = set()
+        self.ignored_in_doubt = set()  # Saved during a command. Even a plain `undo` takes these back.
         self.touched = set()  # By the agent
         self.in_background, self.has_stand_ins = False, False
         for path in ("a.py", *IGNORED):
@@ -73,8 +74,8 @@ class Interleaving(RuleBasedStateMachine):
         with suppress(AmbuError):
             toggle_undo(self.runs[-1].folder, everything=everything)
         self.has_stand_ins = False
-        if everything:
-            self.exposed |= before - self.in_tree()
+        gone = before - self.in_tree()
+        self.exposed |= gone if everything else gone & self.ignored_in_doubt
 
     # The agent
 
@@ -210,8 +211,10 @@ class Interleaving(RuleBasedStateMachine):
                 toggled.append(run)
             found |= self.in_tree()
         for run in reversed(toggled):
-            toggle_undo(run.folder, everything=True)
+            with suppress(AmbuError):
+                toggle_undo(run.folder)
         self.has_stand_ins = False
+        self.exposed |= self.tokens.keys() - self.in_tree()
         return found
 
     @contextmanager
@@ -247,6 +250,8 @@ class Interleaving(RuleBasedStateMachine):
         self.tokens[token] = path
         if during_command and path in self.touched:
             self.exposed.add(token)
+        if during_command and path in IGNORED:
+            self.ignored_in_doubt.add(token)
 
     def change(self, path, place, how):
         path = self.for_the_agent(path)
