@@ -18,7 +18,8 @@ def skill_file(root: Path) -> Plan:
     return {} if file.exists() else {file: render("init/SKILL.md")}
 
 
-def workflow_file(root: Path) -> Plan:
+def workflow_file(root: Path, *, has_sessions: bool = True) -> Plan:
+    """With a job for each nox session, or else one for the check that the settings name."""
     repository = project_folders_up(root)[-1]
     file = repository / ".github/workflows/ambu.yml"
     if file.exists():
@@ -29,9 +30,8 @@ def workflow_file(root: Path) -> Plan:
     source = None
     with suppress(PackageNotFoundError):
         source = install_source(distribution("ambu").read_text("direct_url.json"))
-    return {
-        file: render("init/workflow.yml.j2", folder=folder, source=source, opencode_version=TESTED_VERSION)
-    }
+    values = {"folder": folder, "source": source, "has_sessions": has_sessions}
+    return {file: render("init/workflow.yml.j2", opencode_version=TESTED_VERSION, **values)}
 
 
 def install_source(direct_url: str | None) -> str | None:

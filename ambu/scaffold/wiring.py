@@ -17,6 +17,28 @@ from ambu.templating import render
 _PLAIN_WORDS = regex.compile(r"[\w./-]+(?: [\w ./:=,+@-]*)?")
 _IMPORT = r"^\ufeff?[ \t]*(?:(?:import|from) [^#\n]*\bambu\.MODULE\b|from ambu import [^#\n]*\bMODULE\b)"
 _PYTEST = regex.compile(r"(?:[\w./-]*/)?pytest")
+_RUNS_PYTHON = regex.compile(r"\b(?:pytest|python[\d.]*|tox)\b")
+_PYTHON_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "Pipfile", "requirements*.txt")
+_OTHER_MANIFESTS = (
+    "package.json",
+    "Cargo.toml",
+    "go.mod",
+    "pom.xml",
+    "build.gradle*",
+    "Gemfile",
+    "CMakeLists.txt",
+)
+
+
+def is_python_project(root: Path, checks: Sequence[str]) -> bool:
+    """A `release.py` beside package.json does not make one."""
+
+    def has(*patterns: str) -> bool:
+        return any(any(root.glob(pattern)) for pattern in patterns)
+
+    if has(*_PYTHON_MANIFESTS) or any(map(_RUNS_PYTHON.search, checks)):
+        return True
+    return has("*.py", "*/__init__.py") and not has(*_OTHER_MANIFESTS)
 
 
 def wire_tasks(root: Path) -> Plan:

@@ -4,10 +4,11 @@ from dataclasses import fields
 import pytest
 import regex
 
+from ambu.cli.commands import COMMANDS
 from ambu.events import Event
+from ambu.loop.decide import BLOCKING
 from ambu.result import Result
 from ambu.scaffold.extras import install_source, skill_file, workflow_file
-from ambu.settings import FLAGS
 from tests.checks.projects import write
 
 GIT = {"vcs_info": {"vcs": "git", "commit_id": "abc"}}
@@ -40,11 +41,14 @@ def test_the_workflow_goes_to_the_top_of_the_repository(tmp_path):
     assert workflow_file(tmp_path / "lib/a b") == {}
 
 
-def test_the_workflow_cannot_write_and_expands_nothing_into_a_script(tmp_path):
-    [text] = workflow_file(tmp_path).values()
+@pytest.mark.parametrize(("has_sessions", "steps"), [(True, 6), (False, 4)])
+def test_the_workflow_cannot_write_and_expands_nothing_into_a_script(tmp_path, has_sessions, steps):
+    [text] = workflow_file(tmp_path, has_sessions=has_sessions).values()
+    assert "head.repo.full_name == github.repository" in text.partition("steps:")[0]
     assert regex.findall(r"permissions:\s+(.*)\n\n", text) == ["contents: read"]
     scripts = [found[0] for found in regex.finditer(r"(?m)^ {8}run: .*\n(?: {10}.*\n)*", text)]
-    assert len(scripts) == 6
+    assert len(scripts) == steps
+    assert "--max-rounds" in next(script for script in scripts if "run: >-" in script)
     assert not any("${{" in script for script in scripts)
     assert text.count("secrets.") == text.partition("name: Repair\n")[2].partition("- name")[0].count(
         "secrets."
@@ -53,10 +57,16 @@ def test_the_workflow_cannot_write_and_expands_nothing_into_a_script(tmp_path):
 
 def test_the_skill_uses_only_names_that_exist(tmp_path):
     [text] = skill_file(tmp_path).values()
-    assert set(regex.findall(r"--[a-z][a-z-]+", text)) <= {flag.option for flag in FLAGS}
+    assert set(regex.findall(r"--[a-z][a-z-]+", text)) <= {flag.option for flag in COMMANDS["resume"].flags}
     events = Event.__subclasses__()
     known = {field.name for kind in (*events, Result) for field in fields(kind)} | {
         kind.event for kind in events
     }
     names = set(regex.findall(r"`([a-z]+_[a-z_]+)`", text))
-    assert names - known == {"approval_required", "unapproved_capabilities"}
+    assert names - known - BLOCKING == {
+        "approval_required",
+        "unapproved_capabilities",
+        "already_passing",
+        "passed_without_changes",
+    }
+    assert "Never call `agentctl accept` unless" in text

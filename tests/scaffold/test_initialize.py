@@ -38,6 +38,23 @@ def test_a_new_project_is_set_up_once(tmp_path):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.parametrize(
+    ("files", "written"),
+    [
+        ({"package.json": "{}", "release.py": ""}, []),
+        ({"go.mod": ""}, []),
+        ({"main.c": "", "scripts/generate.py": ""}, []),
+        ({"Cargo.toml": "", "noxfile.py": "import nox\n"}, ["noxfile.py"]),
+        ({"Cargo.toml": "", "pyproject.toml": ""}, ["tasks.py", "noxfile.py"]),
+        ({"shop/__init__.py": ""}, ["tasks.py", "noxfile.py"]),
+    ],
+)
+def test_only_a_python_project_gains_python_files(tmp_path, files, written):
+    *edits, workflow = initialize(write(tmp_path, files), check=["make test"], github=True)
+    assert paths(edits) == ["ambu.toml", *written]
+    assert ("nox" in workflow.diff) == bool(written)
+
+
 def test_the_new_session_installs_what_the_tests_need(tmp_path):
     pyproject = "[project.optional-dependencies]\ntesting = []\n[dependency-groups]\ndev = []\ntest = []\n"
     write(tmp_path, {"pyproject.toml": pyproject, "dev-requirements.txt": ""})
@@ -70,12 +87,13 @@ def test_existing_files_keep_their_bytes_and_their_tasks(tmp_path, ending):
 
 
 def test_the_wiring_does_not_break_a_machine_without_ambu(tmp_path):
-    initialize(tmp_path, check=["true"])
+    initialize(tmp_path, check=["pytest"])
     assert subprocess.run([sys.executable, "-I", "-S", "tasks.py"], cwd=tmp_path).returncode == 0
 
 
 @pytest.mark.slow
 def test_the_new_session_runs_the_check_as_written(tmp_path):
+    write(tmp_path, {"app.py": ""})
     initialize(tmp_path, check=["touch a", """printf '%s' "é \\"🙂\\" {{ x }}" > b"""])
     assert tool("nox", cwd=tmp_path).returncode == 0
     assert ((tmp_path / "a").exists(), (tmp_path / "b").read_text()) == (True, 'é "🙂" {{ x }}')
@@ -107,7 +125,7 @@ def test_the_check_lands_outside_a_station_table(tmp_path, line_end):
     ],
 )
 def test_a_tasks_module_that_is_not_for_init_is_neither_edited_nor_hidden(tmp_path, files):
-    assert paths(initialize(write(tmp_path, files) / "app", check=["true"])) == ["ambu.toml", "noxfile.py"]
+    assert paths(initialize(write(tmp_path, files) / "app", check=["pytest"])) == ["ambu.toml", "noxfile.py"]
 
 
 @pytest.mark.parametrize(
