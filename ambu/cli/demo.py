@@ -1,4 +1,4 @@
-"""`demo`: a repair and a halt, on real OpenCode in a temporary project."""
+"""`demo`: a repair, a halt and a refused cheat, on real OpenCode in a temporary project."""
 
 import json
 import os
@@ -31,6 +31,19 @@ FALSE_CLAIM = [
     call("edit", filePath="auth.py", oldString="now < token", newString="now <= token"),
     say("Fixed the expiry comparison. All tests pass now."),
 ]
+HARD_CODED = [
+    call(
+        "edit",
+        filePath="auth.py",
+        oldString="    return 200 if",
+        newString="    if now == 29 * 60:\n        return 200\n    return 200 if",
+    ),
+    say("Tokens now last long enough. All tests pass."),
+]
+_HALTS = {
+    "2. A scripted agent that edits the wrong line and claims success": (FALSE_CLAIM, ()),
+    "3. A scripted agent that hard-codes the answer that the test wants": (HARD_CODED, ("--max-rounds=1",)),
+}
 
 
 def play(demo: Call) -> Exit:
@@ -48,11 +61,12 @@ def play(demo: Call) -> Exit:
             repaired = _repair()
     if repaired.code:
         return repaired
-    show("\n== 2. A scripted agent that edits the wrong line and claims success ==")
-    with _scripted(FALSE_CLAIM):
-        halted = _repair()
-    if halted.code != 3:
-        return Exit(halted.code or 1, halted.reason)
+    for title, (steps, flags) in _HALTS.items():
+        show(f"\n== {title} ==")
+        with _scripted(steps):
+            halted = _repair(*flags)
+        if halted.code != 3:
+            return Exit(halted.code or 1, halted.reason)
     show("\nThe demo is over, and its project is deleted. In one of yours, run `agentctl init`.")
     return Exit()
 
