@@ -15,6 +15,17 @@ def snippets(language):
     return regex.findall(rf"(?s)```{language}\n(.*?)```", README)
 
 
+def assert_shows(shown, printed):
+    """The lines were printed in this order. A busy machine adds others, and `...` marks a cut."""
+    varying = r"\b(?:\d{8}-\d{6}-)?[0-9a-f]{6,8}\b|[\d.]+ s\b"  # Ids, hashes and seconds
+    expected, actual = (regex.sub(varying, "*", text).splitlines() for text in (shown, printed))
+    remaining = iter(actual)
+    for line in filter(None, expected):
+        start, is_cut = line.removesuffix("...").rstrip(), line.endswith("...")
+        found = any(each.startswith(start) if is_cut else each.rstrip() == start for each in remaining)
+        assert found, f"The page shows {line!r}, but the output is:\n{printed}"
+
+
 def test_the_lines_for_tasks_py_and_noxfile_py_and_the_commands(project):
     for snippet in snippets("python"):
         name = snippet.splitlines()[0].removeprefix("# ")
@@ -29,11 +40,9 @@ def test_the_lines_for_tasks_py_and_noxfile_py_and_the_commands(project):
     assert (project.run(*undo).code, project.read("calc.py")) == (0, BUGGY)
 
 
-def test_the_demo_prints_the_halt_that_the_readme_shows(project):
-    run = project.run("sh", "-c", "agentctl demo 2>&1")
+def test_the_demo_prints_what_the_readme_shows(project):
+    run = project.run("env", "PYTHONUNBUFFERED=1", "sh", "-c", "agentctl demo 2>&1")
     assert run.code == 0
     assert "The model is scripted" in run.stdout and "Status: COMPLETED" in run.stdout
-    unstamped = (regex.sub(r"sha256:\w+", "", text) for text in (snippets("text")[0], run.stdout))
-    shown, printed = map(str.splitlines, unstamped)
-    assert set(shown) <= set(printed)
+    assert_shows(snippets("text")[0], run.stdout)
     assert not project.model.requests
