@@ -23,6 +23,12 @@ def diff(call: Call) -> Exit:
         )
     elif not patch:
         show(_why_empty(run) if number is None else f"Round {number} changed nothing.", sys.stderr)
+    if run.summary.left_alone and not call.arguments.get("all"):
+        show(
+            "Not shown without --all, as they were left alone: "
+            f"{one_line(listed(run.summary.left_alone), 600)}",
+            sys.stderr,
+        )
     if call.flags.get("json"):
         about = {"task_id": run.id, "round": number, "changed_files": sorted({edit.path for edit in edits})}
         show_json({**about, "patch": patch.decode(errors="surrogateescape")}, indent=2)

@@ -14,7 +14,7 @@ from ambu.judge.additions import could_sway_others
 from ambu.judge.libraries import is_installed
 from ambu.judge.protection import Protection, Undo
 from ambu.judge.source import Source
-from ambu.judge.suspicion import Sources
+from ambu.judge.suspicion import Sources, names_written
 from ambu.judge.testfiles import CODE, DEFINES_TEST, has_test_name
 from ambu.judge.tree import Tree
 from ambu.workspace.edits import Edit, Entry
@@ -70,6 +70,17 @@ class Changes:
         for path, undo in rulings.items():
             log.debug("%s is protected: %s.", path, undo.reason)
         return rulings
+
+    @property
+    def tampering(self) -> dict[str, Undo]:
+        """Those that are the agent's, and so can be undone."""
+        return {path: undo for path, undo in self.forbidden.items() if path in self.agents}
+
+    @property
+    def endangered(self) -> list[str]:
+        """Judges that the source may now overwrite while the check runs."""
+        named = (path for name in names_written(self.sources) for path in self.start.by_name.get(name, ()))
+        return [path for path in named if path in self.now.files and self.protection.is_judge(path, self.now)]
 
     @cached_property
     def tests(self) -> list[str]:

@@ -18,7 +18,7 @@ SPOILT = b'") spoilt by Ambu for one run of the check ("\n'
 
 def prove_copy_is_judged(workspace: Workspace, baseline: Baseline, terms: Terms) -> None:
     """With the copy's source made unreadable, the check must say something else. It then fails at once."""
-    changes = terms.survey(workspace, baseline, baseline.failed_tests)
+    changes = terms.survey(workspace, baseline)
     protection, now = changes.protection, changes.now
     if not protection.anatomy.runs_tests:
         return
@@ -38,18 +38,13 @@ def prove_copy_is_judged(workspace: Workspace, baseline: Baseline, terms: Terms)
     run = terms.trials(workspace).whole(
         "with the copy's source spoilt, to prove that it judges the copy", versions
     )
+    fingerprints = {each.failure and each.failure.fingerprint for each in (baseline, run)}
+    # After a partial round 0 the failure may differ anyway; then it tells if all the other tests pass.
     before, after = baseline.outcomes, run.outcomes
-    is_same = (
+    if (
         run.passed
-        if baseline.passed
-        else run.passed
-        or bool(run.failure and baseline.failure and run.failure.fingerprint == baseline.failure.fingerprint)
-    )
-    if is_same or (
-        before.passed
-        and after.passed >= before.passed
-        and after.failed <= before.failed | before.unrun
-        and before.names_all
+        or len(fingerprints) == 1
+        or (baseline.is_partial and before.unrun and before.unrun <= after.passed)
     ):
         raise AmbuError(
             "The check does not judge the private copy: it gives the same result when the "

@@ -1,7 +1,7 @@
 """What stays the same for every verdict of a run, and the survey of the run's changes under it."""
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -45,8 +45,7 @@ class Terms:
             if test in globs or any(fnmatchcase(test, glob) for glob in globs)
         )
 
-    def survey(self, workspace: Workspace, baseline: Baseline, failed: Collection[str]) -> Changes:
-        """`failed` are the tests that are known to have failed at the start."""
+    def survey(self, workspace: Workspace, baseline: Baseline) -> Changes:
         agents, entangled = workspace.work()
         everyones = workspace.work(with_doubt=True).edits
         own = {edit.path: edit for edit in agents if edit.path not in entangled}
@@ -61,7 +60,7 @@ class Terms:
             self._dissect(root, start, baseline),
             Globs(self.allow_edit),
             Globs(self.protect),
-            failed_tests=frozenset(failed),
+            failed_tests=baseline.failed_tests,
             artifacts=frozenset(os.path.relpath(root / path, root) for path in self.checker.artifacts),
             first_output=baseline.output,
         )

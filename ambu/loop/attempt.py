@@ -11,6 +11,7 @@ from ambu import events
 from ambu.guard.guard import Guard
 from ambu.loop.history import Attempt, Round, by_model
 from ambu.loop.listener import Listener
+from ambu.loop.reach import reach_of
 from ambu.opencode import reports
 from ambu.opencode.driver import Driver
 from ambu.opencode.tool_calls import LOOKING
@@ -157,7 +158,10 @@ class _Conversation:
                 self._deny("git_state", subject)
                 return _TAINTED.format(paths=listed(tainted))
             if stale := workspace.begin_tool(
-                effects.named, effects.replaced, runs_programs=effects.runs_programs
+                effects.named,
+                effects.replaced,
+                runs_programs=effects.runs_programs,
+                reach=reach_of(subject) if tool == "bash" else "any",
             ):
                 self._emit(
                     events.Notice(f"{listed(stale)} changed meanwhile, so the agent must read it again.")

@@ -32,7 +32,7 @@ def permissions(station: Station, config: UserConfig, servers: Sequence[str]) ->
     tools = [
         *READING,
         *(WRITING if station.writes else ()),
-        *(RESEARCH if station.uses_web else ()),
+        *(RESEARCH if station.browses else ()),
         *(f"{prefix}*" for prefix in tool_prefixes(servers)),
     ]
     theirs = list(_user_rules(config))

@@ -45,10 +45,6 @@ class Station:
         return self.autonomy == "workspace_write"
 
     @property
-    def uses_web(self) -> bool:
-        return self.name == "librarian"
-
-    @property
     def repairs(self) -> bool:
         """Whether its work is kept only if the check improves."""
         return self.name == "fixer"

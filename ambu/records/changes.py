@@ -63,7 +63,7 @@ class Changes:
 
     def everything(self, number: int | None) -> list[Edit]:
         """Every step, in order: with what was undone, and what changed while a command ran."""
-        edits = [*self.ledger.edits, *self.ledger.overridden]
+        edits = [*self.ledger.edits, *self.ledger.also_shown]
         if number is not None:
             made = self._run.round(number).attempt
             edits = edits[made.start if made else 0 : self.before_undoing(number)]
@@ -145,7 +145,7 @@ def _overriding(changes: Changes, edits: list[Edit]) -> list[Edit]:
     """Whatever the files hold now. What that takes out of the tree goes into `diff --all`."""
     now = changes.files.save(edit.path for edit in edits)
     edited = [edit for edit in edits if now.get(edit.path, edit.old) not in (edit.old, edit.new)]
-    changes.ledger.overridden += [replace(edit, new=now[edit.path], by="unknown") for edit in edited]
+    changes.ledger.also_shown += [replace(edit, new=now[edit.path], by="unknown") for edit in edited]
     changes.save()
     return [replace(edit, old=now[edit.path]) for edit in edits if now.get(edit.path, edit.new) != edit.new]
 
@@ -157,7 +157,7 @@ def _unless_edited(files: Files, edits: list[Edit], run: Run) -> list[Edit]:
     if edited or collisions:
         raise AmbuError(
             f"Nothing was undone: {name_some({*edited, *collisions})} changed after the run. "
-            f"Set those edits aside, or pass --all: `agentctl diff {short_id(run.id)} --all` "
-            "will still show them."
+            f"Set those edits aside, or pass --all: `agentctl diff {short_id(run.id)} --all "
+            "--ignored` will still show them."
         )
     return planned

@@ -113,11 +113,8 @@ def _remark(result: Result) -> str:
 
 
 def _what_was_kept(result: Result) -> str:
-    kept = (
-        f"round {result.kept_round}"
-        if result.kept_round
-        else "the starting state, as no round improved on it"
-    )
+    start = "state that it resumed" if result.resumed_from else "starting state"
+    kept = f"round {result.kept_round}" if result.kept_round else f"the {start}, as no round improved on it"
     dropped = (
         f" `agentctl diff {short_id(result.task_id or '')} --round {result.dropped_round}` prints "
         "the last attempt."

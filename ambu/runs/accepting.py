@@ -89,7 +89,7 @@ def accept(plan: Plan, run: Run, number: int | None, listener: events.Listener) 
         result.changed_tests = list(chosen.verdict.changed_tests) if chosen.verdict else []
         result.notes, result.exit_code = [*notes, *result.notes], exit_code or result.exit_code
         result.next_step = f"`agentctl undo {short_id(task_id)}` takes it back."
-        return recorder.close(committed(result, plan, workspace) if plan.settings.commit else result)
+        return recorder.close(committed(result, plan, loop) if plan.settings.commit else result)
 
 
 def _last_with_work(run: Run) -> int:

@@ -56,7 +56,7 @@ def conclude(
     result.next_step = next_step(plan, loop.history, ending, task_id, has_changes=has_changes)
     result.exit_code = result.exit_code if exit_code is None else exit_code
     if workspace and plan.settings.commit and not plan.settings.worktree:
-        result = committed(result, plan, workspace)
+        result = committed(result, plan, loop)
     return recorder.close(result)
 
 
@@ -80,14 +80,17 @@ def with_workspace(result: Result, workspace: Workspace, shared: list[str]) -> R
     return replace(result, changed_files=changed, left_alone=sorted({*shared, *doubtful}), notes=notes)
 
 
-def committed(result: Result, plan: Plan, workspace: Workspace) -> Result:
+def committed(result: Result, plan: Plan, loop: Loop) -> Result:
     """The check passed whether or not the commit can be made, so the exit code stays."""
+    workspace = loop.workspace
+    assert workspace
     if result.status != "completed" or result.halt_reason in ("already_passing", "passed_without_changes"):
         return result
     try:
         planned, entangled = workspace.work()
         if entangled:
             raise NotCommitted(f"in {listed(entangled)}, the run's lines cannot be told from yours.")
+        _require_a_pass_without_the_doubtful(workspace, loop, result)
         message = plan.redactor()(_message(result, plan, [edit.path for edit in planned]))
         made = commit(workspace.files, backwards(planned), message)
     except (NotCommitted, WorkspaceChanged) as reason:
@@ -98,6 +101,19 @@ def committed(result: Result, plan: Plan, workspace: Workspace) -> Result:
     if branch and remotes and not git.ask_line(workspace.root, "rev-parse", "-q", "--verify", "@{upstream}"):
         push += ["-u", "origin" if "origin" in remotes else remotes[0], branch]
     return replace(result, commit=made, next_step=f"{step}, then `{shlex.join(push)}`.")
+
+
+def _require_a_pass_without_the_doubtful(workspace: Workspace, loop: Loop, result: Result) -> None:
+    """A generator that the agent ran names no target, so its output would be missing from the commit."""
+    edits = workspace.work(with_doubt=True).edits
+    doubtful = {e.path: e.new for e in edits if e.path in result.left_alone and not e.ignored}
+    if doubtful:
+        why = f"without {listed(sorted(doubtful), 3)}, which the commit would leave out"
+        run = loop.terms.trials(workspace).chosen_or_whole(result.proved_by, why, doubtful)
+        if run.failure and not (run.outcomes.failed and run.outcomes.failed <= set(result.known_failures)):
+            raise NotCommitted(
+                f"the pass also needs {listed(sorted(doubtful))}, which may hold edits of yours."
+            )
 
 
 def _message(result: Result, plan: Plan, paths: list[str]) -> str:

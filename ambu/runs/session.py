@@ -132,7 +132,9 @@ def _agent(plan: Plan, loop: Loop, driver: Driver, copy: Copy | None) -> Agent:
         uncovered=workspace.is_too_big_to_save if workspace else lambda _: False,
     )
     if workspace:
-        workspace.agent_may_move_head = bool(lifted or settings.approve)
+        workspace.agent_may_move_head = bool(
+            lifted or {"git_push", "destructive_delete"}.intersection(settings.approve)
+        )
 
     def tainted(named: frozenset[str]) -> list[str]:
         return would_undo(workspace, loop.baseline, loop.terms, named) if workspace else []

@@ -1,8 +1,13 @@
 """What a run has done to its workspace. It is stored at every change, so that a kill loses none of it."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from ambu.workspace.edits import Edit, Entry
+
+# What a command can do to files that it does not name: "reads" is a test run, "mends" a formatter
+# on a folder.
+Reach = Literal["reads", "mends", "any"]
 
 
 @dataclass(frozen=True)
@@ -13,6 +18,7 @@ class Running:
     saved: dict[str, Entry | None]  # Files saved one by one, which the snapshots may not hold as they are
     snapshot: str | None = None  # Only a command needs these two.
     ignored_snapshot: str | None = None
+    reach: Reach = "any"
 
 
 @dataclass
@@ -34,8 +40,8 @@ class Ledger:
     entangled: list[str] = field(default_factory=list)
     # What `agentctl undo` did, while it holds.
     undo: list[Edit] = field(default_factory=list)
-    # Later edits of the user's that `agentctl undo --all` was told to write over.
-    overridden: list[Edit] = field(default_factory=list)
+    # The user's later edits, where `undo --all` or a killed command leaves no other trace of a version
+    also_shown: list[Edit] = field(default_factory=list)
     # The installed packages before the agent's first command; at the end, what it changed among them.
     packages: dict[str, dict[str, str]] | None = None
     package_changes: list[str] = field(default_factory=list)
