@@ -153,7 +153,6 @@ def test_a_test_that_a_killed_run_had_gutted_is_back_before_the_next_run(history
     assert text(run, "test_calc.py") == LINES
 
 
-@pytest.mark.xfail(reason="A file saved after the kill is left out of the ledger")
 def test_what_a_killed_command_cut_is_in_the_diff_though_the_user_has_saved_since(history):
     history.put({"calc.py": "uncommitted\n"})
     run = history.begin()
