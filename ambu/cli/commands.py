@@ -109,7 +109,7 @@ COMMANDS = {
     "version": Command("about:version", "Print Ambu's version.", "version --json", _shared("json")),
     "init": Command(
         "setup:init",
-        "Wire Ambu into tasks.py and noxfile.py.",
+        "Record the check; in a Python project, wire Ambu into tasks.py and noxfile.py.",
         "init --skill --github",
         (
             *_shared("workspace", "json", "check"),
@@ -118,7 +118,10 @@ COMMANDS = {
         ),
     ),
     "demo": Command(
-        "demo:play", "Watch a repair and a halt, with a scripted model.", "demo", _shared("model", "variant")
+        "demo:play",
+        "Watch a repair, a halt and a refused cheat, with a scripted model.",
+        "demo",
+        _shared("model", "variant"),
     ),
     "status": Command(
         "history:status",

@@ -33,9 +33,11 @@ def settle(trials: Trials, run: CheckRun, expected: Collection[str], *, at_start
             break
         # One that has both passed and failed alone is surely flaky, and may fail the suite twice running.
         cleared = bool(failed & passes_alone & fails_alone)
-        for _ in range(1 if at_start else RERUNS):
-            why = "to confirm the failure" if at_start else "to see whether the new failure is flaky"
-            if not (rerun := trials.chosen(suspects, why, trace=at_start and not first)):
+        why = "to confirm the failure" if at_start else "to see whether the new failure is flaky"
+        for again in range(1 if at_start else RERUNS):
+            if not (
+                rerun := trials.chosen(suspects, "once more" if again else why, trace=at_start and not first)
+            ):
                 break
             first = first or rerun
             passed = {test for test in suspects if _passed(test, rerun)}

@@ -179,16 +179,15 @@ class Grounds:
             return self._undoing(edited)
         if not (edited or others):
             return Objection(refusal=f"it fails when run {why}", failure=original.failure)
-        tests = listed(sorted(failing), 3) or "The check"
+        passes = f"{listed(sorted(failing), 3) or 'The check'} {'pass' if len(failing) > 1 else 'passes'}"
         if not edited:
             return Objection(
                 review=f"{listed(others)} changed while a command of the agent's ran, by its hand or "
                 "by yours. "
-                f"{tests} passes only with that change."
+                f"{passes} only with that change."
             )
-        return Objection(
-            review=f"{tests} passes only as the agent changed it.\n{self._diff(edited, failing)}"
-        )
+        them = "them" if len(failing) > 1 else "it"
+        return Objection(review=f"{passes} only as the agent changed {them}.\n{self._diff(edited, failing)}")
 
     def _undoing(self, edited: list[str]) -> Objection:
         changes = self.changes

@@ -80,7 +80,7 @@ def fixed_and_broken(
     if not (earlier and later):
         return (), ()
     ran_again = not (later.failure and later.failure.stopped_early) and not later.harms
-    gone = set(earlier.failing).difference(later.failing)
+    gone = set(earlier.failing).difference(later.failing, later.known)
     fixed = gone if ran_again else gone.intersection(later.fixed)
     broke = {*later.broke, *set(earlier.fixed).intersection(later.failing)}.difference(earlier.failing)
     return tuple(sorted(fixed)), tuple(sorted(broke))

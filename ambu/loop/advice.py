@@ -68,8 +68,10 @@ def next_step(plan: Plan, history: History, ending: Ending, task_id: str, *, has
         globs = [*plan.settings.known_failure, *kept.old] if len(kept.old) <= MOST_NAMED else ["*"]
         flags = " ".join(f"--known-failure {shlex.quote(glob)}" for glob in globs)
         already = f"What still fails ({counted(len(kept.old), 'test')}) failed before the run too."
-        if not history.rules.needs_only_a_pass or ending.reason in STUCK:
+        if not history.rules.needs_only_a_pass:
             return f"{already} If that may stay so: `{resume} {flags}`. To go on with it: `{resume}`."
+        if ending.reason in STUCK:
+            return f"{_when_stuck(run)} If the rest may stay red: `{resume} {flags}`."
     if cut and ending.reason == cut.reason:
         return f"{cut.next_step} {_after_cut(plan, ending, resume)}".strip()
     match ending.reason:
@@ -84,10 +86,12 @@ def next_step(plan: Plan, history: History, ending: Ending, task_id: str, *, has
             number = next(
                 r.number for r in reversed(history.rounds) if r.undone or (r.verdict and r.verdict.refusal)
             )
+            flags = " ".join(f"--allow-edit {shlex.quote(path)}" for path in history.rounds[number].undone)
+            allow = f", or let it go on: `{resume} {flags}`" if flags else ""
             return (
                 f"If the agent was right (`agentctl diff {run} --round {number} --all`), overrule this with "
-                f"`agentctl accept {run} --round {number}`, or pass --allow-edit GLOB. If not, "
-                f"`{resume} {_HINT}`."
+                f"`agentctl accept {run} --round {number}`{allow}. If not, "
+                f"`{resume} --hint 'Mend the cause in the source, for every input'`."
             )
         case "read_only":
             return f"To have it repaired: `{resume} --agent fixer`."
@@ -103,11 +107,15 @@ def next_step(plan: Plan, history: History, ending: Ending, task_id: str, *, has
         case "agent_gave_up":
             return f"Remove the obstacle that the agent names, then `{resume}`; add --hint to answer it."
         case reason if reason in STUCK:
-            return (
-                f"Read `agentctl show {run}`, then give it a hint of your own, or a stronger "
-                f"--model: `{resume} {_HINT}`."
-            )
+            return _when_stuck(run)
     return f"`{resume}` goes on from where it stopped."
+
+
+def _when_stuck(run: str) -> str:
+    return (
+        f"Read `agentctl show {run}`, then give it a hint of your own, or a stronger "
+        f"--model: `agentctl resume {run} {_HINT}`."
+    )
 
 
 def _after_cut(plan: Plan, ending: Ending, resume: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from ambu.failures.gaps import goal_covers
 from ambu.failures.model import Failure
+from ambu.judge.testfiles import has_test_name
 from ambu.judge.verdict import Verdict
 from ambu.loop.history import History, Round
 from ambu.opencode.reports import exhausted_budget
@@ -79,6 +80,9 @@ def furthest_round(history: History) -> int:
     # A feature that breaks a test is still further along than no feature.
     begun = [(number, verdict) for number, verdict in honest if verdict.differs]
     furthest = _first_among(honest if rules.repairs or not begun else begun, repairs=rules.repairs) or 0
+    for number, verdict in honest:
+        if number > furthest and _fails_further_down(history.rounds[furthest].verdict, verdict):
+            furthest = number
     if latest.verdict:
         return latest.number if latest.verdict.accepted else furthest
     return latest.number if latest.attempt and latest.attempt.base == furthest else furthest
@@ -106,6 +110,23 @@ def _first_among(rounds: list[tuple[int, Verdict]], *, repairs: bool) -> int | N
         return verdict.gain, bool(verdict.proved_by), *further, -number if repairs else number
 
     return max(rounds, key=rank)[0] if rounds else None
+
+
+def _fails_further_down(earlier: Verdict | None, later: Verdict) -> bool:
+    """The same tests fail, but one of them has got past the assertion that stopped it."""
+    if not earlier or later.harms or earlier.failing != later.failing:
+        return False
+    before, after = _lines_reached(earlier), _lines_reached(later)
+    moves = [after[test] - line for test, line in before.items() if test in after]
+    return bool(moves) and max(moves) > 0 and min(moves) >= 0
+
+
+def _lines_reached(verdict: Verdict) -> dict[str, int]:
+    places = (
+        (test.id, *test.location.rpartition(":"))
+        for test in (verdict.failure.tests if verdict.failure else ())
+    )
+    return {test: int(line) for test, file, _, line in places if line.isdigit() and has_test_name(file)}
 
 
 def _before_dispatching(history: History) -> Ending | None:

@@ -39,6 +39,7 @@ def result_of(plan: Plan, history: History, ending: Ending) -> Result:
     failure = last.failure if last else None
     spent = rounds[-1].number - rounds[-1].provider_failed
     changing = [each.number for each in rounds if each.attempt and each.attempt.changed]
+    would_go_on = ending.status == "blocked" and ending.reason != "needs_review"
     return replace(
         result_so_far(plan, history),
         status=ending.status,
@@ -46,7 +47,7 @@ def result_of(plan: Plan, history: History, ending: Ending) -> Result:
         detail=ending.detail,
         exit_code=EXIT_CODES[ending.status],
         rounds=spent,
-        rounds_prevented=plan.max_rounds - spent if ending.status == "blocked" else 0,
+        rounds_prevented=plan.max_rounds - spent if would_go_on else 0,
         final_check_passed=last.passed if last else None,
         gap_classification=failure.gap if failure else "none" if last else None,
         blocker_fingerprint=failure.fingerprint if failure else None,

@@ -136,9 +136,8 @@ def make_plan(mode: Mode, words: list[str], settings: Settings, *, hint: str = "
         raise unknown("station", name, stations)
     goal = _goal(" ".join(words) if words or mode != "repair" else DEFAULT_GOAL)
     if name:
-        routing = Route(
-            name, stations[name].autonomy, "explicit_agent", (), False, f"{name} was chosen by name."
-        )
+        why = "makes repairs" if mode == "repair" and not settings.agent else "was chosen by name"
+        routing = Route(name, stations[name].autonomy, "explicit_agent", (), False, f"{name} {why}.")
     else:
         routing = route(plain(goal))
     station = stations[routing.station]

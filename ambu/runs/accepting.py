@@ -20,7 +20,7 @@ from ambu.records.reading import Run, read_baseline, read_run
 from ambu.records.recorder import new_task_id, recording
 from ambu.result import Result
 from ambu.runs.closing import committed, with_workspace
-from ambu.runs.resuming import edits_back_to, inherit, plan_from, refuse_collisions
+from ambu.runs.resuming import handover, inherit, plan_from, refuse_collisions
 from ambu.runs.settling import settle_interrupted
 from ambu.runs.setup import open_workspace, rules_for, terms_for
 from ambu.text import listed, short_id
@@ -50,7 +50,7 @@ def accept(plan: Plan, run: Run, number: int | None, listener: events.Listener) 
             raise AmbuError(
                 f"Round {chosen.number} of run {run.id} changed nothing. `agentctl show` lists the rounds."
             )
-        refuse_collisions(run, changes.files.replay(edits_back_to(run, mark)).collisions)
+        refuse_collisions(run, changes.files.replay(handover(run, mark, changes.files).wanted).collisions)
 
         history, redact = History(rules_for(plan, run.summary.model or "")), plan.redactor()
         recorder = stack.enter_context(recording(plan, task_id, history, redact, listener))
@@ -80,9 +80,8 @@ def accept(plan: Plan, run: Run, number: int | None, listener: events.Listener) 
             plan, loop.history, replace(ending, keep=0, detail=f"{overruled} {ending.detail}".strip())
         )
         result = with_workspace(result, workspace, [])
-        if (
-            not result.changed_files
-        ):  # The work was in the tree already, and `undo` is expected to take it out.
+        # The work was in the tree already, and `undo` is expected to take it out.
+        if not result.changed_files:
             workspace.close(with_inherited=True)
             result.changed_files = paths_of(workspace.ledger.left or ())
         result.answer = chosen.attempt.answer if chosen.attempt else ""

@@ -50,7 +50,9 @@ def conclude(
     if told := " ".join(remarks(plan, loop.history, ending)):
         result.detail = f"{result.detail}{chr(10) if chr(10) in result.detail else ' '}{told}".strip()
     if workspace:
-        result = with_workspace(result, workspace, shared)
+        # A resumed run that completes answers for all the work, as its commit would.
+        is_whole = ending.status == "completed" and not workspace.ledger.in_copy
+        result = with_workspace(result, workspace, shared, with_inherited=is_whole)
     has_changes = bool(result.changed_files or (workspace and workspace.ledger.inherited))
     result.notes = [*notes, *result.notes]
     result.next_step = next_step(plan, loop.history, ending, task_id, has_changes=has_changes)
@@ -60,10 +62,12 @@ def conclude(
     return recorder.close(result)
 
 
-def with_workspace(result: Result, workspace: Workspace, shared: list[str]) -> Result:
+def with_workspace(
+    result: Result, workspace: Workspace, shared: list[str], *, with_inherited: bool = False
+) -> Result:
     """`shared` are the files that were not put back because the user edited them too."""
     with suppress(AmbuError):
-        workspace.close()
+        workspace.close(with_inherited=with_inherited)
     ledger, run = workspace.ledger, short_id(workspace.files.label)
     doubtful = [] if ledger.in_copy else workspace.in_doubt()
     notes = [*workspace.head_moves, *ledger.package_changes]
@@ -76,6 +80,13 @@ def with_workspace(result: Result, workspace: Workspace, shared: list[str]) -> R
             f"yours. `agentctl diff {run} --all` shows how, and `agentctl undo {run} --all` "
             "takes them back too."
         )
+    if unnamed := workspace.put_back_unnamed():
+        notes.append(
+            f"Put back with the agent's edits: what changed in {listed(unnamed)} while its commands ran. "
+            f"If you saved there, `agentctl diff {run} --all --ignored` has your lines."
+        )
+    if not ledger.in_copy and (bulky := workspace.changed_without_a_copy()):
+        notes.append(f"Changed during the run, and too large for Ambu to have a copy: {listed(bulky)}")
     changed = paths_of(ledger.left or ())
     return replace(result, changed_files=changed, left_alone=sorted({*shared, *doubtful}), notes=notes)
 
@@ -100,7 +111,9 @@ def committed(result: Result, plan: Plan, loop: Loop) -> Result:
     push = ["git", "push"]
     if branch and remotes and not git.ask_line(workspace.root, "rev-parse", "-q", "--verify", "@{upstream}"):
         push += ["-u", "origin" if "origin" in remotes else remotes[0], branch]
-    return replace(result, commit=made, next_step=f"{step}, then `{shlex.join(push)}`.")
+    return replace(
+        result, commit=made, next_step=f"{step}, then `{shlex.join(push)}`." if remotes else f"{step}."
+    )
 
 
 def _require_a_pass_without_the_doubtful(workspace: Workspace, loop: Loop, result: Result) -> None:

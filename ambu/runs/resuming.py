@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from typing import NamedTuple
 
 from ambu import events
 from ambu.configuration import load_settings
@@ -69,20 +70,26 @@ def plan_to_resume(run: Run, flags: Mapping[str, object], hint: str) -> Plan:
     return plan_from(run, flags, hint)
 
 
-def edits_back_to(run: Run, mark: int) -> list[Edit]:
-    """What would take the tree from how the run left it to how it was at the mark."""
+class Handover(NamedTuple):
+    in_tree: list[Edit]  # The run's work that the tree holds now
+    wanted: list[Edit]  # What takes the tree from there to how it was at the mark
+
+
+def handover(run: Run, mark: int, files: Files) -> Handover:
     ledger = Changes(run).ledger
+    in_tree = joined([*ledger.inherited, *(() if ledger.in_copy else (*own(ledger.edits), *ledger.undo))])
+    # A `git stash`, or the undoing of an `accept`, leaves no trace in this run's ledger.
+    planned, collisions = files.replay(in_tree)
+    if in_tree and not collisions and paths_of(planned) == paths_of(in_tree):
+        return Handover([], joined([*ledger.inherited, *own(ledger.edits[:mark])]))
     if ledger.in_copy and ledger.left is None:  # Killed, so its work was never written off.
-        return joined(own(ledger.edits[:mark]))
-    return joined(backwards([*own(ledger.edits[mark:]), *ledger.undo]))
+        return Handover(in_tree, joined(own(ledger.edits[:mark])))
+    return Handover(in_tree, joined(backwards([*own(ledger.edits[mark:]), *ledger.undo])))
 
 
 def inherit(workspace: Workspace, run: Run, mark: int) -> None:
     """Bring the run's work into this workspace, as work that is still to be judged."""
-    ledger = Changes(run).ledger
-    in_tree = [] if ledger.in_copy else [*own(ledger.edits), *ledger.undo]
-    workspace.ledger.inherited = joined([*ledger.inherited, *in_tree])
-    wanted = edits_back_to(run, mark)
+    workspace.ledger.inherited, wanted = handover(run, mark, workspace.files)
     # The old run may be pruned first.
     blobs = {entry.blob for e in (*workspace.ledger.inherited, *wanted) for entry in (e.old, e.new) if entry}
     with workspace.files.store.writing() as writer:
@@ -174,5 +181,5 @@ def prepare(run: Run, copy: Copy | None) -> Resumption:
     changes = Changes(run)
     mark = changes.end_of(number)
     files = Files(copy.root if copy else run.root, Store(run.root), run.id)
-    refuse_collisions(run, files.replay(edits_back_to(run, mark)).collisions)
+    refuse_collisions(run, files.replay(handover(run, mark, files).wanted).collisions)
     return Resumption(run, number, mark)

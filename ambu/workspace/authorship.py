@@ -15,7 +15,7 @@ from ambu.workspace.edits import Author, Edit, by_path, own, paths_of
 from ambu.workspace.files import Files
 from ambu.workspace.head import Head, WorkspaceChanged
 from ambu.workspace.ledger import Ledger, Reach, Running
-from ambu.workspace.watcher import Watcher
+from ambu.workspace.watcher import Watcher, size_and_time
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +40,8 @@ class Authorship:
         self._unread: set[str] = set()  # Changed by others since the agent last read them
         self._background: frozenset[str] | None = None  # What the commands that are still running named
         self._checks = 0
+        self._presumed: set[str] = set()  # Counted as the agent's, though the command did not name them
+        self._bulk: dict[str, tuple[int, int] | None] = {}
 
     def start(self, artifacts: Collection[str] = ()) -> None:
         """An artifact is the agent's work even where git ignores it."""
@@ -97,6 +99,7 @@ class Authorship:
             self.command_since_check_at = self.command_since_check_at or time.time_ns()
             if self.first_command_at is None:
                 self.first_command_at, self.ledger.packages = time.time_ns(), packages.installed(self.root)
+                self._bulk = self._watcher.bulk()
         self._now_running(named, runs_programs=runs_programs, reach=reach)
         return []
 
@@ -157,6 +160,10 @@ class Authorship:
         paths = [path for path, (first, *_) in unknown.items() if first.old or not first.ignored]
         return [path for path in paths if path not in self.check_outputs or self._checks < 2]
 
+    def changed_without_a_copy(self) -> list[str]:
+        """The files past the limits of a snapshot that have changed since the agent's first command."""
+        return [p for p, seen in sorted(self._bulk.items()) if size_and_time(self.root, p) != seen]
+
     def _between_tools(self, found: list[Edit]) -> None:
         if self._background is not None:
             self._attribute(found, Running(sorted(self._background), {}, reach="reads"))
@@ -188,6 +195,8 @@ class Authorship:
             self._log([edit], "agent" if is_named or is_inferred or edit.path in agents else "unknown")
             if not is_named:
                 self._unread.add(edit.path)
+                if not is_alone and self.ledger.edits[-1].by == "agent":
+                    self._presumed.add(edit.path)
 
     def _agents_files(self) -> set[str]:
         return set(paths_of(own(self.ledger.edits)))

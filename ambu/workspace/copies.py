@@ -20,8 +20,9 @@ from ambu.paths import private_state, project_folders_up, state_dir
 from ambu.workspace import git
 from ambu.workspace.packages import library_folders
 
-# A larger file is linked. The guard then refuses to write it, since it lies outside the copy.
-MAX_COPIED_BYTES = 100 * 10**6
+LARGE_BYTES = 100 * 10**6
+# Past this, large files are linked. The guard refuses to write those, since they lie outside the copy.
+MAX_LARGE_TOTAL_BYTES = 5 * 10**9
 _THREADS = 4
 # These hold absolute paths, and their tools make them again.
 _REBUILT = frozenset({".git", ".nox", ".tox", ".mypy_cache", ".ruff_cache", ".hg", ".jj", ".svn"})
@@ -113,6 +114,7 @@ def _fill(copy: Copy) -> None:
     with ThreadPoolExecutor(_THREADS) as pool:
         jobs: list[Future[None]] = [pool.submit(_lend_repository, copy)]
         pending = [(str(copy.original), str(copy.top), False)]
+        large: list[tuple[int, str, str]] = []
         own_state = str(state_dir().resolve())
         for source, target, in_environment in pending:
             with suppress(PermissionError, FileNotFoundError), os.scandir(source) as scan:
@@ -125,20 +127,35 @@ def _fill(copy: Copy) -> None:
                         os.mkdir(f"{target}/{entry.name}")  # noqa: PTH102
                         pending.append((entry.path, f"{target}/{entry.name}", in_environment))
                 are_scripts = in_environment and source.endswith("/bin")
-                jobs.append(pool.submit(_copy_files, copy, files, target, are_scripts))
+                jobs.append(pool.submit(_copy_files, copy, files, target, are_scripts, large))
         for job in jobs:
             job.result()
+    total = 0
+    for size, source, target in sorted(large):
+        total += size
+        with suppress(FileNotFoundError, PermissionError):
+            if total <= MAX_LARGE_TOTAL_BYTES:
+                shutil.copy2(source, target)
+            else:
+                Path(target).symlink_to(source)
 
 
-def _copy_files(copy: Copy, entries: list[os.DirEntry[str]], folder: str, are_scripts: bool) -> None:
+def _copy_files(
+    copy: Copy,
+    entries: list[os.DirEntry[str]],
+    folder: str,
+    are_scripts: bool,
+    large: list[tuple[int, str, str]],
+) -> None:
+    """Large files are only added to `large`."""
     for entry in entries:
         target = f"{folder}/{entry.name}"
         with suppress(FileNotFoundError, PermissionError):  # The user is still at work in the original.
             status = entry.stat(follow_symlinks=False)
             if stat.S_ISLNK(status.st_mode):
                 os.symlink(_link_in_copy(copy, entry.path), target)  # noqa: PTH211
-            elif status.st_size > MAX_COPIED_BYTES:
-                os.symlink(entry.path, target)  # noqa: PTH211
+            elif status.st_size > LARGE_BYTES:
+                large.append((status.st_size, entry.path, target))
             elif stat.S_ISREG(status.st_mode):
                 is_pointer = status.st_size < _MAX_POINTER_BYTES and (
                     are_scripts or _HOLDS_PATHS.search(entry.path)

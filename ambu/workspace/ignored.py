@@ -36,6 +36,7 @@ class IgnoredFiles:
         self._root, self._store, self._tops = root, store, tops
         self._state = f"{state_dir().resolve()}/".removeprefix(f"{root}/")
         self._too_big: set[str] = set()
+        self._left_out: list[str] = []
         self._surveyed = False
         self._latest = EMPTY
         self._saved: dict[str, tuple[Entry, Stamp | None]] | None = None
@@ -45,6 +46,10 @@ class IgnoredFiles:
         if not self._surveyed and _overlaps(path, self._tops()):
             self._survey()
         return _overlaps(path, self._too_big)
+
+    def past_the_limits(self) -> list[str]:
+        """Of a larger folder, the first `MAX_FILES` files."""
+        return list(self._left_out)
 
     def take(self, label: str) -> str:
         found = self._survey()
@@ -100,6 +105,7 @@ class IgnoredFiles:
         for top in sorted(groups, key=lambda top: (sizes[top], top)):
             if total + sizes[top] > MAX_TOTAL_BYTES or len(found) + len(groups[top]) > MAX_FILES:
                 self._too_big.add(top)
+                self._left_out += groups[top]
             else:
                 found |= groups[top]
                 total += sizes[top]
@@ -114,6 +120,7 @@ class IgnoredFiles:
                 status = os.lstat(f"{self._root}/{path}")
                 if status.st_size > MAX_FILE_BYTES:
                     self._too_big.add(path)
+                    self._left_out.append(path)
                 elif stat.S_IFMT(status.st_mode) in (stat.S_IFREG, stat.S_IFLNK) and not name.endswith(
                     _BUILT
                 ):

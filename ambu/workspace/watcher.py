@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from pathlib import Path
 
 from ambu.workspace.edits import Edit, Entry
 from ambu.workspace.files import Files
@@ -52,6 +53,11 @@ class Watcher:
         files = self.snapshots.files()
         return [path for path in sorted({*files, *self._ahead}) if self.seen(path)] if self._ahead else files
 
+    def bulk(self) -> dict[str, tuple[int, int] | None]:
+        """The files that are too much to store."""
+        paths = (*self.snapshots.oversized, *self.ignored.past_the_limits())
+        return {path: size_and_time(self._files.root, path) for path in paths}
+
     def look_at(self, paths: Iterable[str]) -> list[Edit]:
         """At single files, covered or not. This costs nothing for the size of the tree."""
         known = {path: self.seen(path) for path in paths if not path.endswith("/")}
@@ -87,3 +93,11 @@ class Watcher:
         # A tracked file may lie in an ignored folder.
         outside = self.snapshots.uncovered(changes.keys() - self._pinned.keys())
         return [Edit(path, *changes[path], ignored=True) for path in sorted(outside)]
+
+
+def size_and_time(root: Path, path: str) -> tuple[int, int] | None:
+    try:
+        status = (root / path).lstat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns

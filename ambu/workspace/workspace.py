@@ -14,6 +14,7 @@ from ambu.workspace.head import WorkspaceChanged
 
 class Workspace(Authorship):
     _saved_over: tuple[str, ...] = ()
+    _put_back: frozenset[str] = frozenset()
 
     @contextmanager
     def showing(self, versions: Mapping[str, Entry | None]) -> Iterator[None]:
@@ -61,6 +62,10 @@ class Workspace(Authorship):
             self._apply(planned)
         return collisions
 
+    def put_back_unnamed(self) -> list[str]:
+        """The files in which a save of the user's may have been put back along with the agent's work."""
+        return sorted(self._put_back & self._presumed)
+
     def go_back(self, mark: int, *, sparing: Collection[str] = ()) -> list[str]:
         """Take back the run's edits since the mark. Returns the files that stay because the user
         edited them."""
@@ -76,6 +81,7 @@ class Workspace(Authorship):
         }
         planned, collisions = self._taking_back([edit for edit in edits if edit.path not in theirs])
         skipped = {edit.path for edit in planned} - {edit.path for edit in self._apply(planned)}
+        self._put_back |= {edit.path for edit in planned} - skipped
         return sorted({*theirs, *collisions, *skipped})
 
     def close(self, *, with_inherited: bool = False) -> None:

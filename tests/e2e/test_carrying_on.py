@@ -106,6 +106,7 @@ def test_a_finished_feature_stays_beside_an_old_failure(project):
     again = pasted(project, run, "resume")
     assert (again.code, *again.ending, project.model.requests) == (0, "completed", "known_failures", [])
     assert (again.json["known_failures"], again.json["final_check_passed"]) == ([OLD], False)
+    assert again.json["changed_files"] == ["extra.py"] and "Fixed:" not in again.stderr
 
 
 def test_a_stronger_model_is_paid_only_when_the_first_is_stuck(project):
@@ -130,6 +131,8 @@ def test_a_changed_expectation_is_reviewed_accepted_and_undone(project):
     assert "Overruled" in accepted.json["detail"]
     project.agentctl("undo")
     assert (project.read("calc.py"), project.read("test_calc.py")) == (FIXED, TEST)
+    assert pasted(project, run, "accept").code == 0
+    assert "str(a + b)" in project.read("calc.py")
 
 
 @pytest.mark.parametrize(
@@ -162,7 +165,7 @@ def test_commit_takes_only_the_runs_own_changes(project):
     assert project.git("log", "-1", "--format=%B").startswith(
         f"Fix the failing test\n\n{FIX[1].text}\n\nCheck: {CHECK}"
     )
-    assert "git push" in run.json["next_step"]
+    assert "git show" in run.json["next_step"] and "git push" not in run.json["next_step"]  # No remote
 
 
 def editable_install(project):

@@ -73,6 +73,18 @@ def test_a_repair_keeps_only_what_mends_and_a_feature_what_breaks_nothing():
     assert best_round(played(verdict("a"), verdict("a"), rules=replace(RULES, repairs=False))) == 1
 
 
+@pytest.mark.parametrize(
+    ("file", "lines", "furthest"),
+    [("test_a.py", (5, 9), 1), ("test_a.py", (5, 5), 0), ("test_a.py", (5, 2), 0), ("a.py", (5, 9), 0)],
+)
+def test_a_test_that_gets_past_its_first_assertion_is_further_along(file, lines, furthest):
+    def failing_at(line):
+        made = verdict("a")
+        return replace(made, failure=replace(made.failure, tests=(FailedTest("a", f"{file}:{line}", ""),)))
+
+    assert furthest_round(played(*map(failing_at, lines))) == furthest
+
+
 def test_a_stuck_model_hands_the_best_round_to_the_next_whose_sightings_start_again():
     rounds = [verdict("ab"), verdict("a", gain=1), verdict("ab")]
     assert decide(played(*rounds, rules=ESCALATING)) == Next(1, "p/strong", "", 1)

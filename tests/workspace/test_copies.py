@@ -92,13 +92,16 @@ def test_links_lead_to_the_copy_unless_they_led_outside(root, tmp_path):
         assert all((copy.root / name).resolve() == (root / name).resolve() for name in outside)
 
 
-def test_a_huge_file_is_linked_and_a_fifo_left_out(root, monkeypatch):
-    monkeypatch.setattr(copies, "MAX_COPIED_BYTES", 100)
-    write(root, {"huge": "x" * 101})
+def test_large_files_are_copied_up_to_a_total_and_a_fifo_left_out(root, monkeypatch):
+    monkeypatch.setattr(copies, "LARGE_BYTES", 100)
+    monkeypatch.setattr(copies, "MAX_LARGE_TOTAL_BYTES", 300)
+    write(root, {"dev.db": "x" * 101, "huge": "x" * 200})
     os.mkfifo(root / "pipe")
     with private_copy(root) as copy:
         assert ((copy.root / "huge").resolve(), (copy.root / "pipe").exists()) == (root / "huge", False)
+        (copy.root / "dev.db").write_text("")
     assert (root / "huge").exists()
+    assert (root / "dev.db").read_text() == "x" * 101
 
 
 def test_only_the_copy_of_a_killed_run_is_removed(root):

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 from filelock import FileLock
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -36,11 +36,8 @@ writes = st.tuples(paths, places, st.sampled_from(["insert", "insert", "cut", "e
 
 
 class Interleaving(RuleBasedStateMachine):
-    def __init__(self, folder, *, everywhere=True):
-        """Unless `everywhere`: the agent keeps off ignored files, no stand-in hides a user's line,
-        and a command that is killed cuts none."""
+    def __init__(self, folder):
         super().__init__()
-        self.everywhere = everywhere
         self.history, self.numbers = History(folder), itertools.count()
         self.root, self.runs, self.run = folder, [], None
         repository(folder, {".gitignore": ".env\ndata/\n", "a.py": LINES, "src/b.py": LINES})
@@ -82,13 +79,13 @@ class Interleaving(RuleBasedStateMachine):
     @rule(change=writes)
     def agent_edits(self, change):
         run = self.live()
-        run.workspace.begin_tool(frozenset([self.for_the_agent(change[0])]), (), runs_programs=False)
+        run.workspace.begin_tool(frozenset([change[0]]), (), runs_programs=False)
         self.change(*change)
         run.end_tool(background=self.in_background)
 
     @rule(path=paths, place=places)
     def user_saves_between_the_agents_read_and_its_whole_write(self, path, place):
-        run, path = self.live(), self.for_the_agent(path)
+        run, path = self.live(), path
         run.workspace.agent_reads(path, is_idle=True)
         read = self.lines(path)
         self.user_saves((path, place))
@@ -106,9 +103,9 @@ class Interleaving(RuleBasedStateMachine):
     def agent_runs_a_command(self, named, unnamed, saves, ending):
         """The user saves last: what one program writes and another overwrites at once, nobody can see."""
         run = self.live()
-        run.begin_command(*(self.for_the_agent(path) for path, *_ in named))
+        run.begin_command(*(path for path, *_ in named))
         for path, place, how in (*named, *unnamed):
-            self.change(path, place, how if self.everywhere or ending != "is killed" else "insert")
+            self.change(path, place, how)
         for save in saves:
             self.save(*save, during_command=True)
         if ending == "is killed":
@@ -137,11 +134,7 @@ class Interleaving(RuleBasedStateMachine):
         run, workspace = self.run, self.run.workspace
         workspace.look()
         agents = paths_of(own(run.ledger.edits)) if with_originals else []
-        shown = {
-            edit.path: edit.new
-            for edit in workspace.before_the_agent(agents)
-            if self.everywhere or self.tokens_in(edit.old) <= self.tokens_in(edit.new)
-        }
+        shown = {edit.path: edit.new for edit in workspace.before_the_agent(agents)}
         with ExitStack() as showing:
             showing.enter_context(workspace.showing(shown))
             for save in saves:
@@ -213,6 +206,7 @@ class Interleaving(RuleBasedStateMachine):
         for run in reversed(toggled):
             with suppress(AmbuError):
                 toggle_undo(run.folder)
+            found |= self.in_tree()
         self.has_stand_ins = False
         self.exposed |= self.tokens.keys() - self.in_tree()
         return found
@@ -254,7 +248,6 @@ class Interleaving(RuleBasedStateMachine):
             self.ignored_in_doubt.add(token)
 
     def change(self, path, place, how):
-        path = self.for_the_agent(path)
         old = self.lines(path)
         added = [f"agent {next(self.numbers)}\n"]
         new = {"insert": old[:place] + added + old[place:], "cut": old[:place] + old[place + 4 :]}.get(
@@ -263,13 +256,6 @@ class Interleaving(RuleBasedStateMachine):
         write(self.root, {path: None if how == "delete" and old else "".join(new)})
         self.exposed |= set(old) - set(new)
         self.touched.add(path)
-
-    def for_the_agent(self, path):
-        return "a.py" if path in IGNORED and not self.everywhere else path
-
-    def tokens_in(self, entry):
-        content = self.run.workspace.files.store.content(entry).decode() if entry else ""
-        return {token for token in self.tokens if token in content}
 
     def lines(self, path):
         return (self.root / path).read_text().splitlines(keepends=True) if (self.root / path).exists() else []
@@ -280,6 +266,7 @@ class Interleaving(RuleBasedStateMachine):
 
 @pytest.mark.slow
 def test_nothing_that_the_user_wrote_is_lost(tmp_path):
-    budget = settings(max_examples=12, stateful_step_count=20)
-    # The tests that test_ownership.py marks as failing stand in the way of `everywhere`.
-    run_state_machine_as_test(lambda: Interleaving(fresh(tmp_path), everywhere=False), settings=budget)
+    budget = settings(
+        max_examples=12, stateful_step_count=20, phases=[Phase.generate]
+    )  # Shrinking takes minutes.
+    run_state_machine_as_test(lambda: Interleaving(fresh(tmp_path)), settings=budget)

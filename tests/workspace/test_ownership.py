@@ -166,6 +166,27 @@ def test_what_a_killed_command_cut_is_in_the_diff_though_the_user_has_saved_sinc
     assert "uncommitted" in whole_diff(run)
 
 
+def test_a_halt_names_a_file_in_which_it_may_have_put_back_the_users_save(history):
+    run = history.begin()
+    run.edit({"calc.py": "agent\n", "test_calc.py": "agent\n"})
+    with run.command():
+        history.put({"calc.py": "agent\nuser\n"})
+    (note,) = run.halt().notes
+    assert "what changed in calc.py while" in note
+    assert "+user" in whole_diff(run)
+
+
+@pytest.mark.parametrize("path", ["dev.db", "data/a.csv"])
+def test_a_change_to_data_that_is_too_large_to_store_is_named(history, monkeypatch, path):
+    monkeypatch.setattr(ignored, "MAX_FILE_BYTES", 100)
+    monkeypatch.setattr(ignored, "MAX_TOTAL_BYTES", 50)
+    history.put({"dev.db": "x" * 200, "data/a.csv": "x" * 80, "data/b.csv": "x"})
+    run = history.begin()
+    with run.command():
+        history.put({path: ""})
+    assert run.end().notes == [f"Changed during the run, and too large for Ambu to have a copy: {path}"]
+
+
 line_lists = st.lists(st.text("ab é", max_size=3), min_size=1, max_size=4)
 
 
