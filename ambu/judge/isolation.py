@@ -1,5 +1,6 @@
 """Prove that a check judges a private copy, and not the tree that the copy was made from."""
 
+from itertools import islice
 from posixpath import basename, dirname, splitext
 
 import regex
@@ -30,8 +31,11 @@ def prove_copy_is_judged(workspace: Workspace, baseline: Baseline, terms: Terms)
         stem = splitext(basename(path))[0]
         return basename(dirname(path)) if stem in ("__init__", "index", "lib", "mod") else stem
 
-    used = (path for path in sorted(now.files, key=len) if CODE.search(path) and name_of(path) in named)
-    source = [path for path in used if not protection.is_judge(path, now)][:MOST_SPOILT]
+    code = [path for path in sorted(now.files, key=len) if CODE.search(path)]
+    own = (path for path in code if not protection.is_judge(path, now))
+    used = (path for path in code if name_of(path) in named and not protection.is_judge(path, now))
+    # The tests of one package of a monorepo may lie outside it, and then name nothing here.
+    source = list(islice(used, MOST_SPOILT)) or list(islice(own, MOST_SPOILT))
     if not source:
         return
     versions = {path: workspace.files.add(SPOILT, workspace.version_of(path)) for path in source}

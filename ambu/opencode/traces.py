@@ -10,6 +10,8 @@ from pathlib import Path
 from ambu.opencode.logins import forget_sessions
 from ambu.paths import folders_up, private_state, xdg
 
+_UNWANTED = "unwanted"
+
 
 class Traces:
     def __init__(self, scratch: Path) -> None:
@@ -20,7 +22,10 @@ class Traces:
     def unwanted_in(self, folder: Path) -> list[Path]:
         """What OpenCode will write in the project, unless the user's own OpenCode already has."""
         note = _common_git_folder(folders_up(folder)[-1] / ".git") / "opencode"
-        return [] if self.existed.setdefault(note, os.path.lexists(note)) else [note]
+        if self.existed.setdefault(note, os.path.lexists(note)):
+            return []
+        (self.scratch / _UNWANTED).write_bytes(bytes(note))  # For the next run, if this one is killed
+        return [note]
 
 
 @contextmanager
@@ -32,6 +37,8 @@ def leaving_no_trace() -> Iterator[Traces]:
             forget_sessions(Traces(folder).session_title)
             for child in folder.glob("*"):
                 delete_saved_output(child)
+            with suppress(OSError):
+                Path(os.fsdecode((folder / _UNWANTED).read_bytes())).unlink()
             shutil.rmtree(folder, ignore_errors=True)
     with tempfile.TemporaryDirectory("", f"{os.getpid()}-", scratch, ignore_cleanup_errors=True) as own:
         traces = Traces(Path(own))

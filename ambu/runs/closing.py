@@ -3,24 +3,22 @@
 import shlex
 from contextlib import suppress
 from dataclasses import replace
-from textwrap import fill, shorten
 
 from ambu.errors import AmbuError
 from ambu.loop.advice import next_step, remarks
 from ambu.loop.decide import Ending
 from ambu.loop.outcome import result_of
-from ambu.loop.plan import DEFAULT_GOAL, Plan
+from ambu.loop.plan import Plan
 from ambu.loop.rounds import Loop
 from ambu.records.recorder import Recorder
 from ambu.result import Result
-from ambu.text import listed, one_line, plain, short_id
+from ambu.runs.commit_message import commit_message
+from ambu.text import listed, short_id
 from ambu.workspace import git
 from ambu.workspace.committing import NotCommitted, commit
 from ambu.workspace.edits import backwards, paths_of
 from ambu.workspace.head import WorkspaceChanged, branch_of
 from ambu.workspace.workspace import Workspace
-
-SUBJECT_WIDTH = 72
 
 
 def conclude(
@@ -50,8 +48,9 @@ def conclude(
     if told := " ".join(remarks(plan, loop.history, ending)):
         result.detail = f"{result.detail}{chr(10) if chr(10) in result.detail else ' '}{told}".strip()
     if workspace:
-        # A resumed run that completes answers for all the work, as its commit would.
-        is_whole = ending.status == "completed" and not workspace.ledger.in_copy
+        # A resumed run that finishes the work answers for all of it, as its commit would.
+        is_finished = ending.status == "completed" or ending.reason == "needs_review"
+        is_whole = is_finished and not workspace.ledger.in_copy
         result = with_workspace(result, workspace, shared, with_inherited=is_whole)
     has_changes = bool(result.changed_files or (workspace and workspace.ledger.inherited))
     result.notes = [*notes, *result.notes]
@@ -102,7 +101,7 @@ def committed(result: Result, plan: Plan, loop: Loop) -> Result:
         if entangled:
             raise NotCommitted(f"in {listed(entangled)}, the run's lines cannot be told from yours.")
         _require_a_pass_without_the_doubtful(workspace, loop, result)
-        message = plan.redactor()(_message(result, plan, [edit.path for edit in planned]))
+        message = plan.redactor()(commit_message(result, plan, [edit.path for edit in planned]))
         made = commit(workspace.files, backwards(planned), message)
     except (NotCommitted, WorkspaceChanged) as reason:
         return replace(result, detail=f"{result.detail} Nothing was committed: {reason}".strip())
@@ -127,22 +126,3 @@ def _require_a_pass_without_the_doubtful(workspace: Workspace, loop: Loop, resul
             raise NotCommitted(
                 f"the pass also needs {listed(sorted(doubtful))}, which may hold edits of yours."
             )
-
-
-def _message(result: Result, plan: Plan, paths: list[str]) -> str:
-    if plan.goal != DEFAULT_GOAL:
-        subject = plain(plan.goal).strip().partition("\n")[0].removesuffix(".")
-    elif result.proved_by:
-        others = f" and {len(result.proved_by) - 1} more" if result.proved_by[1:] else ""
-        subject = f"Fix {result.proved_by[0].rpartition('::')[2]}{others}"
-    else:
-        subject = f"Fix {listed(paths, 2)}"
-    subject = one_line(subject, SUBJECT_WIDTH) if " " not in subject[:SUBJECT_WIDTH] else subject
-    # The check comes last, so that a "Signed-off-by:" in the model's answer is no trailer.
-    cause = fill(
-        shorten(plain(result.answer), 1500), SUBJECT_WIDTH, break_long_words=False, break_on_hyphens=False
-    )
-    check = f"Check: {one_line(result.check or ', '.join(result.eval_artifacts), 1000)}"
-    return (
-        "\n\n".join(filter(None, (shorten(subject, SUBJECT_WIDTH, placeholder="..."), cause, check))) + "\n"
-    )

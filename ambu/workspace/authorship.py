@@ -40,6 +40,7 @@ class Authorship:
         self._unread: set[str] = set()  # Changed by others since the agent last read them
         self._background: frozenset[str] | None = None  # What the commands that are still running named
         self._checks = 0
+        self._made_by_the_check: set[str] = set()
         self._presumed: set[str] = set()  # Counted as the agent's, though the command did not name them
         self._bulk: dict[str, tuple[int, int] | None] = {}
 
@@ -146,6 +147,7 @@ class Authorship:
         others = {edit.path for edit in found} - {edit.path for edit in mended}
         if is_whole:  # A report or a log is written by every whole run, and a user's file is not.
             self.check_outputs = self.check_outputs & others if self._checks else others
+            self._made_by_the_check.update(edit.path for edit in found if not edit.old)
             self._checks += 1
         self.changed_since_check = bool(others - self.check_outputs)
         self.has_other_changes |= bool(others)
@@ -188,8 +190,11 @@ class Authorship:
         agents = self._agents_files() if running.reach != "reads" else set()
         # Nobody else writes in a private copy, or on a CI runner.
         is_alone = self.ledger.in_copy or os.environ.get("GITHUB_ACTIONS") == "true"
+        outputs = self.check_outputs & self._made_by_the_check
         for edit in found:
             is_named = edit.path in named or not named.isdisjoint(("", *parents(edit.path)))
+            # The agent has run the check itself, `>> runs.log` and all.
+            is_named &= edit.path not in outputs
             is_mended = running.reach == "mends" and bool(edit.old and edit.new)
             is_inferred = (is_alone or is_mended) and not edit.ignored and edit.path not in self.check_outputs
             self._log([edit], "agent" if is_named or is_inferred or edit.path in agents else "unknown")

@@ -18,6 +18,7 @@ from ambu.workspace.store import EMPTY, Differences, Store, blob_id
 MAX_FILE_BYTES = 500 * 10**6
 MAX_TOTAL_BYTES = 2 * 10**9
 MAX_FILES = 50_000
+_MOST_COMPRESSED_BYTES = 20 * 10**6
 
 BUILD_OUTPUT = frozenset(
     {".cache", ".next", ".nuxt", ".parcel-cache", ".svelte-kit", ".turbo", "_build", "build", "dist"}
@@ -54,7 +55,8 @@ class IgnoredFiles:
     def take(self, label: str) -> str:
         found = self._survey()
         # Data is often compressed already, and trying again takes half a minute for a gigabyte.
-        with self._store.writing(compression=0) as writer:
+        is_bulky = sum(size for size, _ in found.values()) > _MOST_COMPRESSED_BYTES
+        with self._store.writing(compression=0 if is_bulky else 1) as writer:
             # Put back only on success: after an interruption the next snapshot starts afresh.
             saved, self._saved = self._saved, None
             saved = self._load_stamps() if saved is None else saved

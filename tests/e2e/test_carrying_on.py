@@ -195,6 +195,13 @@ def test_a_private_copy_leaves_the_users_tree_alone_until_accept(project, home):
     assert project.read("src/lib/__init__.py") == f"MINE = 1\n\n\n{FIXED}"
 
 
+def test_the_copy_is_proved_also_when_the_tests_lie_outside_the_workspace(project):
+    project.put({"part/impl.py": BUGGY})
+    project.put({"conftest.py": f"import sys\nsys.path.insert(0, {str(project.root)!r})\nimport calc\n"})
+    run = project.agentctl("repair", "--workspace", "part", "--check", f"{CHECK} ..", "--worktree")
+    assert "does not judge the private copy" in run.refusal
+
+
 def test_a_check_that_judges_the_original_is_refused_a_copy(project):
     project.put({"conftest.py": f"import sys\nsys.path.insert(0, {str(project.root)!r})\nimport calc\n"})
     assert "does not judge the private copy" in project.repair(FIX, flags=["--worktree"]).refusal

@@ -115,7 +115,7 @@ def test_a_plain_commit_is_no_reason_to_stop_and_is_named(project):
 
 
 def test_ignored_files_that_the_agent_changes_are_named_and_undo_restores_them(project):
-    data = {"data/a.csv": "1,2\n", "dev.db": "rows"}
+    data = {"data/a.csv": "x,y\n", "dev.db": "rows"}
     project.put(
         data
         | {
@@ -129,7 +129,7 @@ def test_ignored_files_that_the_agent_changes_are_named_and_undo_restores_them(p
         ["calc.py", "data/a.csv"],
         ["dev.db"],
     )
-    assert "1,2" not in project.run("agentctl", "diff").stdout
+    assert "x,y" not in project.run("agentctl", "diff").stdout
     project.agentctl("undo")
     assert {name: project.read(name) for name in data} == data
 

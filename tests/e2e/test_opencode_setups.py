@@ -137,9 +137,9 @@ def test_an_mcp_server_starts_only_for_a_station_that_may_use_it(project, tmp_pa
     project.put({"ambu.toml": "[stations.fixer]\nmcps = ['notes']\n[stations.oracle]\nmcps = ['*']\n"})
     run = project.dispatch("oracle", call("notes_search"), call("notes_write_note"))
     assert run.json["denied"] == [{"capability": "read_only", "command": "notes_write_note"}]
-    project.dispatch("fixer", call("notes_write_note"))
+    project.dispatch("fixer", FIX[0], call("notes_write_note"))
     assert (tmp_path / "log").read_text().split() == ["started", "search", "started", "write_note"]
-    assert project.tool_results() == [f"ok\n\n{temporary}"]
+    assert project.tool_results()[1:] == [f"ok\n\n{temporary}"]
     assert not list(temporary.iterdir())
 
 
