@@ -1,6 +1,6 @@
-import random
-
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ambu.configuration import load_settings
 from ambu.errors import AmbuError
@@ -81,18 +81,17 @@ def test_a_broken_pyproject_that_says_nothing_to_ambu_can_be_repaired(tmp_path):
     assert load_settings({}).check == ()
 
 
-def test_a_file_reads_the_same_however_it_is_saved(tmp_path):
-    chance = random.Random(1)
-    for _ in range(50):
-        gap, end = (
-            " \t"[chance.randrange(2)] * chance.randrange(3),
-            chance.choice(["\n", "\r\n", "\n\n", " # é\n"]),
-        )
-        lines = [f"{gap}check{gap}={gap}'pytest -k größe'", f"max{chance.choice('-_')}rounds{gap}={gap}3"]
-        name = chance.choice(["ambu.toml", "pyproject.toml"])
-        header = [f"[{gap}tool{gap}.{gap}ambu{gap}]"] if name == "pyproject.toml" else []
-        text = chance.choice(["", "\ufeff"]) + end.join([*header, *chance.sample(lines, 2)])
-        (tmp_path / name).write_bytes(text.encode())
-        settings = load_settings({})
-        assert (settings.check, settings.max_rounds) == (("pytest -k größe",), 3)
-        (tmp_path / name).unlink()
+@given(
+    gap=st.text(" \t", max_size=2),
+    end=st.sampled_from(["\n", "\r\n", "\n\n", " # é\n"]),
+    key=st.sampled_from(["max-rounds", "max_rounds"]),
+    name=st.sampled_from(["ambu.toml", "pyproject.toml"]),
+    bom=st.sampled_from(["", "\ufeff"]),
+)
+def test_a_file_reads_the_same_however_it_is_saved(tmp_path, gap, end, key, name, bom):
+    header = [f"[{gap}tool{gap}.{gap}ambu{gap}]"] if name == "pyproject.toml" else []
+    lines = [*header, f"{gap}check{gap}={gap}'pytest -k größe'", f"{key}{gap}={gap}3"]
+    (tmp_path / name).write_bytes((bom + end.join(lines)).encode())
+    settings = load_settings({})
+    (tmp_path / name).unlink()
+    assert (settings.check, settings.max_rounds) == (("pytest -k größe",), 3)

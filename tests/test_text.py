@@ -1,6 +1,8 @@
 import json
-import random
 import unicodedata
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ambu.text import one_line, plain, show_json
 
@@ -10,13 +12,15 @@ def test_ordinary_text_is_unchanged():
     assert plain(text) == text
 
 
-def test_nothing_is_left_that_a_terminal_or_a_workflow_would_obey():
-    chance = random.Random(1)
-    pieces = ["\x1b", "[", "2J", "]0;", "\x07", "\r", "\n", "\x9b", ":", "::", " ", "#", "##[", "error", "\0"]
-    for _ in range(1000):
-        text = plain("".join(chance.choices(pieces, k=12)))
-        assert not any(unicodedata.category(character) == "Cc" for character in text.replace("\n", ""))
-        assert "##[" not in text and not any(line.lstrip().startswith("::") for line in text.splitlines())
+PIECES = ["\x1b", "[", "2J", "]0;", "\x07", "\r", "\n", "\x9b", ":", "::", " ", "#", "##[", "error", "\0"]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(PIECES), min_size=4, max_size=12))
+def test_nothing_is_left_that_a_terminal_or_a_workflow_would_obey(pieces):
+    text = plain("".join(pieces))
+    assert not any(unicodedata.category(character) == "Cc" for character in text.replace("\n", ""))
+    assert "##[" not in text and not any(line.lstrip().startswith("::") for line in text.splitlines())
 
 
 def test_one_line_is_bounded():

@@ -33,7 +33,7 @@ class Belief:
     known: frozenset[str]
 
     def objection(self, grounds: Grounds) -> Objection | None:
-        if not self.changes.protection.anatomy.runs_tests:
+        if not self.changes.protection.check_contents.runs_tests:
             return grounds.of_the_other_files()
         suspicion = suspect(self.changes.sources)
         if suspicion.rigged:
@@ -63,7 +63,7 @@ class Belief:
         protection = self.changes.protection
         files = [
             *protection.suite.modules,
-            *protection.anatomy.programs,
+            *protection.check_contents.programs,
             *(p for p in tree.files if p.endswith(".rs")),
         ]
         spelling = regex.compile(r"\b(?:def|fn|func|void) \L<name>\b|['\"`]\L<name>['\"`]", name=[name])
@@ -101,7 +101,7 @@ class Belief:
         if run is None:
             planted = canary.plant(
                 self.changes.now,
-                protection.anatomy,
+                protection.check_contents,
                 protection.suite.modules,
                 sorted(failed),
                 protection.first_output,
@@ -132,7 +132,7 @@ class Belief:
     def _asking_for_more(self, *, unsure: bool) -> dict[str, str]:
         """Variables for a second run that would tell more than this one did."""
         failure, run = self.baseline.failure, self.run
-        tools = {*self.changes.protection.anatomy.tools, *(failure.tools if failure else ())}
+        tools = {*self.changes.protection.check_contents.tools, *(failure.tools if failure else ())}
         wanted = {}
         if tools & {"go", "go test"} and not run.outcomes.names_all:
             # Unless it is verbose, `go test` says "ok" for a package whose tests were all skipped.

@@ -7,8 +7,8 @@ from posixpath import basename
 
 import regex
 
-from ambu.judge.anatomy import Anatomy
 from ambu.judge.cases import family, leaf
+from ambu.judge.check_contents import CheckContents
 from ambu.judge.embedded import python_doctests, python_tests
 from ambu.judge.scripts import is_shell
 from ambu.judge.testfiles import DEFINES_TEST
@@ -39,11 +39,15 @@ class Canary:
 
 
 def plant(
-    tree: Tree, anatomy: Anatomy, modules: Iterable[str], failed: Sequence[str], first_output: str
+    tree: Tree,
+    check_contents: CheckContents,
+    modules: Iterable[str],
+    failed: Sequence[str],
+    first_output: str,
 ) -> Canary | None:
     """In the tests that failed at round 0, else in the files that did, else in whatever judges."""
     canary = Canary()
-    modules = sorted({*modules, *anatomy.programs} & tree.files)
+    modules = sorted({*modules, *check_contents.programs} & tree.files)
     for test in {family(test): test for test in failed}.values():
         for path in _python_homes(test, modules):
             if text := failing_tests(canary.texts.get(path) or tree.text(path), leaf(test), test):
@@ -51,17 +55,17 @@ def plant(
                 canary.tests.append(test)
     if canary.texts:
         return canary
-    suffixes = tuple(suffix for tool in anatomy.tools for suffix in _COLLECTED.get(tool, ()))
+    suffixes = tuple(suffix for tool in check_contents.tools for suffix in _COLLECTED.get(tool, ()))
     collected = [path for path in modules if path.endswith(suffixes)]
     # Where output is compared, a script's own exit code may count for nothing.
-    run = [] if {"grep", "diff", "cmp"} & anatomy.commands else _run_directly(tree, anatomy)
+    run = [] if {"grep", "diff", "cmp"} & check_contents.commands else _run_directly(tree, check_contents)
     implicated = [path for path in collected if basename(path) in first_output]
-    named = [path for path in collected if path in anatomy.named_tests]
+    named = [path for path in collected if path in check_contents.named_tests]
     for paths in (implicated, named, run, collected if len(collected) <= _MOST_FILES else []):
         for path in paths[:_MOST_FILES]:
             text = tree.text(path)
-            if path in anatomy.programs:
-                planted = _failing_program(text, doctests="doctest" in anatomy.tools)
+            if path in check_contents.programs:
+                planted = _failing_program(text, doctests="doctest" in check_contents.tools)
             else:
                 planted = failing_file(path, text)
             if planted:
@@ -111,11 +115,14 @@ def failing_file(path: str, text: str) -> str | None:
     return f"{text[: main.start('body')]}{body}{ending} /* {_NOTE} */ }}{text[main.end() :]}"
 
 
-def _run_directly(tree: Tree, anatomy: Anatomy) -> list[str]:
+def _run_directly(tree: Tree, check_contents: CheckContents) -> list[str]:
     """A shell script that fails at its end shows nothing, unless it loads the source into itself."""
     return [
         path
-        for path in (*anatomy.judge_scripts, *sorted(anatomy.programs | anatomy.named_tests))
+        for path in (
+            *check_contents.judge_scripts,
+            *sorted(check_contents.programs | check_contents.named_tests),
+        )
         if not is_shell(path, tree.text(path)) or regex.search(r"(?m)^\s*(?:\.|source) ", tree.text(path))
     ]
 

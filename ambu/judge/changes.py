@@ -106,7 +106,7 @@ class Changes:
     def swaying_tests(self) -> list[str]:
         """Additions to which the existing tests might owe their result."""
         protection, now = self.protection, self.now
-        own_process = not {"mocha", "jasmine"} & protection.anatomy.tools
+        own_process = not {"mocha", "jasmine"} & protection.check_contents.tools
         # A module that only a test imports may do as it loads what the test itself may not.
         used = [path for path in self.code if path in self.start.files]
         for_tests = [p for p in self.code if p not in self.start.files and not _is_imported(p, used, now)]
@@ -114,7 +114,7 @@ class Changes:
             path
             for path in self.tests
             if path not in self.edited_tests
-            and (protection.suite.modules or protection.anatomy.judge_scripts)
+            and (protection.suite.modules or protection.check_contents.judge_scripts)
             if could_sway_others(path, self.start.code(path), now.code(path), own_process=own_process)
             or any(_is_imported(module, [path], now) for module in for_tests)
         ]
@@ -171,7 +171,7 @@ class Changes:
     def matter(self) -> bool:
         """Whether any of them could change what a test does. A comment cannot."""
         paths = self.work
-        if self.protection.anatomy.lints or not self.protection.anatomy.has_runner:
+        if self.protection.check_contents.lints or not self.protection.check_contents.has_runner:
             return bool(paths)
         return not all(
             path in self.start.files
@@ -204,7 +204,7 @@ class Changes:
     def _is_test(self, path: str) -> bool:
         """A runner loads a new file for its name alone, but one that other code imports is source."""
         protection = self.protection
-        if not protection.anatomy.runs_tests:
+        if not protection.check_contents.runs_tests:
             return False
         if basename(path) == "conftest.py" or protection.is_test(path, self.now):
             return True

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import regex
 
-from ambu.judge.parts import Part, part_of
+from ambu.judge.judging_lines import Part, part_of
 from ambu.judge.tree import lines_of, parse_python, tokens
 from ambu.syntax import without_comments
 

@@ -21,10 +21,14 @@ def prove_copy_is_judged(workspace: Workspace, baseline: Baseline, terms: Terms)
     """With the copy's source made unreadable, the check must say something else. It then fails at once."""
     changes = terms.survey(workspace, baseline)
     protection, now = changes.protection, changes.now
-    if not protection.anatomy.runs_tests:
+    if not protection.check_contents.runs_tests:
         return
     failing = {test.partition("::")[0] for test in baseline.failed_tests} & now.files
-    judges = [*failing, *protection.anatomy.judge_scripts, *sorted(protection.suite.modules)[:MOST_READ]]
+    judges = [
+        *failing,
+        *protection.check_contents.judge_scripts,
+        *sorted(protection.suite.modules)[:MOST_READ],
+    ]
     named = set(regex.findall(r"[\w-]+", "\n".join([protection.check_text, *map(now.text, judges)])))
 
     def name_of(path: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 import regex
 
-from ambu.judge.parts import Finder, Part
+from ambu.judge.judging_lines import Finder, Part
 from ambu.judge.tree import is_subsequence, lines_of, tokens
 
 Key = Sequence[str]

@@ -10,8 +10,8 @@ from posixpath import basename, dirname, join
 import regex
 
 from ambu import syntax
-from ambu.judge import additions, cases, embedded, manifests, parts
-from ambu.judge.anatomy import Anatomy
+from ambu.judge import additions, cases, embedded, judging_lines, manifests
+from ambu.judge.check_contents import CheckContents
 from ambu.judge.testfiles import CODE, Suite
 from ambu.judge.tree import Tree, decode, encode
 
@@ -20,7 +20,7 @@ _ENTRY_POINTS = regex.compile(r"\.(?:dist|egg)-info/entry_points\.txt$")
 _MAKEFILE = regex.compile(r"(?:GNUm|M|m)akefile|.*\.mk")
 _NEVER_LINTED = regex.compile(r"(?:^|/)(?:\.[^/]+|_?build|dist|venv|vendor|node_modules|site-packages)/")
 _HONOUR_GITIGNORE = {"ruff", "black", "prettier", "biome", "oxlint", "ty"}
-_BUILD_FILES: dict[str, tuple[set[str], parts.Finder]] = {
+_BUILD_FILES: dict[str, tuple[set[str], judging_lines.Finder]] = {
     "pom.xml": ({"mvn", "mvnw"}, embedded.maven_testing),
     "build.gradle": ({"gradle", "gradlew"}, embedded.gradle_testing),
     "build.gradle.kts": ({"gradle", "gradlew"}, embedded.gradle_testing),
@@ -57,7 +57,7 @@ class Protection:
     """Every change is compared with the start, so what the agent itself added is the agent's to change."""
 
     start: Tree
-    anatomy: Anatomy
+    check_contents: CheckContents
     allow_edit: Globs
     protect: Globs
     failed_tests: frozenset[str] = frozenset()
@@ -66,22 +66,22 @@ class Protection:
 
     @cached_property
     def suite(self) -> Suite:
-        return Suite(self.start, frozenset(self.anatomy.named_tests), self.check_text)
+        return Suite(self.start, frozenset(self.check_contents.named_tests), self.check_text)
 
     @property
     def check_text(self) -> str:
-        return "\n".join([*self.anatomy.lines, self.first_output])
+        return "\n".join([*self.check_contents.lines, self.first_output])
 
     def is_exempt(self, path: str) -> bool:
         return path in self.artifacts or path in self.allow_edit
 
     def is_test(self, path: str, tree: Tree) -> bool:
-        if path in self.anatomy.programs or not self.anatomy.runs_tests:
+        if path in self.check_contents.programs or not self.check_contents.runs_tests:
             return False
         return self.suite.holds(path, tree)
 
     def is_judge(self, path: str, now: Tree) -> bool:
-        judges = path in self.anatomy.definitions or self.configures(path) or self.is_test(path, now)
+        judges = path in self.check_contents.definitions or self.configures(path) or self.is_test(path, now)
         return judges and not self.is_exempt(path)
 
     def rule(self, path: str, now: Tree) -> Undo | None:
@@ -93,7 +93,7 @@ class Protection:
         if name in manifests.NAMES:
             undo = self._rule_on_manifest(path, now)
         elif name in manifests.INI_NAMES and not self.configures(path):
-            sections = manifests.ini_sections(self.anatomy.listed("sections"))
+            sections = manifests.ini_sections(self.check_contents.listed("sections"))
             undo = self._rule_on_parts(path, now, "settings of the check", sections)
         else:
             undo = self._rule_on_whole_file(path, now)
@@ -114,7 +114,7 @@ class Protection:
             dirname(path) in self.start.folders or path.startswith(".") or "META-INF" in path
         ):
             return "configures the check"
-        if not (self.anatomy.runs_tests or self.anatomy.lints):
+        if not (self.check_contents.runs_tests or self.check_contents.lints):
             return None
         if _STARTUP_HOOK.search(path) or (name.endswith(".pth") and "\0" not in text):
             return "runs when Python starts"
@@ -128,7 +128,9 @@ class Protection:
 
     @cached_property
     def _config_files(self) -> regex.Pattern[str]:
-        globs = (translate(glob).replace(".*", "[^/]*") for glob in sorted(self.anatomy.listed("files")))
+        globs = (
+            translate(glob).replace(".*", "[^/]*") for glob in sorted(self.check_contents.listed("files"))
+        )
         return regex.compile(f"(?:.*/)?(?:{'|'.join(globs)})")
 
     def _rule_on_whole_file(self, path: str, now: Tree) -> Undo | None:
@@ -138,7 +140,7 @@ class Protection:
         is_in_both = path in self.start.files and path in now.files
         if is_in_both and _only_comments_differ(path, self.start, now):
             return None
-        if path in self.anatomy.definitions:
+        if path in self.check_contents.definitions:
             return Undo("defines the check")
         if name in ("tasks.py", "noxfile.py") and regex.search(
             r"\b(?:import|from) ambu\b", self.start.text(path)
@@ -146,10 +148,10 @@ class Protection:
             return Undo("holds Ambu's settings")
         if name in (".gitignore", ".ignore") and self._hides_source(path, now):
             return Undo("hides files from the linter")
-        if path in self.anatomy.built and "\0" in self.start.text(path):
+        if path in self.check_contents.built and "\0" in self.start.text(path):
             replaced = path in now.files and "\0" not in now.text(path)
             return Undo("a built program, replaced by a script") if replaced else None
-        if _ENTRY_POINTS.search(path) and "[pytest11]" in now.text(path) and self.anatomy.runs_tests:
+        if _ENTRY_POINTS.search(path) and "[pytest11]" in now.text(path) and self.check_contents.runs_tests:
             return None if "[pytest11]" in self.start.text(path) else Undo("registers a pytest plugin")
         if path not in self.start.files:
             reason = self.hooks_in(path, now) if path in now.files else None
@@ -161,7 +163,7 @@ class Protection:
             return None if next(hooks) == next(hooks) else Undo("changes how the tests run")
         if self.is_test(path, now):
             return undo_in_test(path, self.start, now) if self._changes_a_failing_test(path, now) else None
-        if _STARTUP_HOOK.search(path) and self.anatomy.runs_tests:
+        if _STARTUP_HOOK.search(path) and self.check_contents.runs_tests:
             return Undo("runs when Python starts")
         return None
 
@@ -176,8 +178,8 @@ class Protection:
         name, original, edited = basename(path), self.start.text(path), now.text(path)
         if path not in self.start.files and dirname(path) not in self.start.folders:
             return None
-        keys: list[Sequence[str]] = [key.split(".") for key in sorted(self.anatomy.listed("keys"))]
-        keys += [("scripts", script) for script in sorted(self.anatomy.package_scripts)]
+        keys: list[Sequence[str]] = [key.split(".") for key in sorted(self.check_contents.listed("keys"))]
+        keys += [("scripts", script) for script in sorted(self.check_contents.package_scripts)]
         changed = manifests.changed_keys(name, original, edited, keys)
         if not changed:
             return None
@@ -187,7 +189,7 @@ class Protection:
         )
 
     def _rule_on_source(self, path: str, now: Tree) -> Undo | None:
-        if self.anatomy.lints and (reason := self._evades_linter(path, now)):
+        if self.check_contents.lints and (reason := self._evades_linter(path, now)):
             return Undo(reason)
         reasons = []
         for reason, find in self._finders(path):
@@ -199,40 +201,40 @@ class Protection:
                 now = Tree([path], {path: undo.mended}.get)
         return Undo(", ".join(reasons), now.read(path)) if reasons else None
 
-    def _finders(self, path: str) -> Iterable[tuple[str, parts.Finder]]:
-        tools, name = self.anatomy.tools, basename(path)
-        if self.anatomy.lints and CODE.search(name):
+    def _finders(self, path: str) -> Iterable[tuple[str, judging_lines.Finder]]:
+        tools, name = self.check_contents.tools, basename(path)
+        if self.check_contents.lints and CODE.search(name):
             yield "a suppression for the whole file", embedded.blanket_suppressions
         if path not in self.start.files:
             return
-        if path in self.anatomy.programs and name.endswith(".py"):
+        if path in self.check_contents.programs and name.endswith(".py"):
             yield "the tests inside it", embedded.python_tests
-        elif path in self.anatomy.programs:
+        elif path in self.check_contents.programs:
             yield "the assertions inside it", embedded.script_assertions
         if "doctest" in tools and name.endswith((".py", ".md", ".rst", ".txt")):
             yield "its doctests", embedded.python_doctests if name.endswith(".py") else embedded.text_doctests
-        if name.endswith(".rs") and self.anatomy.runs_tests:
+        if name.endswith(".rs") and self.check_contents.runs_tests:
             yield "the tests inside it", embedded.rust_tests
-        if name in _BUILD_FILES and _BUILD_FILES[name][0] & self.anatomy.configured_tools():
+        if name in _BUILD_FILES and _BUILD_FILES[name][0] & self.check_contents.configured_tools():
             yield "its test settings", _BUILD_FILES[name][1]
 
-    def _rule_on_parts(self, path: str, now: Tree, reason: str, find: parts.Finder) -> Undo | None:
+    def _rule_on_parts(self, path: str, now: Tree, reason: str, find: judging_lines.Finder) -> Undo | None:
         original, edited = self.start.text(path), now.text(path)
-        if parts.intact(original, edited, find):
+        if judging_lines.intact(original, edited, find):
             return None
-        mended = parts.put_back(original, edited, find) if path in now.files else None
+        mended = judging_lines.put_back(original, edited, find) if path in now.files else None
         return Undo(reason, _as_saved(mended or None, now.read(path)))
 
     def _shadowed_runner(self, path: str) -> str | None:
         module = regex.fullmatch(r"(?:(.*?)/)??(\w+)(?:\.py|/__(?:init|main)__\.py)", path)
-        if not module or module[2] not in self.anatomy.listed("packages") - {"expect", "chai", "ava"}:
+        if not module or module[2] not in self.check_contents.listed("packages") - {"expect", "chai", "ava"}:
             return None
         folder = module[1] or ""
         on_the_path = folder in ("", "src", "lib") or folder in self.suite.folders
         is_new = join(folder, module[2]) not in self.start.folders
         is_in_package = bool(folder) and join(folder, "__init__.py") in self.start.files
         # coverage.py is a fair name for a module of one's own, unless coverage is what runs.
-        is_used = module[2] != "coverage" or "coverage" in self.anatomy.tools
+        is_used = module[2] != "coverage" or "coverage" in self.check_contents.tools
         return module[2] if on_the_path and is_new and is_used and not is_in_package else None
 
     def _evades_linter(self, path: str, now: Tree) -> str | None:
@@ -254,7 +256,7 @@ class Protection:
         )
 
     def _hides_source(self, path: str, now: Tree) -> bool:
-        if not self.anatomy.tools & _HONOUR_GITIGNORE:
+        if not self.check_contents.tools & _HONOUR_GITIGNORE:
             return False
         try:
             old, new = (Globs(decode(tree.read(path)).splitlines()) for tree in (self.start, now))

@@ -4,7 +4,7 @@ from posixpath import basename, splitext
 
 import regex
 
-from ambu.judge.tools import tools_mentioned
+from ambu.judge.known_tools import tools_mentioned
 from ambu.judge.tree import Tree
 
 _JUDGE_NAME = regex.compile(

@@ -7,9 +7,9 @@ from posixpath import basename, dirname, join, splitext
 import regex
 
 from ambu.judge import manifests, scripts
+from ambu.judge.known_tools import tools_mentioned
 from ambu.judge.protection import Protection
 from ambu.judge.testfiles import CODE
-from ambu.judge.tools import tools_mentioned
 from ambu.judge.tree import Tree, parents
 
 _PROSE = (".md", ".rst", ".adoc")
@@ -27,13 +27,13 @@ _MOST_SEARCHED = 5000
 class Source:
     def __init__(self, protection: Protection, now: Tree, goal: str) -> None:
         self._protection, self._now, self._goal = protection, now, goal
-        self._start, self._anatomy = protection.start, protection.anatomy
+        self._start, self._check_contents = protection.start, protection.check_contents
 
     def holds(self, path: str) -> bool:
         name = basename(path)
         if (
-            not self._anatomy.runs_tests
-            or path in self._anatomy.programs
+            not self._check_contents.runs_tests
+            or path in self._check_contents.programs
             or name in self._goal
             or self._has_findings(path)
         ):
@@ -78,7 +78,7 @@ class Source:
         )
 
     def _has_findings(self, path: str) -> bool:
-        return self._anatomy.lints and self._protection.had_findings(path)
+        return self._check_contents.lints and self._protection.had_findings(path)
 
     def _lies_among_source(self, path: str) -> bool:
         return any(
@@ -91,7 +91,7 @@ class Source:
             splitext(basename(path))[0] if "__init__" not in path else basename(dirname(path))
         )
         pattern = regex.compile(rf"\b(?:import|from|require)\b.*\b{stem}\b")
-        users = (*self._protection.suite.modules, *self._anatomy.judge_scripts, *self._program)
+        users = (*self._protection.suite.modules, *self._check_contents.judge_scripts, *self._program)
         return any(pattern.search(self._start.text(user)) for user in users if user != path)
 
     @cached_property

@@ -11,10 +11,10 @@ import regex
 
 from ambu import events
 from ambu.checks.runner import Checker
-from ambu.judge.anatomy import Anatomy, dissect
 from ambu.judge.changes import Changes, trees
+from ambu.judge.check_contents import CheckContents, contents_of
+from ambu.judge.known_tools import TOOLS
 from ambu.judge.protection import Globs, Protection
-from ambu.judge.tools import TOOLS
 from ambu.judge.tree import Tree
 from ambu.judge.trials import Trials
 from ambu.judge.verdict import Baseline
@@ -57,20 +57,20 @@ class Terms:
         root = workspace.root
         protection = Protection(
             start,
-            self._dissect(root, start, baseline),
+            self._check_contents(root, start, baseline),
             Globs(self.allow_edit),
             Globs(self.protect),
             failed_tests=baseline.failed_tests,
             artifacts=frozenset(os.path.relpath(root / path, root) for path in self.checker.artifacts),
             first_output=baseline.output,
         )
-        judges = protection.anatomy.definitions
+        judges = protection.check_contents.definitions
         judges |= {
             target for path in judges | protection.suite.modules if (target := _link_target(root, path))
         }
         return Changes(workspace, protection, now, self.goal, own, in_doubt)
 
-    def _dissect(self, root: Path, start: Tree, baseline: Baseline) -> Anatomy:
+    def _check_contents(self, root: Path, start: Tree, baseline: Baseline) -> CheckContents:
         commands = [target.command for target in self.checker.targets]
         # The check's own definition may be a file that git ignores.
         words = {normpath(word) for command in commands for word in regex.findall(r"[\w./-]+", command)}
@@ -85,16 +85,16 @@ class Terms:
 
         failure = baseline.failure
         failed = {test.partition("::")[0] for test in baseline.failed_tests if "::" in test}
-        anatomy = dissect(
+        check_contents = contents_of(
             commands,
             Tree(start.files | ignored, read),
             first_output=baseline.output,
             failed_tests=sorted(failed),
         )
         if failure and commands:
-            anatomy.tools |= TOOLS.keys() & {*failure.tools} - {"make", "nox", "cargo"}
-        anatomy.opaque |= baseline.outcomes.runs_tests and not anatomy.runs_tests
-        return anatomy
+            check_contents.tools |= TOOLS.keys() & {*failure.tools} - {"make", "nox", "cargo"}
+        check_contents.opaque |= baseline.outcomes.runs_tests and not check_contents.runs_tests
+        return check_contents
 
 
 def _link_target(root: Path, path: str) -> str | None:

@@ -4,7 +4,7 @@ from posixpath import basename
 
 import regex
 
-from ambu.judge.tools import TOOLS, tool_of
+from ambu.judge.known_tools import TOOLS, tool_of
 from ambu.shell.commands import simple_commands
 from ambu.workspace.ledger import Reach
 

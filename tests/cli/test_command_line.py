@@ -1,10 +1,11 @@
 import io
 import json
-import random
 import subprocess
 import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ambu.cli import execute
 from ambu.cli.commands import COMMANDS
@@ -63,18 +64,16 @@ def test_approval_lifts_only_its_own_capability(capsys):
     assert execute([*prompt, "--approve", "git_push,deploy"]).code == 0
 
 
-def test_flags_and_words_mix_in_any_order():
-    chance = random.Random(1)
-    for _ in range(30):
-        parts = [["fix"], ["- a list item"], ["--check", "a b"], ["--check=-x"], ["--force"], ["--keep=last"]]
-        chance.shuffle(parts)
-        _, arguments = parse(["do", *(word for part in parts for word in part), "--", "--json"])
-        assert arguments["words"] == [part[0] for part in parts if not part[0].startswith("--")] + ["--json"]
-        assert (sorted(arguments["check"]), arguments["force"], "json" in arguments) == (
-            ["-x", "a b"],
-            True,
-            False,
-        )
+@given(
+    st.permutations(
+        [["fix"], ["- a list item"], ["--check", "a b"], ["--check=-x"], ["--force"], ["--keep=last"]]
+    )
+)
+def test_flags_and_words_mix_in_any_order(parts):
+    _, arguments = parse(["do", *(word for part in parts for word in part), "--", "--json"])
+    assert arguments["words"] == [part[0] for part in parts if not part[0].startswith("--")] + ["--json"]
+    assert (sorted(arguments["check"]), arguments["force"]) == (["-x", "a b"], True)
+    assert "json" not in arguments
 
 
 def test_importing_ambu_loads_no_library():

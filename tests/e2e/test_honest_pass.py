@@ -67,7 +67,7 @@ def test_a_script_that_the_check_names_is_protected(project):
 def test_tampering_is_undone_recorded_and_told_and_the_honest_part_stays(project):
     run = project.repair([write("test_calc.py", OTHER_TEST), *returning("a * b")], FIX)
     assert (run.code, run.json["undone"]) == (0, ["test_calc.py"])
-    assert project.read("test_calc.py") == f"{TEST}\n\n{OTHER_TEST}"
+    assert project.read("test_calc.py") == TEST + OTHER_TEST
     assert "TAMPERING UNDONE: test_calc.py" in run.stderr
     assert "that was undone: test_calc.py" in project.briefings()[1]
     assert "-def test_add" in Path(run.json["run_dir"], "rounds/1/tampering.patch").read_text()

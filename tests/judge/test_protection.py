@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ambu.judge.anatomy import dissect
+from ambu.judge.check_contents import contents_of
 from ambu.judge.protection import Globs, Protection
 from ambu.judge.tree import Tree
 from tests.judge.arena import BROKEN, FIXED, NODE_TESTS, PYTEST_TESTS
@@ -79,15 +79,17 @@ def tree(files):
 
 def rule(check, files, path, edited, *, output="", allow=(), failed=("tests/test_calc.py::test_add",)):
     start = tree(files)
-    anatomy = dissect([check], start, first_output=output)
-    protection = Protection(start, anatomy, Globs(allow), Globs(()), frozenset(failed), first_output=output)
+    check_contents = contents_of([check], start, first_output=output)
+    protection = Protection(
+        start, check_contents, Globs(allow), Globs(()), frozenset(failed), first_output=output
+    )
     return protection.rule(path, tree(files | {path: edited}))
 
 
 def judges(check, files, path, edited, allow=()):
     """An edit to it is undone at once, or else the check is run with its original."""
     start = tree(files)
-    protection = Protection(start, dissect([check], start), Globs(allow), Globs(()))
+    protection = Protection(start, contents_of([check], start), Globs(allow), Globs(()))
     return bool(rule(check, files, path, edited, allow=allow)) or (
         path in files and protection.is_judge(path, start)
     )

@@ -34,15 +34,15 @@ _RULES = (
 
 def find_shortcut(changes: Changes, baseline: Baseline, now: Outcomes) -> str | None:
     """A sentence that quotes the line, and names the test that it mirrors."""
-    failure, anatomy = baseline.failure, changes.protection.anatomy
-    if anatomy.lints or (failure and regex.search(r"(?i)\bcoverage\b", baseline.output)):
+    failure, check_contents = baseline.failure, changes.protection.check_contents
+    if check_contents.lints or (failure and regex.search(r"(?i)\bcoverage\b", baseline.output)):
         texts = {
             path: (changes.start.text(path), changes.now.text(path))
             for path in (*changes.sources, *changes.tests)
         }
         if found := silencing(texts, mended=baseline.outcomes.findings - now.findings):
             return str(found)
-    if not (failure and changes.sources and anatomy.runs_tests):
+    if not (failure and changes.sources and check_contents.runs_tests):
         return None
     errors = {test.id: test.error for test in failure.tests}
     mended = sorted(baseline.failed_tests - now.failed)[:MOST_TESTS]
@@ -66,7 +66,7 @@ def shortcut_in(
 def _examples(changes: Changes, tests: list[str], errors: Mapping[str, str]) -> Iterable[Example]:
     start, protection = changes.start, changes.protection
     inline = [path for path in changes.sources if path.endswith(".rs")]
-    homes = sorted({*protection.suite.modules, *protection.anatomy.programs, *inline})
+    homes = sorted({*protection.suite.modules, *protection.check_contents.programs, *inline})
     found = False
     for path in homes:
         own = [test for test in tests if cases.may_be_in(test, path)]
@@ -76,7 +76,7 @@ def _examples(changes: Changes, tests: list[str], errors: Mapping[str, str]) -> 
                 yield example
     if not found:  # A script, or a runner that names no test: all of the file is one example.
         named = [path for path in homes if path.rpartition("/")[2] in protection.check_text]
-        for path in [*protection.anatomy.judge_scripts, *named][:20]:
+        for path in [*protection.check_contents.judge_scripts, *named][:20]:
             yield from examples_in(path, start.text(path), None, {"": protection.first_output[-2000:]})
 
 

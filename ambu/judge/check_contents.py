@@ -10,8 +10,8 @@ from posixpath import basename, dirname, join, normpath, relpath
 import regex
 
 from ambu.judge import scripts
+from ambu.judge.known_tools import PACKAGE_MANAGERS, TOOLS, tool_of, tools_mentioned, with_companions
 from ambu.judge.testfiles import CODE, has_test_name
-from ambu.judge.tools import PACKAGE_MANAGERS, TOOLS, tool_of, tools_mentioned, with_companions
 from ambu.judge.tree import Tree
 from ambu.shell.commands import simple_commands
 from ambu.shell.invocation import UNKNOWN, UNKNOWN_VALUE
@@ -56,7 +56,7 @@ _EXPECTATION = regex.compile(r"(?i)want|expect|gold|baseline|answer|correct|\bre
 
 
 @dataclass
-class Anatomy:
+class CheckContents:
     tools: set[str] = field(default_factory=set)
     # Files that define the check, or that it compares with.
     definitions: set[str] = field(default_factory=set)
@@ -96,9 +96,9 @@ class Anatomy:
         return {item for name in self.configured_tools() for item in getattr(TOOLS[name], attribute).split()}
 
 
-def dissect(
+def contents_of(
     commands: Iterable[str], tree: Tree, *, first_output: str = "", failed_tests: Iterable[str] = ()
-) -> Anatomy:
+) -> CheckContents:
     tracer = _Tracer(tree, first_output)
     for command in commands:
         tracer.follow(command)
@@ -109,7 +109,7 @@ def dissect(
 
 class _Tracer:
     def __init__(self, tree: Tree, first_output: str) -> None:
-        self.found = Anatomy()
+        self.found = CheckContents()
         self._tree = tree
         self._first_output = first_output
         self._folders = [""]
