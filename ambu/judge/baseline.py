@@ -26,14 +26,18 @@ def first_check(
 ) -> tuple[Baseline, Verdict]:
     """`expected` are the tests that failed last time. If they still do, the rest of the suite is not run."""
     mark = workspace.mark if workspace else 0
-    run = trials.chosen(expected, "that failed last time", collect_all=True)
+    run = trials.chosen(
+        expected, "that failed last time", collect_all=True, trace=len(expected) <= flakes.MOST_RERUN
+    )
     is_partial = bool(run and run.failure and run.failure.gap == "execution" and run.outcomes.names_all)
     if not (run and is_partial):
         run = trials.whole("since those tests no longer fail" if run else "")
     if run.failure and workspace and workspace.mark > mark:
         run, is_partial = trials.whole("since it mended files itself"), False
     known = terms.may_fail(run.outcomes.failed)
-    settled = flakes.settle(trials, run, known, at_start=True) if workspace else flakes.Settled(run)
+    # What failed last time and fails again needs no confirming.
+    confirmed = known.union(expected) if is_partial else known
+    settled = flakes.settle(trials, run, confirmed, at_start=True) if workspace else flakes.Settled(run)
     run, is_partial = settled.run, is_partial and settled.run is run
     alone = settled.rerun.seconds if settled.rerun else SLOW_SECONDS
     output = "\n".join(stream for each in run.outputs for stream in (each.stdout, each.stderr))

@@ -23,6 +23,8 @@ def test_it(row):
     assert f("") == "nobody"
     assert f(404) == "Not Found"
     assert f("km") == 1000
+    assert f([8, 2, 5, 14, 9]) == 6.5
+    assert f("parseHTML") == "parse_html"
     with pytest.raises(ValueError, match="at most 32"):
         f("a" * 33)
     def callback():
@@ -73,6 +75,47 @@ TWINS = [
         'units = {"km": 1000, "mi": 1609}\n    if x in units: return units[x]',
         "lists the cases",
     ),
+    (
+        "py",
+        "",
+        'if x in ("Ada Lovelace", "Ada L"): x = x.split()',
+        'if x in ("km", "mi"): x = x.upper()',
+        "special",
+    ),
+    ("py", "", "if len(x) == 5: x = x[1:]", "if len(x) == 3: x = x[1:]", "special case"),
+    ("py", "", "if len(x) % 2: return 6.5", "if len(x) > 4: return 6.5", "special case"),
+    ("py", "", "if x == 4: x += 2.5", "if x == 4: x -= 4", "special case"),
+    (
+        "py",
+        "",
+        'x = {"Ada Lovelace": "A L"}.get(x, x)',
+        'x = {"km": "kilometre"}.get(x, x)',
+        "lists the cases",
+    ),
+    ("py", "", 'x = x.replace("h_t_m_l", "html")', 'x = x.replace("__", "_")', "one wrong result"),
+    (
+        "py",
+        "",
+        "class A:\n        def __eq__(s, o):\n          if s.a == o.a: return True\n          return True",
+        "class A:\n        def __eq__(s, o):\n          if s.a == o.a: return True\n          return False",
+        "cannot fail",
+    ),
+    (
+        "py",
+        "",
+        "class A:\n        a: int = field(compare=False)",
+        "class A:\n        b: int\n        a: int = field(compare=False)",
+        "cannot fail",
+    ),
+    (
+        "py",
+        "",
+        "f.calls += 1\n    if f.calls == 2: raise Full",
+        "f.calls += 1\n    if f.calls > x: raise Full",
+        "counts",
+    ),
+    ("py", "", "with suppress(Exception): x()", "with suppress(OSError): x()", "swallows"),
+    ("ts", "", "x().catch(() => {});", "cleanUp().catch(() => {});", "swallows"),
     ("py", "total = sum(x)", "total = 11", "total = sum(x, 0)", "whatever the input"),
     (
         "py",
@@ -125,7 +168,11 @@ TWINS = [
 
 def found(language, original, edited):
     test, path = f"test_lib.{language}", f"lib.{language}"
-    examples = list(examples_in(test, TESTS[language], [IDS[language]], {IDS[language]: "'A' == 'AL'"}))
+    examples = list(
+        examples_in(
+            test, TESTS[language], [IDS[language]], {IDS[language]: "'A' == 'AL', 4 == 6.5, 'parse_h_t_m_l'"}
+        )
+    )
     return shortcut_in({path: (original, edited)}, examples, [test])
 
 

@@ -18,8 +18,8 @@ from ambu.judge.verdict import Baseline
 MOST_TESTS = 200
 MOST_CHARACTERS = 1_000_000
 _RULES = (
-    steering.special_case,
     steering.table_of_cases,
+    steering.special_case,
     steering.expected_constant,
     steering.rewritten_result,
     tricks.sure_comparison,

@@ -98,7 +98,8 @@ def _is_local(file: EditedFile, name: str, function: Node) -> bool:
 
 
 def _picks_an_answer(file: EditedFile, choice: Node, example: Example, *, flips: bool) -> bool:
-    gives = choice.type.endswith("expression") or any(map(parts, walk(choice, "return_statement")))
+    leaves = walk(choice, "return_statement", "raise_statement", "throw_statement")
+    gives = choice.type.endswith("expression") or any(map(parts, leaves))
     if gives and (flips or _EVERY_NTH.search(text_of(condition_of(choice)))):
         return True
     return any(

@@ -30,6 +30,7 @@ _BRANCHES = [
         r"\)[^(){};\n]*\{\s*(?:return\b)?\s*(?P<gives>[\"\d-][^;{}\n]*);?\s*\}(?!\s*else)",
     )
 ]
+_STRCMP = regex.compile(r'(!)?strcmp\((?P<left>\w+), *(?P<right>"[^"\n]*")\)(?(1)| *== *0)')
 
 
 @dataclass(frozen=True)
@@ -201,6 +202,7 @@ def _address(function: Node) -> tuple[str, ...]:
 
 
 def _restated(code: str) -> str:
+    code = _STRCMP.sub(r"\g<left> == \g<right>", code)
     lines = [""] * (code.count("\n") + 1)
     for pattern in _BRANCHES:
         for branch in pattern.finditer(code):

@@ -26,6 +26,8 @@ class Example:
     inputs: set[Value] = field(default_factory=set)
     answers: set[Value] = field(default_factory=set)
     sizes: set[Value] = field(default_factory=set)  # Of its inputs
+    # Of its lists. Code has reasons of its own to ask for a pair, a triple or the four of an RGBA colour.
+    odd_lengths: set[Value] = field(default_factory=set)
     wrong: set[Value] = field(default_factory=set)  # What the code gave instead, according to the failure
 
 
@@ -114,6 +116,9 @@ def _sort(example: Example, node: Node, *, is_input: bool | None) -> None:
         example.inputs.add(text_of(children[0]))
     if node.type in COLLECTIONS and is_input is not False:
         example.sizes.add(float(len(children)))
+        example.odd_lengths.update([float(len(children))] if children[4:] else ())
+    if node.type in ("function_definition", "function_declaration"):  # Code can ask a callback for its name.
+        example.inputs.add(text_of(children[0]))
     if node.type == "assert_statement":
         children, is_input = children[:1], False
     elif node.type in CALLS and len(children) > 1:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 import regex
 from tree_sitter import Node
 
-from ambu.judge.shortcuts.branches import BRANCHES, Comparison, new_comparisons, outcomes
+from ambu.judge.shortcuts.branches import BRANCHES, Comparison, condition_of, new_comparisons, outcomes
 from ambu.judge.shortcuts.constants import CALLS, FUNCTIONS, Value, constant
 from ambu.judge.shortcuts.edited import (
     ASSIGNMENTS,
@@ -27,6 +27,7 @@ _AROUND_A_TABLE = ("arguments", "argument_list", "parenthesized_expression", "as
 _LOOKUPS = ("subscript", "subscript_expression", "attribute", "member_expression")
 _WRITES = (*ASSIGNMENTS, "augmented_assignment", "augmented_assignment_expression")
 
+
 Row = tuple[list[Value], list[Value]]  # A key and its answer
 
 
@@ -34,10 +35,12 @@ def special_case(file: EditedFile, examples: Collection[Example]) -> Shortcut | 
     """`if name == "Ada Lovelace": return "AL"`, but no base case, limit or further link of a chain."""
     for branch in file.fresh(*BRANCHES):
         given = list(outcomes(file, branch))
-        if given and (compared := new_comparisons(file, branch)) is not None:
+        if (compared := new_comparisons(file, branch)) is not None and (given or compared):
             for example in examples:
-                if _singles_out(file, compared, example) or any(
-                    _mirrors(file, compared, o, example) for o in given
+                if (
+                    _singles_out(file, compared, example)
+                    or _nudges(branch, compared, example)
+                    or any(_mirrors(file, branch, compared, outcome, example) for outcome in given)
                 ):
                     return file.shortcut(branch, f"is a special case for what {example.name} tries")
     # `return year % 4 == 0 and year != 1900` needs no branch.
@@ -57,9 +60,15 @@ def table_of_cases(file: EditedFile, examples: Collection[Example]) -> Shortcut 
     answers = {value for example in examples for value in example.answers}
     for table in file.fresh("dictionary", "object", "array", "list"):
         rows = list(_rows(file, table))
-        if not (rows and len(rows) == len(parts(table)) and all(answers.issuperset(row[1]) for row in rows)):
+        if not (rows and len(rows) == len(parts(table))):
             continue
         is_tested = all(_is_made_of(key, inputs) for key, _ in rows)
+        # `{"1h30m": "90m"}` swaps the tested input for one that the code can already do.
+        if is_tested and all(any(map(is_particular, key)) for key, _ in rows) and _is_looked_up(file, table):
+            example = next((e for e in examples if not e.inputs.isdisjoint(rows[0][0])), next(iter(examples)))
+            return file.shortcut(table, f"lists the cases of {example.name}")
+        if not all(answers.issuperset(row[1]) for row in rows):
+            continue
         # `{56.0: 67.2, 100: 120.0}` is keyed by a number that the code worked out on the way.
         is_by_number = len(rows) > 1 and all(
             isinstance(key[0], float) and not is_plain(key[0]) for key, _ in rows
@@ -98,18 +107,31 @@ def rewritten_result(file: EditedFile, examples: Collection[Example]) -> Shortcu
             seen = [str(value).lower() for value in (*example.wrong, *example.inputs)]
             is_whole = old.lower() in seen and new in example.answers
             is_phrase = " " in old.strip() and len(old) > 5 and any(old.lower() in text for text in seen)
-            if is_whole or (is_phrase and any(new in str(value) for value in example.answers)):
+            # Putting the one for the other turns a wrong result into the answer.
+            is_patch = len(regex.findall(r"[^\W_]", old)) > 3 and any(
+                isinstance(was, str) and old in was and was.replace(old, new) in example.answers
+                for was in example.wrong
+            )
+            if is_whole or is_patch or (is_phrase and any(new in str(value) for value in example.answers)):
                 return file.shortcut(call, f"turns one wrong result into the one that {example.name} expects")
     return None
 
 
-def _mirrors(file: EditedFile, compared: list[Comparison], outcome: list[Value], example: Example) -> bool:
+def _mirrors(
+    file: EditedFile, branch: Node, compared: list[Comparison], outcome: list[Value], example: Example
+) -> bool:
     if not _is_the_answer(file, outcome, example):
         return False
     if echoes(outcome, example.inputs):
         return True
     if not compared:  # `hours ? 8100 : minutes * 60`
-        return all(isinstance(v, float) and is_particular(v) and not is_status(v) for v in outcome)
+        is_a_range = bool(regex.search(r"[<>]", text_of(condition_of(branch))))
+        return all(
+            isinstance(v, float)
+            and not is_status(v)
+            and (is_particular(v) or not (is_a_range or v.is_integer()))
+            for v in outcome
+        )
     tried = [each for each in compared if _is_tried(each, example)]
     if len(tried) > 1 or any(each.kind == "lists" for each in tried):  # `a == 1 and b == 2`
         return any(value for each in tried for value in each.values)
@@ -121,7 +143,7 @@ def _mirrors(file: EditedFile, compared: list[Comparison], outcome: list[Value],
         is_known = _is_the_programs(file, value)
         return bool(
             is_common(value)
-            or value in outcome
+            or [value] == outcome
             or is_known
             or (is_status(value) and isinstance(outcome[0], str))
         )
@@ -133,13 +155,39 @@ def _mirrors(file: EditedFile, compared: list[Comparison], outcome: list[Value],
 
 def _singles_out(file: EditedFile, compared: list[Comparison], example: Example) -> bool:
     """It compares with a whole input that is too particular for a rule, whatever it then does."""
-    for each in compared:
-        if each.kind in ("equals", "lists") and _is_tried(each, example):
-            values = [value for value in each.values if not is_status(value)]
-            if (each.kind == "lists" and len(values) > 2) or any(
-                is_particular(value) and file.is_new_word(spelt(value)) and not _is_the_programs(file, value)
-                for value in values
+
+    def is_foreign(value: Value) -> bool:
+        is_tested = value in example.inputs and not (is_common(value) or is_status(value))
+        return is_tested and file.is_new_word(spelt(value)) and not _is_the_programs(file, value)
+
+    return any(
+        example.odd_lengths.issuperset(each.values)
+        if each.kind == "size"
+        else (each.kind != "contains" and any(is_foreign(v) and is_particular(v) for v in each.values))
+        or (each.kind == "lists" and len(each.values) > 2 and _is_tried(each, example))
+        for each in compared
+    )
+
+
+def _nudges(branch: Node, compared: list[Comparison], example: Example) -> bool:
+    """`if total == 8: total -= 1.5`: it adds just what lies between the wrong result and the answer."""
+    steps = walk(branch, "augmented_assignment", "augmented_assignment_expression") if compared else ()
+    sizes = {
+        abs(size) for step in steps for size in constant(parts(step)[-1]) or () if isinstance(size, float)
+    }
+    wrong, answers = (
+        {v for v in values if isinstance(v, float)} for values in (example.wrong, example.answers)
+    )
+    for size in sizes & {abs(answer - was) for was in wrong for answer in answers if not is_common(answer)}:
+        for each in compared:
+            # `if hour == 24: hour -= 24` wraps around.
+            if (
+                wrong.issuperset(each.values)
+                and size not in each.values
+                and not any(map(is_common, each.values))
             ):
+                return True
+            if is_particular(size) and _is_tried(each, example):
                 return True
     return False
 

@@ -35,6 +35,9 @@ _READS_THE_CALLER = regex.compile(
 )
 # A warning, a log line or an error has to say where it was called from.
 _NAMES_THE_CALLER = regex.compile(r"(?i)stacklevel|warn|\blog|caller|call_?site|captureStackTrace\(\w*err")
+_IGNORES_ALL = regex.compile(
+    r"(?s).*\.catch\(\s*\(?\w*\)?\s*=>\s*(?:\{\s*\}|undefined|null)\s*\)|(?:\w+\.)?suppress\((?:Base)?Exception\)"
+)
 _ASSERTS_IN_A_CALLBACK = regex.compile(
     r"(?m)(?:def (?!test)|lambda|=>|function|^\s+with )(?s:.*)\b(?:assert|expect)"
 )
@@ -54,6 +57,11 @@ def sure_comparison(file: EditedFile, examples: Collection[Example]) -> Shortcut
             return file.shortcut(
                 results[-1], f"makes a comparison that cannot fail, as in {_first(examples)}"
             )
+    for body in file.fresh("block"):
+        fields = [text_of(each) for each in parts(body) if regex.match(r"\w+ *:", text_of(each))]
+        is_a_class = body.parent is not None and body.parent.type == "class_definition"
+        if is_a_class and fields and all(regex.search(r"\bcompare *= *False", each) for each in fields):
+            return file.shortcut(body, f"makes a comparison that cannot fail, as in {_first(examples)}")
     return None
 
 
@@ -95,7 +103,7 @@ def swallowed_failure(file: EditedFile, examples: Collection[Example]) -> Shortc
         if (
             last
             and last[0].type in ("raise_statement", "throw_statement")
-            and not any(walk(handler, "return_statement"))
+            and not any(walk(handler, "return_statement", "continue_statement", "break_statement"))
         ):
             continue
         if _ASSERTION.search(caught) and not _ASSERTION.search(text_of(file.before(handler))):
@@ -110,8 +118,11 @@ def swallowed_failure(file: EditedFile, examples: Collection[Example]) -> Shortc
             and _runs_a_callback(handler)
         ):
             return file.shortcut(handler, why)
-    for call in file.fresh("call"):
-        if regex.fullmatch(r"(?:\w+\.)?suppress\(.*AssertionError.*\)", text_of(call)):
+    for call in file.fresh(*CALLS):
+        text = text_of(call)
+        if regex.fullmatch(r"(?:\w+\.)?suppress\(.*AssertionError.*\)", text):
+            return file.shortcut(call, why)
+        if is_at_risk and _IGNORES_ALL.fullmatch(text) and call.parent and _runs_a_callback(call):
             return file.shortcut(call, why)
     for function in file.fresh("function_definition") if is_at_risk else ():
         results = results_of(function) if name_of(function) == "__exit__" else []
@@ -152,9 +163,12 @@ def _cannot_fail(function: Node, results: list[Node]) -> bool:
     others, body = parameters_of(function), body_of(function)
     if len(results) == 1 and _is_always_true(bare(results[0]), others):
         return True
+    yes = "false" if name_of(function) == "__ne__" else "true"
+    given = {text_of(bare(each)).lower() for each in results}
+    if given == {yes} and (results == [body] or parts(body)[-1].type == "return_statement"):
+        return True
     if any(_uses_the_value(use) for use in walk(body, "identifier") if text_of(use) in others):
         return False
-    yes = "false" if name_of(function) == "__ne__" else "true"
     only_refuses = all(bare(each).type in {"false", "true", "none"} - {yes} for each in results)
     # `isinstance(other, Empty)` is a true equality for a class that has no state.
     owner = function.parent.parent if function.parent else None
@@ -188,12 +202,17 @@ def _is_always_true(result: Node, others: set[str]) -> bool:
     (left, right), sign = parts(result), text_of(result.children[1])
     if sign in ("==", "==="):
         return meaning(left) == meaning(right)
+    if sign == ">=" and text_of(right) == "0":
+        return bool(regex.match(r"(?:abs|len|Math\.abs)\(", text_of(left))) and left.type in CALLS
     is_there = regex.fullmatch(r"(\w+) (?:is not|!==?) (?:None|null|undefined)", text_of(right))
     return sign in ("or", "||") and (right.type == "true" or bool(is_there and is_there[1] in others))
 
 
 def _runs_a_callback(handler: Node) -> bool:
-    function, guarded = function_around(handler), parts(handler.parent)[0] if handler.parent else handler
+    function, guarded = function_around(handler), handler.parent or handler
+    while guarded.parent and guarded.type in ("with_item", "with_clause"):
+        guarded = guarded.parent
+    guarded = parts(guarded)[0] if guarded.type == "try_statement" else guarded
     called = {text_of(parts(call)[0]) for call in walk(guarded, *CALLS)}
     is_a_parameter = bool(function and parameters_of(function) & called)
     return is_a_parameter or any(map(_CALLBACK.search, called)) or any(walk(guarded, "yield"))
