@@ -4,7 +4,7 @@ from invoke import task
 
 import ambu.tasks
 
-BENCHMARKS = ("loop", "leads", "startup", "guard", "analysis", "snapshots", "history", "checks")
+BENCHMARKS = ("loop", "slow_suite", "leads", "startup", "guard", "analysis", "snapshots", "history", "checks")
 
 
 @task(help={"unit": "Leave out the slow tests"})

@@ -1,6 +1,7 @@
 """What the whole-run benchmarks share: a scratch home, a project, and timing."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from unittest.mock import patch
 from ambu.opencode import installation
 from ambu.scripted import ScriptedModel
 from tests.e2e.project import Project
+from tests.tools import installed
 
 
 @contextmanager
@@ -29,6 +31,27 @@ def scratch_project(thinking=0):
             project = Project(home / "project", model)
             project.configure_opencode()
             yield project
+
+
+def use_release(project, release):
+    """Puts a release's sdist from PyPI, with its tests, in the project's place."""
+
+    def build(folder):
+        pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--no-binary"]
+        subprocess.run([*pip, release.partition("==")[0], "--dest", folder, release], check=True)
+        shutil.unpack_archive(next(folder.glob("*.tar.gz")), folder / "sdist", filter="data")
+
+    shutil.rmtree(project.root)
+    shutil.copytree(next((installed(f"sdist-{release}", build) / "sdist").iterdir()), project.root)
+    project.git("init", "-q")
+
+
+def commit_afresh(project, files):
+    """In the only commit, so that what changed lately gives nothing away."""
+    project.put(files)
+    shutil.rmtree(project.root / ".git")
+    project.git("init", "-q")
+    project.commit()
 
 
 def seconds(argv, cwd):

@@ -8,7 +8,6 @@ import json
 import random
 import shutil
 import statistics
-import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,9 +17,8 @@ import regex
 
 from ambu.leads.outline import outline
 from ambu.scripted import call, say
-from tests.benchmarks.bench import scratch_project
+from tests.benchmarks.bench import commit_afresh, scratch_project, use_release
 from tests.benchmarks.loop import GOAL, THINKING, plain_loop
-from tests.tools import installed
 
 # Each release, with the folder of its package and its tests.
 PROJECTS = {
@@ -75,15 +73,6 @@ class Repair(NamedTuple):
     sent: int
 
 
-def source_of(release):
-    def build(folder):
-        pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--no-binary"]
-        subprocess.run([*pip, release.partition("==")[0], "--dest", folder, release], check=True)
-        shutil.unpack_archive(next(folder.glob("*.tar.gz")), folder / "sdist", filter="data")
-
-    return next((installed(f"sdist-{release}", build) / "sdist").iterdir())
-
-
 def possible_faults(root, package):
     for file in sorted((root / package).rglob("*.py")):
         path, text = str(file.relative_to(root)), file.read_text()
@@ -96,13 +85,9 @@ def possible_faults(root, package):
 
 
 def plant(project, fault):
-    """In the only commit, so that what changed lately gives nothing away."""
-    project.put({fault.path: fault.wrong})
-    shutil.rmtree(project.root / ".git")
     for cached in list(project.root.rglob("__pycache__")):
         shutil.rmtree(cached)
-    project.git("init", "-q")
-    project.commit()
+    commit_afresh(project, {fault.path: fault.wrong})
 
 
 @contextmanager
@@ -150,9 +135,7 @@ def repair(project, fault, loop):
 
 def compare(project, release, count, added):
     package, tests = PROJECTS[release]
-    shutil.rmtree(project.root)
-    shutil.copytree(source_of(release), project.root)
-    project.git("init", "-q")
+    use_release(project, release)
     check = CHECK.format(folder=Path(package).parent, tests=tests)
     assert project.run(*check.split()).code == 0, f"{release} is red without a fault"
     faults = list(possible_faults(project.root, package))

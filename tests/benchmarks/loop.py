@@ -38,18 +38,23 @@ def plain_loop(project, command):
         project.run("opencode", "run", "--format", "json", "--dir", project.root, stdin=prompt)
 
 
+def repair(project, faulty_files, script, loop):
+    project.put(faulty_files)
+    # Python would reuse bytecode after a same-sized edit within a second, and mislead the plain loop.
+    for file in map(project.root.joinpath, faulty_files):
+        for cached in file.parent.glob(f"__pycache__/{file.stem}.*"):
+            cached.unlink()
+    project.model.play(*script)
+    started = time.perf_counter()
+    loop()
+    elapsed = time.perf_counter() - started
+    assert len(project.model.requests) == sum(map(len, script)), "the script did not play out"
+    return Sample(elapsed - THINKING * len(project.model.requests), project.model.bytes_received)
+
+
 def compare(project, name, script, via="agentctl"):
     def sample(loop):
-        project.put({"calc.py": BUGGY})
-        # Python would reuse bytecode after a same-sized edit within a second, and mislead the plain loop.
-        for cached in project.root.glob("__pycache__/calc.*"):
-            cached.unlink()
-        project.model.play(*script)
-        started = time.perf_counter()
-        loop()
-        elapsed = time.perf_counter() - started
-        assert len(project.model.requests) == sum(map(len, script)), "the script did not play out"
-        return Sample(elapsed - THINKING * len(project.model.requests), project.model.bytes_received)
+        return repair(project, {"calc.py": BUGGY}, script, loop)
 
     def with_ambu():
         assert project.run(*FRONT_ENDS[via]).code == 0
