@@ -15,7 +15,7 @@ from tests.benchmarks.bench import alternating, scratch_project
 from tests.e2e.project import BUGGY, CHECK, FIX, FRONT_ENDS, TEST, returning
 
 THINKING = 0.7
-PAIRS = 5
+PAIRS = 3
 GOAL = "Fix the failing test"
 READ = call("read", filePath="calc.py")
 ONE_ROUND = [[READ, *FIX]]

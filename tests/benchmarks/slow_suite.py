@@ -17,7 +17,9 @@ from tests.benchmarks.loop import GOAL, ONE_ROUND, THINKING, plain_loop, repair
 from tests.e2e.project import CHECK
 
 RELEASE = "networkx==3.4.2"
-TESTS = ["networkx/algorithms"]
+# With these two, the suite takes minutes.
+LEFT_OUT = ("approximation", "connectivity")
+TESTS = ["networkx/algorithms", *(f"--ignore=networkx/algorithms/{name}" for name in LEFT_OUT)]
 LONGEST_REPAIR = 900
 
 # The project's own conftest.py, so that the count owes nothing to Ambu.
