@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from ambu.checks.staleness import drop_stale_bytecode, project_folders
+from ambu.checks.staleness import drop_stale_bytecode
 from tests.checks.projects import OFFLINE, PACKAGE, checker, tool, write
 
 
@@ -38,7 +38,6 @@ def large_project(root):
     for compiled in root.rglob("*.pyc"):
         os.utime(compiled, (time.time() + 60,) * 2)
     sweep = cpu_seconds(drop_stale_bytecode, root, files, {}, everything=False)
-    sweep += cpu_seconds(project_folders, root, files)
     print(
         f"20,000 empty modules: {sweep:.2f} s to find stale bytecode, {compiling:.2f} s to compile it again"
     )
