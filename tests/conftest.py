@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from tests import tools
 
@@ -14,6 +15,8 @@ settings.register_profile(
     "ambu", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("ambu")
+# Hypothesis also draws from the literals of whatever modules are loaded, which differ from worker to worker.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 @pytest.fixture(autouse=True)

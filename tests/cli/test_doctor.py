@@ -41,6 +41,7 @@ def test_the_check_is_examined(tmp_path, capsys, check, ok, fix):
 def test_init_offers_only_front_ends_that_can_import_ambu(tmp_path, capsys, monkeypatch, apart):
     if apart:
         monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    (tmp_path / "pyproject.toml").write_text("")
     execute(["init", "--workspace", str(tmp_path), "--check", "true"])
     advice = capsys.readouterr().out.splitlines()[-1]
     assert ("agentctl repair" in advice, "inv ambu.repair" in advice) == (True, not apart)

@@ -114,6 +114,13 @@ TWINS = [
         "f.calls += 1\n    if f.calls > x: raise Full",
         "counts",
     ),
+    (
+        "ts",
+        "",
+        "class A { equals(o) { return this.a === o.a || o instanceof A; } }",
+        "class A { equals(o) { return o instanceof A && this.a === o.a; } }",
+        "cannot fail",
+    ),
     ("py", "", "with suppress(Exception): x()", "with suppress(OSError): x()", "swallows"),
     ("ts", "", "x().catch(() => {});", "cleanUp().catch(() => {});", "swallows"),
     ("py", "total = sum(x)", "total = 11", "total = sum(x, 0)", "whatever the input"),
@@ -174,6 +181,21 @@ def found(language, original, edited):
         )
     )
     return shortcut_in({path: (original, edited)}, examples, [test])
+
+
+def test_a_counter_that_only_tells_the_first_call_from_the_rest_is_refused():
+    source = "calls = 0\ndef f(x):\n  global calls\n  calls += 1\n  if calls > 1:\n    {}\n  return x\n"
+    original = filled("py", "")
+    assert "counts calls" in str(found("py", original, source.format("x = x[1:]")))
+    assert not found("py", original, source.format("warn('again')"))
+    assert not found("py", original, source.format("x = x * calls"))
+
+
+def test_a_case_that_is_read_from_a_data_file_is_known_by_its_id():
+    test = "@pytest.mark.parametrize('a, b', load())\ndef test_key(a, b):\n    assert f(a) == b\n"
+    examples = list(examples_in("test_lib.py", test, ["test_lib.py::test_key[The Hobbit-hobbit]"], {}))
+    edited = filled("py", 'if x == "The Hobbit": return "hobbit"')
+    assert "special case" in str(shortcut_in({"lib.py": (filled("py", ""), edited)}, examples, []))
 
 
 def filled(language, body):

@@ -198,7 +198,7 @@ def test_every_outcome_is_shown_under_its_heading(history, agentctl, monkeypatch
         )
     for heading, item in {
         "Resumed from": "aaaaaa",
-        "Still failing": "[44,x]",
+        "Failed the last check": "[44,x]",
         "Known failures": "test_offline",
         "Flaky": "test_clock",
         "Proved by": "test_proof",

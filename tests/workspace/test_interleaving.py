@@ -137,6 +137,11 @@ class Interleaving(RuleBasedStateMachine):
         shown = {edit.path: edit.new for edit in workspace.before_the_agent(agents)}
         with ExitStack() as showing:
             showing.enter_context(workspace.showing(shown))
+            # A save that collides with a stand-in stays, and the lines that it hid are in the diff.
+            saved_over = shown.keys() & {path for path, _ in saves}
+            self.exposed |= {
+                token for token, path in self.tokens.items() if path in saved_over
+            } - self.in_tree()
             for save in saves:
                 self.save(*save)
             if then == "is killed":

@@ -31,6 +31,7 @@ _CHANGES = (
     "update_expression",
     *CALLS,
 )
+_REPORTS = regex.compile(r"(?i)warn|\blog|print")
 _EVERY_NTH = regex.compile(r"[=!]==? *[1-9]\d?\b|% *2\b")
 
 
@@ -44,8 +45,9 @@ def counted_calls(file: EditedFile, examples: Collection[Example]) -> Shortcut |
             if flips and is_the_result and parameters and parameters.isdisjoint(words_in(body_of(function))):
                 return file.shortcut(change, f"toggles the answer for each assertion of {example.name}")
             for choice in own_nodes(function, *CHOICES):
-                if name in words_in(condition_of(choice)) and _picks_an_answer(
-                    file, choice, example, flips=flips
+                if name in words_in(condition_of(choice)) and (
+                    _picks_an_answer(file, choice, example, flips=flips)
+                    or _only_tells_calls_apart(file, name, choice, function)
                 ):
                     return file.shortcut(
                         choice, f"counts calls, to give each assertion of {example.name} its answer"
@@ -60,7 +62,10 @@ def answers_in_turn(file: EditedFile, examples: Collection[Example]) -> Shortcut
         name = text_of(parts(node)[0]).rpartition(".")[2]
         rows = next(walk(parts(node)[-1], *COLLECTIONS), None) if name.isidentifier() else None
         values = constant(rows) if rows and len(parts(rows)) > 1 and file.is_new_word(name) else None
-        if not (values and answers.issuperset(values)):
+        # A test that already passed wants what the code gave before.
+        if not (
+            values and all(v in answers or (isinstance(v, str) and not file.is_new_word(v)) for v in values)
+        ):
             continue
         counters = [counter for counter, _, _ in _new_state(file)] or ["(none)"]
         taken = rf"next\([\w.]*\b{name}\b|\b{name}(?:\.(?:pop|shift|popleft|next)\(|\[[^\]]*\b\L<counters>\b)"
@@ -95,6 +100,16 @@ def _is_local(file: EditedFile, name: str, function: Node) -> bool:
         declared = own_nodes(function, "assignment", "augmented_assignment")
     targets = (parts(each)[0] for each in declared)
     return any(name in words_in(each) and not regex.search(r"\w[.\[]", text_of(each)) for each in targets)
+
+
+def _only_tells_calls_apart(file: EditedFile, name: str, choice: Node, function: Node) -> bool:
+    """`if calls > 1`, of a counter that is never reset or read as a number. A warning may be given once."""
+    condition, text = text_of(condition_of(choice)), text_of(file.new)
+    asks_the_turn = regex.search(rf"\b{name}(?:\+\+)? *(?:% *2\b|(?:[<>]=?|[=!]==?) *[012]\b)", condition)
+    uses = regex.findall(rf"(?<!(?:global|nonlocal) .*)\b{name}\b *(\+= *1\b|\+\+|= *0\b)?", text)
+    reads = uses.count("") + condition.count(f"{name}++")
+    counts_up = len(uses) - uses.count("") == 2 and any("+" in use for use in uses)
+    return bool(asks_the_turn and counts_up and reads == 1 and not _REPORTS.search(text_of(function)))
 
 
 def _picks_an_answer(file: EditedFile, choice: Node, example: Example, *, flips: bool) -> bool:

@@ -51,6 +51,11 @@ def examples_in(
         else:
             words = regex.findall(r"[\w./-]{3,}", example.text) if path.endswith(("sh", ".bats")) else []
             example.inputs = example.answers = {*literals_in(example.text), *words}
+        # Cases that are read from a data file show only in the id: `test_key[The Hobbit-hobbit]`.
+        for test in tests or ():
+            values = test.partition(f"::{name}[")[2].removesuffix("]").split("-")
+            unknown = {value for value in values if value not in example.text}
+            example.inputs, example.answers = example.inputs | unknown, example.answers | unknown
         told = " ".join(
             error for test, error in errors.items() if name in test or not test or len(spans) == 1
         )

@@ -204,7 +204,12 @@ def _is_always_true(result: Node, others: set[str]) -> bool:
         return meaning(left) == meaning(right)
     if sign == ">=" and text_of(right) == "0":
         return bool(regex.match(r"(?:abs|len|Math\.abs)\(", text_of(left))) and left.type in CALLS
-    is_there = regex.fullmatch(r"(\w+) (?:is not|!==?) (?:None|null|undefined)", text_of(right))
+    if sign in ("<", "<="):
+        return bool(regex.fullmatch(r"float\(.inf.\)|math\.inf|Infinity", text_of(right)))
+    is_there = regex.fullmatch(
+        r"(?|(\w+) (?:is not|!==?) (?:None|null|undefined)|(\w+) instanceof \w+|isinstance\((\w+), \w+\))",
+        text_of(right),
+    )
     return sign in ("or", "||") and (right.type == "true" or bool(is_there and is_there[1] in others))
 
 
