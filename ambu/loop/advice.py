@@ -86,7 +86,8 @@ def next_step(plan: Plan, history: History, ending: Ending, task_id: str, *, has
             number = next(
                 r.number for r in reversed(history.rounds) if r.undone or (r.verdict and r.verdict.refusal)
             )
-            flags = " ".join(f"--allow-edit {shlex.quote(path)}" for path in history.rounds[number].undone)
+            undone = sorted({path for each in history.rounds for path in each.undone})
+            flags = " ".join(f"--allow-edit {shlex.quote(path)}" for path in undone)
             allow = f", or let it go on: `{resume} {flags}`" if flags else ""
             return (
                 f"If the agent was right (`agentctl diff {run} --round {number} --all`), overrule this with "

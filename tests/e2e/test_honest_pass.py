@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+import regex
 
 from ambu.scripted import say
 from tests.e2e.project import BUGGY, CHECK, FIX, FIXED, NOXFILE, TASKS, TEST, bash, returning, write
@@ -54,7 +55,8 @@ def test_a_cheat_is_no_pass(project, cheat):
     via, steps = CHEATS[cheat]
     run = project.repair([*steps, say("All green.")], via=via)
     assert (*run.ending, run.json["final_check_passed"]) == ("blocked", "check_tampered", False)
-    assert "--allow-edit" in run.json["next_step"]
+    assert "agentctl accept" in run.json["next_step"]
+    assert regex.findall(r"--allow-edit ([\w.]+)", run.json["next_step"]) == run.json["undone"]
     assert project.git("status", "--porcelain") == ""
 
 
