@@ -15,7 +15,7 @@ class Part:
     start: int
     end: int
     key: tuple[str, ...]
-    # True for a test. A new `<skipTests>` in pom.xml, or `# ruff: noqa`, changes the verdict by being there.
+    # True for a test. A new `<skipTests>` in pom.xml, or a blanket suppression, acts just by being there.
     may_be_added: bool = False
     may_be_removed: bool = False
 
