@@ -15,6 +15,7 @@ from ambu.workspace.edits import Author, Edit, by_path, own, paths_of
 from ambu.workspace.files import Files
 from ambu.workspace.head import Head, WorkspaceChanged
 from ambu.workspace.ledger import Ledger, Reach, Running
+from ambu.workspace.scanner import CLOCK_TICK
 from ambu.workspace.watcher import Watcher, size_and_time
 
 log = logging.getLogger(__name__)
@@ -97,9 +98,11 @@ class Authorship:
             return stale
         if runs_programs:
             self.ran_command_since_check = True
-            self.command_since_check_at = self.command_since_check_at or time.time_ns()
+            # File times lag the clock by up to a tick, so a quick write would seem to predate its command.
+            now = time.time_ns() - CLOCK_TICK
+            self.command_since_check_at = self.command_since_check_at or now
             if self.first_command_at is None:
-                self.first_command_at, self.ledger.packages = time.time_ns(), packages.installed(self.root)
+                self.first_command_at, self.ledger.packages = now, packages.installed(self.root)
                 self._bulk = self._watcher.bulk()
         self._now_running(named, runs_programs=runs_programs, reach=reach)
         return []

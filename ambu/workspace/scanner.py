@@ -17,6 +17,7 @@ MAX_PATHS = 250_000
 Stamp = tuple[int, int, int, int]
 _stamp = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
 _SECOND = 10**9
+CLOCK_TICK = _SECOND // 20
 _ENVIRONMENT_PARTS = (
     *("bin/", "conda-meta/", "etc/", "include/", "lib/", "lib64/", "share/"),
     *(".gitignore", "CACHEDIR.TAG", "lib64", "pyvenv.cfg"),
@@ -32,7 +33,7 @@ def too_big(root: Path, limit: str) -> AmbuError:
 
 def trusted_stamp(status: os.stat_result) -> Stamp | None:
     """None when the last write is so recent that another in the same clock tick would go unseen."""
-    tick = _SECOND // 20 if status.st_ctime_ns % _SECOND else 2 * _SECOND
+    tick = CLOCK_TICK if status.st_ctime_ns % _SECOND else 2 * _SECOND
     return _stamp(status) if time.time_ns() - status.st_ctime_ns > tick else None
 
 
