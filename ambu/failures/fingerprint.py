@@ -22,6 +22,7 @@ _CONTEXT = 8
 _MOST_LINES = 1000
 _BUDGET = 200_000
 """Characters that are worth denoising. It bounds the time spent on a flood."""
+_COST_OF_A_FINDING = 400  # A linter's lines are short and many, and hold next to no noise.
 _FLOOD = 200
 _CLOCKS = ("elapsed", "perf_counter", "monotonic", "time.time()", "duration")
 
@@ -66,6 +67,7 @@ def _problem_facts(problems: list[Problem], project: Project) -> Iterator[tuple[
         # Which line of an endless loop was running is chance.
         frames = [] if problem.kind == "hang" else list(dict.fromkeys(project.frames(problem)))
         budget -= len(problem.id) + min(len(problem.message), _BUDGET // 4)
+        budget -= _COST_OF_A_FINDING if problem.kind == "diagnostic" else 0
         if budget < 0:
             yield f"{problem.id}\0{problem.message}", frames
             continue

@@ -4,7 +4,7 @@ How much goes depends on where the line stood: little from a compared value, mor
 message, most from a log.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -107,11 +107,17 @@ _NOISES = (
         Role.LOG,
     ),
 )
+_SIGNS = [(sign, noise) for noise in _NOISES for sign in noise.signs.split("|")]
 
 _COMPARES = (
     *("assert", "expect", " == ", " != ", " === ", " !== ", "want", "got", "actual", "received", "but was"),
     *("left:", "right:"),
     *("equal", "should", "must", "invalid", "parse", "match", "keyerror", "unknown", "unsupported"),
+)
+_AFTER_A_PATH = r"(?<=(?:\.\w{1,6}|file).)"  # Tested after the `:` or `(`, which is twice as fast as before it.
+_LINE_NUMBER = (
+    rf":{_AFTER_A_PATH}\d++(?::\d++)*+|\({_AFTER_A_PATH}\d++,\d++\)"
+    r"|\b[Ll]ine:? \K\d++|^>? ?\d++(?::\d++| ?\||: )|^@@.*"
 )
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
@@ -126,20 +132,16 @@ def denoise(line: str, role: Role = Role.MESSAGE, spare: Collection[Noise] = ())
         return line
     if any(word in lowered for word in _COMPARES):
         role = Role.VALUE
-    for noise in _NOISES:
-        if noise.role <= role and noise not in spare and _may_hold(lowered, noise):
+    for noise in _signalled_in(lowered):
+        if noise.role <= role and noise not in spare:
             line = pattern(noise.source).sub(f"<{noise.name}>", line)
     return line
 
 
 def spelled_out(source: str) -> set[Noise]:
     """The kinds of noise in a test's own source. If it spells out a date, dates are what it compares."""
-    lowered = source.lower()
-    return {
-        noise
-        for noise in _NOISES
-        if noise.role == Role.VALUE and _may_hold(lowered, noise) and pattern(noise.source).search(source)
-    }
+    noises = _signalled_in(source.lower())
+    return {noise for noise in noises if noise.role == Role.VALUE and pattern(noise.source).search(source)}
 
 
 def without_digits(line: str) -> str:
@@ -147,12 +149,11 @@ def without_digits(line: str) -> str:
 
 
 def without_line_numbers(text: str) -> str:
-    after_a_path = r"(?<=\.\w{1,6}|file)(?:(?::\d++)++|\(\d++,\d++\))"
-    return pattern(rf"{after_a_path}|\b[Ll]ine:? \K\d++|^>? ?\d++(?::\d++| ?\||: )|^@@.*").sub("", text)
+    return pattern(_LINE_NUMBER).sub("", text)
 
 
-def _may_hold(lowered: str, noise: Noise) -> bool:
-    return any(map(lowered.__contains__, noise.signs.split("|")))
+def _signalled_in(lowered: str) -> Iterable[Noise]:
+    return dict.fromkeys([noise for sign, noise in _SIGNS if sign in lowered])
 
 
 def _in_order(match: regex.Match[str]) -> str:

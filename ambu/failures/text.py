@@ -51,12 +51,11 @@ def plain(stream: str | bytes) -> str:
 def uncapped(stream: str) -> str:
     text = without_escapes(well_formed(stream))
     text = text.replace("\r\n", "\n").replace("\r", "\n").translate(_CONTROLS)
-    return "\n".join(map(_wrapped, text.split("\n"))).strip("\n")
+    lines = [line.rstrip() if len(line) <= _LONGEST_LINE else _wrapped(line) for line in text.split("\n")]
+    return "\n".join(lines).strip("\n")
 
 
 def _wrapped(line: str) -> str:
-    if len(line) <= _LONGEST_LINE:
-        return line.rstrip()
     return "\n".join(line[start : start + _LONGEST_LINE] for start in range(0, len(line), _LONGEST_LINE))
 
 
