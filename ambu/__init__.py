@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ambu.api import accept, repair, resume
     from ambu.errors import AmbuError
-    from ambu.failures.analysis import Failure, analyze
+    from ambu.failures.analysis import analyze
+    from ambu.failures.model import Failure
     from ambu.guard.commands import command_capabilities
     from ambu.prompts.gate import prompt_capabilities
     from ambu.prompts.router import Route, route
@@ -30,7 +31,7 @@ __all__ = [
 # Loaded on first use: every `inv --list` in a user's project imports this package.
 _HOMES = {
     "AmbuError": "errors",
-    "Failure": "failures.analysis",
+    "Failure": "failures.model",
     "Result": "result",
     "Route": "prompts.router",
     "analyze": "failures.analysis",

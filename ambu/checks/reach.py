@@ -9,8 +9,8 @@ from ambu.checks.output import Output
 from ambu.checks.probe import RunnerReport
 from ambu.checks.reinstall import commands_in
 from ambu.checks.steps import Step, StepReader, leaves
+from ambu.failures.lines import pattern, tidied
 from ambu.failures.model import Reading
-from ambu.failures.text import pattern, plain
 from ambu.shell.task_files import python_commands
 
 
@@ -34,7 +34,7 @@ class Reach:
 
     @property
     def log(self) -> str:
-        return f"{plain(self.output.stdout)}\n{plain(self.output.stderr)}"
+        return f"{tidied(self.output.stdout)}\n{tidied(self.output.stderr)}"
 
     def stopped_at_a_failure(self, steps: Sequence[Step]) -> bool:
         """By an option that the runner's text does not mention, or by cargo's default."""

@@ -11,13 +11,13 @@ from ambu.checks.reach import Reach
 from ambu.checks.reinstall import without_setup
 from ambu.checks.steps import Step, leaves
 from ambu.failures.analysis import Printout, explain, failed_tests
+from ambu.failures.lines import pattern, tidied
 from ambu.failures.model import Counts, Failure, Problem, Reading, Site
 from ambu.failures.outcomes import Outcomes, merged
 from ambu.failures.project import Project
 from ambu.failures.readers import read
-from ambu.failures.readers.base import problem_in
 from ambu.failures.readers.pytest import block_problem
-from ambu.failures.text import pattern, plain, uncapped
+from ambu.failures.readers.reader import problem_in
 
 Redact = Callable[[str], str]
 
@@ -148,7 +148,7 @@ def _restore_findings(reading: Reading, output: Output, redact: Redact) -> bool:
         return False
     if reading.runners or not reading.problems or output.uncut is None:
         return True
-    reading.problems = read(uncapped(redact(output.uncut.decode(errors="replace"))) + "\n").problems
+    reading.problems = read(tidied(redact(output.uncut.decode(errors="replace"))) + "\n").problems
     return False
 
 
@@ -200,7 +200,7 @@ def _correct(reading: Reading, runs: Sequence[RunnerReport], *, by_text: bool, s
     for test, (runner, account) in failed.items():
         if test not in printed:
             parse = problem_in if runner in ("jest", "vitest") else block_problem
-            reading.problems.append(parse(test, plain(account))._replace(id=test))
+            reading.problems.append(parse(test, tidied(account))._replace(id=test))
     if not by_text and (len(reading.summaries) != len(runs) or reading.runners != reported):
         reading.summaries = [Counts(len(run.passed), len(run.failed), 0, len(run.skipped)) for run in runs]
     reading.tools += sorted(reported - set(reading.tools))

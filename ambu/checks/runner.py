@@ -19,7 +19,8 @@ from ambu.checks.probe import Request
 from ambu.checks.results import TargetRun
 from ambu.checks.suite import Suite
 from ambu.checks.targets import Target
-from ambu.failures.analysis import Failure, analyze, combine
+from ambu.failures.analysis import analyze, combine
+from ambu.failures.model import Failure
 from ambu.failures.outcomes import Outcomes, merged
 from ambu.failures.project import Project
 

@@ -14,7 +14,7 @@ import regex
 
 from ambu.checks.launcher import project_file
 from ambu.checks.targets import TOOLS
-from ambu.failures.text import pattern
+from ambu.failures.lines import pattern
 from ambu.shell.arguments import split_arguments
 from ambu.shell.commands import trace
 from ambu.shell.invocation import Invocation

@@ -4,19 +4,18 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from ambu.failures.capture import bounded
 from ambu.failures.digest import LIMIT, digest, excerpt, shares
-from ambu.failures.fingerprint import fingerprints, hashed, last_words
+from ambu.failures.fingerprint import fingerprints, hashed, where_it_stopped
 from ambu.failures.gaps import Diagnosis, diagnose, goal_covers
+from ambu.failures.lines import clip, joined, tidied
 from ambu.failures.model import Counts, FailedTest, Failure, Gap, Problem, Reading
 from ambu.failures.project import Project
 from ambu.failures.readers import read
-from ambu.failures.text import clip, joined, plain
-
-__all__ = ["Counts", "FailedTest", "Failure", "Gap", "analyze", "combine"]
 
 _HEADLINE = 160
 _MOST_SITES = 20
-# Of several failing checks, a bug is worth a dispatch even beside a missing tool. An outage comes last.
+# If pytest finds a bug while ruff is not installed, the bug is still worth a repair.
 _PRECEDENCE: tuple[Gap, ...] = ("execution", "check_rubric", "environment", "transient")
 
 
@@ -37,7 +36,7 @@ class Printout:
     def of(
         cls, command: str, exit_code: int | None, stdout: str | bytes, stderr: str | bytes, project: Project
     ) -> "Printout":
-        streams = plain(stdout), plain(stderr)
+        streams = tidied(bounded(stdout)), tidied(bounded(stderr))
         return cls(command, exit_code, streams, read(joined(*streams)), project)
 
 
@@ -71,7 +70,11 @@ def explain(printout: Printout, leaving_out: Collection[str] = ()) -> Failure:
         callers = "".join(f"\n  called from {path}:{line}" for path, line in _callers(hangs[0], project))
         text = f"{diagnosis.evidence}{callers}\nIts output until then:\n{text or '(none)'}"[:LIMIT]
     elif timed_out:
-        ending = [command, "timed out", *(line for stream in printout.streams for line in last_words(stream))]
+        ending = [
+            command,
+            "timed out",
+            *(line for stream in printout.streams for line in where_it_stopped(stream)),
+        ]
         diagnosis = Diagnosis("execution", "The check timed out.")
         text = f"The check timed out. Its output until then:\n{text or '(none)'}"
     else:

@@ -5,10 +5,18 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
+from ambu.failures.lines import (
+    clip,
+    error_word_at,
+    is_warning_or_info,
+    pattern,
+    states_error,
+    suggests_error,
+    without_hex_digits,
+)
 from ambu.failures.model import Problem, Reading
 from ambu.failures.noise import Role, denoise
 from ambu.failures.project import Project, is_library
-from ambu.failures.text import alarm_at, clip, is_alarm, is_aside, is_grave, pattern, wording
 from ambu.text import counted
 
 LIMIT = 6000
@@ -95,19 +103,23 @@ def _by_interest(lines: list[str], *, errors_only: bool) -> Iterator[int]:
     """Errors, each wording once; their surroundings; then lines unlike the rest, the end and the start."""
     firsts: dict[str, int] = {}
     for index, line in enumerate(lines):
-        firsts.setdefault(wording(line), index)
-    alarms = [index for index in firsts.values() if is_alarm(lines[index])]
-    alarms = sorted(_ends_first(alarms)[:400], key=lambda index: not is_grave(lines[index]))
-    yield from alarms[:12]
+        firsts.setdefault(without_hex_digits(line), index)
+    errors = [index for index in firsts.values() if suggests_error(lines[index])]
+    errors = sorted(_ends_first(errors)[:400], key=lambda index: not states_error(lines[index]))
+    yield from errors[:12]
     if not errors_only:
         yield from range(len(lines) - 1, len(lines) - 4, -1)
-    yield from (index + step for index in alarms[:12] for step in (1, -1, 2))
-    yield from alarms
-    yield from (index + step for step in (1, -1, 2, 3, -2, 4, -3, 5, 6) for index in alarms[:30])
+    yield from (index + step for index in errors[:12] for step in (1, -1, 2))
+    yield from errors
+    yield from (index + step for step in (1, -1, 2, 3, -2, 4, -3, 5, 6) for index in errors[:30])
     if not errors_only:
         rare = _ends_first(list(firsts.values()))
-        uneasy = [index for index in rare[:2000] if is_aside(lines[index]) or alarm_at(lines[index]) >= 0]
-        yield from uneasy[:8]
+        warnings = [
+            index
+            for index in rare[:2000]
+            if is_warning_or_info(lines[index]) or error_word_at(lines[index]) >= 0
+        ]
+        yield from warnings[:8]
         yield from rare[:200]
         yield from range(len(lines) - 1, len(lines) - 8, -1)
 
@@ -161,21 +173,20 @@ def _cycle_at(lines: list[str], start: int) -> tuple[int, int]:
 
 def _by_cause(problems: list[Problem]) -> list[list[Problem]]:
     """Groups with one error. When they are too many to list, numbers stop telling errors apart."""
-    for blunt in (False, True):
+    for exact in (True, False) if len(problems) < 1000 else (False,):
         groups = defaultdict(list)
         for problem in problems:
-            exact = not blunt and len(problems) < 1000
-            cause = denoise(problem.error, Role.VALUE) if exact else wording(problem.error)
+            cause = denoise(problem.error, Role.VALUE) if exact else without_hex_digits(problem.error)
             groups[cause].append(problem)
         if len(groups) <= _GROUPS_LISTED // 2:
-            break
-    return sorted(groups.values(), key=len) if len(groups) > _GROUPS_LISTED // 2 else list(groups.values())
+            return list(groups.values())
+    return sorted(groups.values(), key=len)  # Not all will be shown, so the rare errors come first.
 
 
 def _tally(reading: Reading, causes: int) -> str:
     counts = vars(reading.counts) if reading.counts else {"reported": len(reading.problems)}
     numbers = ", ".join(f"{number} {name}" for name, number in counts.items() if number)
-    return f"{', '.join(reading.tools)}: {numbers}; {causes} distinct error{'s' * (causes > 1)}."
+    return f"{', '.join(reading.tools)}: {numbers}; {counted(causes, 'distinct error')}."
 
 
 def _entry(group: list[Problem], project: Project) -> str:

@@ -1,22 +1,22 @@
-"""The identity of a failure: which problems, where, with which errors, in no order."""
+"""Hash which tests failed, where and with which errors, so that the same failure is known again."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
+from ambu.failures.lines import (
+    distinct_lines,
+    error_word_at,
+    is_chatter,
+    pattern,
+    states_error,
+    suggests_error,
+    without_hex_digits,
+    without_warnings,
+)
 from ambu.failures.model import UNEXPLAINED, Problem, Reading, Site
 from ambu.failures.noise import Noise, Role, denoise, spelled_out, without_digits, without_line_numbers
 from ambu.failures.project import Project
-from ambu.failures.text import (
-    alarm_at,
-    distinct_lines,
-    is_alarm,
-    is_chatter,
-    is_grave,
-    pattern,
-    without_asides,
-    wording,
-)
 
 _CONTEXT = 8
 _MOST_LINES = 1000
@@ -39,7 +39,7 @@ def fingerprints(
     if timed_out or tests_alone:
         loose = set(ending if timed_out else ())
     elif reading.problems and all(problem.message != UNEXPLAINED for problem in reading.problems):
-        loose = _logged_errors([line for line in distinct_lines(reading.rest) if is_alarm(line)])
+        loose = _logged_errors([line for line in distinct_lines(reading.rest) if suggests_error(line)])
     else:
         loose = {*ending, *_denoised(_telling_lines(reading.rest))}
     if (counts := reading.counts) and not tests_alone:
@@ -52,8 +52,8 @@ def fingerprints(
     return hashed(exact), hashed(shapes)
 
 
-def last_words(stream: str) -> Iterator[str]:
-    """Where a stream stood when time ran out. How much of a flood got through is chance."""
+def where_it_stopped(stream: str) -> Iterator[str]:
+    """Where a stream stood when time ran out. A flood is cut off anywhere, so only its wordings count."""
     lines = stream.rsplit("\n", _FLOOD)
     flooded = len(lines) > _FLOOD or len(stream) > _BUDGET
     for line in [line[:200] for line in lines[1:-1]] if flooded else lines[-1:]:
@@ -61,10 +61,10 @@ def last_words(stream: str) -> Iterator[str]:
 
 
 def _problem_facts(problems: list[Problem], project: Project) -> Iterator[tuple[str, list[Site]]]:
-    """Past the budget the text is hashed as it is: a repeat may be missed, but nothing is merged."""
+    """Past the budget the noise stays in. A repeat may then be missed, but two failures never look alike."""
     budget = _BUDGET
     for problem in sorted(problems, key=lambda problem: problem.id):
-        # Which line of an endless loop was running is chance.
+        # An endless loop is stopped at another line each time.
         frames = [] if problem.kind == "hang" else list(dict.fromkeys(project.frames(problem)))
         budget -= len(problem.id) + min(len(problem.message), _BUDGET // 4)
         budget -= _COST_OF_A_FINDING if problem.kind == "diagnostic" else 0
@@ -72,7 +72,7 @@ def _problem_facts(problems: list[Problem], project: Project) -> Iterator[tuple[
             yield f"{problem.id}\0{problem.message}", frames
             continue
         logged = _logged_errors(
-            [line for line in distinct_lines(problem.logs) if is_grave(line) and is_alarm(line)]
+            [line for line in distinct_lines(problem.logs) if states_error(line) and suggests_error(line)]
         )
         budget -= sum(map(len, logged))
         fact = "\0".join([denoise(problem.id, Role.VALUE), _cause(problem), *sorted(logged)])
@@ -84,12 +84,13 @@ def _cause(problem: Problem) -> str:
     first, *more = (line.strip() for line in _without_samples(problem.message[: _BUDGET // 4]).split("\n"))
     statement = _statement(problem)
     spare = spelled_out(statement) if statement else _expected_kinds(first)
+    # `assert a == b, "why"` puts the comment first and the comparison second.
     commented = bool(more) and more[0].startswith("assert ")
     if commented:
         first = first.removeprefix("AssertionError: ")
     explained = any(not _is_derivation(line) for line in more)
     # `got 30s, want 5s` is no exception: its values are what the test compared, so they are not noise.
-    role = Role.MESSAGE if is_grave(first) or problem.kind == "crash" or commented else Role.VALUE
+    role = Role.MESSAGE if states_error(first) or problem.kind == "crash" or commented else Role.VALUE
     lines = [denoise(_without_cut_ends(first, explained=explained), role, spare)]
     for line in more:
         if _is_derivation(line):
@@ -112,7 +113,7 @@ def _expected_kinds(comparison: str) -> set[Noise]:
 
 
 def _without_samples(message: str) -> str:
-    """Which items of a set pytest shows before it cuts the list short is chance."""
+    """Of two long sets that differ, pytest lists a few items, and other ones in each run."""
     if "Full output truncated" not in message:
         return message
     before, opened, _ = message.rpartition("\nExtra items in the ")
@@ -126,7 +127,7 @@ def _statement(problem: Problem) -> str:
 
 
 def _is_derivation(line: str) -> bool:
-    """pytest's account of where a value came from."""
+    """pytest's `+  where 401 = login(<User at 0x7f3c>)`."""
     return line.startswith("+  ") and line[1:].lstrip().startswith(("where ", "and "))
 
 
@@ -161,23 +162,24 @@ def _denoised(lines: list[str]) -> Iterator[str]:
 
 
 def _telling_lines(text: str) -> list[str]:
-    """The generic reading: all but chatter; of a long log, errors and what follows, odd lines and the end."""
+    """For an unknown tool: all but chatter. Of a long log, only its errors, its rare lines and its end."""
     lines = distinct_lines(text)
     if len(lines) > _MOST_LINES:
-        alarms = [index for index, line in enumerate(lines) if is_alarm(line)]
-        near = {index + step for index in alarms[-_MOST_LINES:] for step in range(_CONTEXT)}
-        wordings = Counter(map(wording, lines))
-        rare = [index for index, line in enumerate(lines) if wordings[wording(line)] == 1]
+        errors = [index for index, line in enumerate(lines) if suggests_error(line)]
+        near = {index + step for index in errors[-_MOST_LINES:] for step in range(_CONTEXT)}
+        wordings = Counter(map(without_hex_digits, lines))
+        rare = [index for index, line in enumerate(lines) if wordings[without_hex_digits(line)] == 1]
         near.update(rare if len(rare) <= _FLOOD else ())
         lines = [lines[index] for index in sorted(near) if index < len(lines)] + lines[-_CONTEXT:]
     lines = [line for line in lines if not is_chatter(line) and not _is_narration(line)]
-    errors = without_asides(lines)
-    return errors if any(is_alarm(line) and "***" not in line for line in errors) else lines
+    # Under -Werror the warnings are the failure, and make's `*** Error 1` is the only other line.
+    rest = without_warnings(lines)
+    return rest if any(suggests_error(line) and "***" not in line for line in rest) else lines
 
 
 def _is_narration(line: str) -> bool:
-    """Such as "building assets..." or "cache hit", which a warm run says differently."""
+    """A first run prints "building assets...", and a second "cache hit"."""
     doing = r"[\W\d]*+(?:T[\d:.]++Z?\W*+)?[a-z]++(?<=(?<!warn|str|noth|miss)ing) [^:=]*+$"
-    return alarm_at(line) < 0 and bool(
+    return error_word_at(line) < 0 and bool(
         pattern(rf"(?i){doing}|.*\b(?:cached?|up.to.date)\b(?!.*\d$)").match(line)
     )

@@ -1,4 +1,4 @@
-"""What is known about a failed check."""
+"""What is known about a failed check. Readers find `Problem`s; users and the loop see a `Failure`."""
 
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -60,7 +60,7 @@ class Failure:
 
 
 class Problem(NamedTuple):
-    """One failure as a reader found it."""
+    """One failing test, linter's finding, crash or hang, as a reader found it."""
 
     id: str
     message: str

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import regex
 
-from ambu.failures.text import pattern
+from ambu.failures.lines import pattern
 
 
 class Role(IntEnum):
@@ -114,7 +114,7 @@ _COMPARES = (
     *("left:", "right:"),
     *("equal", "should", "must", "invalid", "parse", "match", "keyerror", "unknown", "unsupported"),
 )
-_AFTER_A_PATH = r"(?<=(?:\.\w{1,6}|file).)"  # Tested after the `:` or `(`, which is twice as fast as before it.
+_AFTER_A_PATH = r"(?<=(?:\.\w{1,6}|file).)"  # Twice as fast after the `:` or `(` as before it.
 _LINE_NUMBER = (
     rf":{_AFTER_A_PATH}\d++(?::\d++)*+|\({_AFTER_A_PATH}\d++,\d++\)"
     r"|\b[Ll]ine:? \K\d++|^>? ?\d++(?::\d++| ?\||: )|^@@.*"

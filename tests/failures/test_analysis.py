@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ambu.failures.analysis import Counts, combine
+from ambu.failures.analysis import combine
 from ambu.failures.digest import LIMIT, excerpt
+from ambu.failures.model import Counts
 from tests.failures.captures import CAPTURES, analyzed, of_output, pytest_report
 
 LOG = "".join(f"INFO row {n} accepted\n" for n in range(2000))

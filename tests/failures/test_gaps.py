@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from ambu.failures.analysis import combine
 from ambu.failures.gaps import goal_covers
-from ambu.failures.gaps.missing_names import slip_of
+from ambu.failures.gaps.missing_names import typo_of
 from tests.failures.captures import CAPTURES, analyzed, of_output, pytest_report
 
 MISSING = {
@@ -223,6 +223,6 @@ def test_a_goal_covers_any_of_the_missing_packages_of_any_check():
 
 @given(st.text("abc_", min_size=1), st.text("abc_", min_size=1))
 def test_a_slip_is_another_name_of_nearly_the_same_length(name, right):
-    if slip_of(name, [right]):
+    if typo_of(name, [right]):
         assert name != right
         assert abs(len(name) - len(right)) <= 1

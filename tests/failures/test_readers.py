@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ambu.failures.analysis import Counts
+from ambu.failures.lines import joined, tidied
+from ambu.failures.model import Counts
 from ambu.failures.outcomes import Outcomes
 from ambu.failures.readers import read
-from ambu.failures.text import joined, plain
 from tests.failures.captures import CAPTURES, analyzed, of_output
 
 
@@ -161,5 +161,5 @@ def outcomes_of(name):
 
 
 def read_outcomes(stdout, stderr):
-    reading = read(joined(plain(stdout), plain(stderr)))
+    reading = read(joined(tidied(stdout), tidied(stderr)))
     return Outcomes(reading.counts, frozenset(reading.passed), frozenset(reading.skipped), reading.has_report)

@@ -2,12 +2,19 @@
 
 import logging
 
-from ambu.failures.gaps import check_rubric, dependencies, machine, transient
-from ambu.failures.gaps.goal import goal_covers
+from ambu.failures.gaps import check_rubric, environment, transient
+from ambu.failures.gaps.missing_names import goal_covers
 from ambu.failures.gaps.signs import Diagnosis, FailedCheck, Sign
+from ambu.failures.lines import (
+    distinct_lines,
+    is_chatter,
+    pattern,
+    states_error,
+    suggests_error,
+    without_warnings,
+)
 from ambu.failures.model import Problem, Reading
 from ambu.failures.project import Project, is_library
-from ambu.failures.text import distinct_lines, is_alarm, is_chatter, is_grave, pattern, without_asides
 
 __all__ = ["Diagnosis", "diagnose", "goal_covers"]
 
@@ -16,7 +23,7 @@ log = logging.getLogger(__name__)
 _MOST_LINES = 400
 _MOST_CAUSES = 500
 # What a compiler says of every use of a package that it could not find.
-_KNOCK_ON = ("cannot find symbol", "static import only", "TS7006", "TS7031")
+_FOLLOW_UP_ERRORS = ("cannot find symbol", "static import only", "TS7006", "TS7031")
 _DATA_ERRORS = ("KeyError", "ValueError", "TypeError", "IndexError", "LookupError", "NameError", "Failed: ")
 _ASSERTS = (
     r"(?i)assert(?:ion\w*+)?\b|\bexpect(?:ed|ing)?\b|\bwant(?:ed)?\b|did not raise|mismatch|\bbut "
@@ -26,7 +33,7 @@ _ASSERTS = (
 _FAILED_TEST = r"^\W*+(?:not ok|FAIL(?:ED)?\b[: ]++\w)|^@@ -\d|[✗✘✕❌] \w"
 # In this order because an outage also makes pip say "No matching distribution", and a missing package also
 # makes pytest say "no tests ran".
-_SIGNS = (*transient.SIGNS, *dependencies.SIGNS, *machine.SIGNS, *check_rubric.SIGNS, transient.LAST_RESORT)
+_SIGNS = (*transient.SIGNS, *environment.SIGNS, *check_rubric.SIGNS, transient.LAST_RESORT)
 
 
 def diagnose(command: str, reading: Reading, project: Project) -> Diagnosis:
@@ -41,7 +48,9 @@ def _of_reading(command: str, reading: Reading, project: Project) -> Diagnosis:
     if not reading.problems:
         return _of_loose_output(whole)
     problems = {problem.message: problem for problem in reversed(reading.problems)}
-    causes = [problem for problem in reversed(problems.values()) if not problem.error.startswith(_KNOCK_ON)]
+    causes = [
+        problem for problem in reversed(problems.values()) if not problem.error.startswith(_FOLLOW_UP_ERRORS)
+    ]
     found = []
     for problem in causes[:_MOST_CAUSES] or reading.problems[:1]:
         check = whole._replace(context=problem.detail[-20_000:], problem=problem)
@@ -60,15 +69,17 @@ def _of_problem(problem: Problem, check: FailedCheck) -> Diagnosis:
     execution = Diagnosis("execution", problem.error)
     by_a_tool = problem.kind == "crash" and bool(problem.frames) and not check.project.frames(problem)
     if problem.kind != "diagnostic" and not by_a_tool and _is_assertion(problem):
-        return machine.unmet_precondition(problem) or execution
+        return environment.unmet_precondition(problem) or execution
     lines = problem.message.split("\n")[:40]
     if problem.kind == "diagnostic":
         lines[0] = f"{problem.id}: {lines[0]}"
     if "non-zero exit status" in problem.error:
         lines += distinct_lines((problem.logs or check.rest)[-4000:])
-    # These quote the data that they choked on, which may say anything.
+    # `ValueError: bad row 'connection refused'` only quotes its data.
     is_about_data = problem.error.startswith(_DATA_ERRORS) and "fetch failed" not in problem.error
-    signs = (*machine.VARIABLES, check_rubric.BROKEN_TASK_FILE) if is_about_data and not by_a_tool else _SIGNS
+    signs = (
+        (*environment.VARIABLES, check_rubric.BROKEN_TASK_FILE) if is_about_data and not by_a_tool else _SIGNS
+    )
     return _first_match(lines, check, signs) or execution
 
 
@@ -87,8 +98,10 @@ def _of_loose_output(check: FailedCheck) -> Diagnosis:
     wrong = _wrong_result(lines, check)
     if not wrong and (diagnosis := _first_match(lines, check)):
         return diagnosis
-    alarms = [line for line in lines if is_alarm(line)] or list(filter(is_alarm, distinct_lines(check.rest)))
-    said = [*filter(is_grave, alarms), *alarms, *reversed(lines), "The check failed."]
+    errors = [line for line in lines if suggests_error(line)] or list(
+        filter(suggests_error, distinct_lines(check.rest))
+    )
+    said = [*filter(states_error, errors), *errors, *reversed(lines), "The check failed."]
     return Diagnosis("execution", wrong or said[0])
 
 
@@ -96,7 +109,7 @@ def _last_lines(text: str) -> list[str]:
     """What was said near the end, less warnings and chatter. pip gives its reason only in a warning."""
     lines = [line[:1000] for line in distinct_lines(check_rubric.without_help(text))[-_MOST_LINES:]]
     retries = [line for line in lines if "Retrying (" in line]
-    return retries + [line for line in without_asides(lines) if not is_chatter(line)]
+    return retries + [line for line in without_warnings(lines) if not is_chatter(line)]
 
 
 def _wrong_result(lines: list[str], check: FailedCheck) -> str:

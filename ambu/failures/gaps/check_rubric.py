@@ -4,11 +4,11 @@ from functools import partial
 
 from ambu.failures.gaps.command_line import PROGRAMS, argument_in, commands_run, in_command, runs_own_program
 from ambu.failures.gaps.missing_names import NO_SUCH_PATH
-from ambu.failures.gaps.signs import CODE_BUG, NO_MATCH, FailedCheck, Override, Sign
-from ambu.failures.readers.base import frames_in
-from ambu.failures.text import pattern
+from ambu.failures.gaps.signs import CODE_BUG, NO_MATCH, FailedCheck, Overruling, Sign
+from ambu.failures.lines import pattern
+from ambu.failures.readers.reader import frames_in
 
-# These look at what the code should have made, so a missing file is the code's doing.
+# When `diff out.txt want.txt` finds no out.txt, the code failed to write it.
 _INSPECTORS = ("cat", "cmp", "diff", "grep", "head", "jq", "ls", "sha256sum", "stat", "tail", "wc")
 _USAGE = (
     r"(?i)(?:^(?:error: )?usage:\s++|\b(?:try|see|run) ['`])"
@@ -30,7 +30,7 @@ def without_help(text: str) -> str:
     return pattern(r"(?i)^usage:.*+\K(?:\n(?:[ \t].*+|[\w ]++:|)$)++").sub("", text)
 
 
-def _outside_tests(name: str, check: FailedCheck) -> Override | None:
+def _outside_tests(name: str, check: FailedCheck) -> Overruling | None:
     return CODE_BUG if check.in_test else None
 
 
@@ -43,7 +43,7 @@ def _reached_the_code(check: FailedCheck) -> bool:
     return "E902" not in check.problem.error  # ruff and flake8 report a missing file as a diagnostic.
 
 
-def _missing_argument(line: str, check: FailedCheck) -> Override | None:
+def _missing_argument(line: str, check: FailedCheck) -> Overruling | None:
     """A complaint about a missing file is about the check if the file is one of its arguments."""
     if (check.problem and _reached_the_code(check)) or line.partition(":")[0] in _INSPECTORS:
         return NO_MATCH
@@ -55,7 +55,7 @@ def _missing_argument(line: str, check: FailedCheck) -> Override | None:
     return "check_rubric", NO_SUCH_PATH[1].replace("{name}", name)
 
 
-def _refused_by_a_tool(line: str, check: FailedCheck) -> Override | None:
+def _refused_by_a_tool(line: str, check: FailedCheck) -> Overruling | None:
     """A tool shows its usage, or turns down one of its arguments by name, before it looks at the code.
 
     The project's own program does not count: the option may be the feature still to be written.
@@ -63,24 +63,24 @@ def _refused_by_a_tool(line: str, check: FailedCheck) -> Override | None:
     commands = commands_run(check)
     if _reached_the_code(check) or any(runs_own_program(command, check) for command in commands):
         return NO_MATCH
-    teachers = pattern(_USAGE).findall(check.rest[:20_000])
-    taught = any(name in PROGRAMS or in_command(name, check) for name in teachers)
+    usages = pattern(_USAGE).findall(check.rest[:20_000])
+    shows_usage = any(name in PROGRAMS or in_command(name, check) for name in usages)
     name = argument_in(line, commands, check)
     named = name and (name[0] == "-" or line.partition(":")[0] not in _INSPECTORS)
-    return None if taught or named else NO_MATCH
+    return None if shows_usage or named else NO_MATCH
 
 
-def _shown_usage(line: str, check: FailedCheck) -> Override | None:
+def _shown_usage(line: str, check: FailedCheck) -> Overruling | None:
     """Only the usage text counts here: "tool: error: src is dirty" names an argument without refusing it."""
     return _refused_by_a_tool("", check)
 
 
-def _unittest_name(name: str, check: FailedCheck) -> Override | None:
+def _unittest_name(name: str, check: FailedCheck) -> Overruling | None:
     asked = check.problem and not check.problem.frames and "_FailedTest" in check.context
     return None if asked else CODE_BUG
 
 
-def _task_file(name: str, check: FailedCheck) -> Override | None:
+def _task_file(name: str, check: FailedCheck) -> Overruling | None:
     frames = check.project.frames(check.problem) if check.problem and check.problem.kind == "crash" else []
     runner = pattern(r"\b(?:nox|inv|invoke)\b").search(check.command)
     if runner and frames and frames[0][0] in ("noxfile.py", "tasks.py"):
@@ -90,12 +90,12 @@ def _task_file(name: str, check: FailedCheck) -> Override | None:
 
 
 _ARGUMENTS = "Correct the check's arguments ({name})."
-_sign = partial(Sign, "check_rubric", review=_outside_tests)
+_sign = partial(Sign, "check_rubric", overrule=_outside_tests)
 
 BROKEN_TASK_FILE = _sign(
     "Repair the file that defines the check ({name}).",
     ("<^>SyntaxError: <rest>", "<^>IndentationError: <rest>", "<^>NameError: <rest>"),
-    review=_task_file,
+    overrule=_task_file,
 )
 
 SIGNS = (
@@ -152,7 +152,7 @@ SIGNS = (
         ),
     ),
     _sign(
-        "Correct the check: there is no test `{name}`.", ("has no attribute <name>",), review=_unittest_name
+        "Correct the check: there is no test `{name}`.", ("has no attribute <name>",), overrule=_unittest_name
     ),
     _sign(
         "Correct the check's shell syntax: {name}.",
@@ -195,8 +195,8 @@ SIGNS = (
             "did not match the filters",
         ),
     ),
-    _sign(NO_SUCH_PATH[1], ("<line><absent>",), review=_missing_argument),
-    _sign(_ARGUMENTS, ("<line><refused>",), review=_refused_by_a_tool),
-    _sign(_ARGUMENTS, ("<line>: error: ", "<line>usage:"), review=_shown_usage),
+    _sign(NO_SUCH_PATH[1], ("<line><absent>",), overrule=_missing_argument),
+    _sign(_ARGUMENTS, ("<line><refused>",), overrule=_refused_by_a_tool),
+    _sign(_ARGUMENTS, ("<line>: error: ", "<line>usage:"), overrule=_shown_usage),
     BROKEN_TASK_FILE,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ambu.failures.gaps.signs import FailedCheck
-from ambu.failures.text import pattern
+from ambu.failures.lines import pattern
 
 PROGRAMS = frozenset(
     """agentctl ava bandit bash bats bazel biome black bmake bun bundle cargo clang cmake composer

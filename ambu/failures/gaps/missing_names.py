@@ -8,8 +8,9 @@ from itertools import takewhile
 
 from ambu.failures.gaps.command_line import PROGRAMS, in_command
 from ambu.failures.gaps.origin import unless_raised_here
-from ambu.failures.gaps.signs import CODE_BUG, NO_MATCH, FailedCheck, Override
-from ambu.failures.text import pattern
+from ambu.failures.gaps.signs import CODE_BUG, NO_MATCH, FailedCheck, Overruling
+from ambu.failures.lines import pattern
+from ambu.failures.model import Failure
 
 _PACKAGES = frozenset(
     """aiofiles aiohttp alembic anthropic anyio arrow asyncpg attr attrs babel bcrypt boto boto3 botocore bs4
@@ -31,7 +32,7 @@ _C_HEADERS = frozenset(
     """algorithm assert ctype errno fstream functional iostream limits math memory pthread signal sstream
     stdarg stdbool stddef stdint stdio stdlib string time unistd unordered_map vector""".split()
 )
-# Gone from the language or from what comes with it. Installing a copy would only put off the edit.
+# Removed from the language or its library, as `imp` was from Python 3.12. The code has to change.
 _DROPPED = frozenset(
     """BaseHTTPServer ConfigParser Cookie HTMLParser Queue SimpleHTTPServer SocketServer StringIO Tkinter
     UserDict __builtin__ aifc asynchat asyncore audioop binhex cPickle cStringIO cgi cgitb chunk commands
@@ -79,11 +80,11 @@ _ADD_ONS = frozenset("audit clippy compose deny fmt hack insta lfs llvm-cov miri
 _BASH_ONLY = ("source", "[[", "pushd", "popd", "shopt", "declare", "function")
 _UNVERSIONED = ("python", "python2", "pip")
 _NAMESPACES = ("google", "azure", "zope", "ruamel", "opentelemetry", "backports", "jaraco")
-NO_SUCH_PATH: Override = ("check_rubric", "Correct the check: `{name}` does not exist.")
+NO_SUCH_PATH: Overruling = ("check_rubric", "Correct the check: `{name}` does not exist.")
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".svelte")
 
 
-def slip_of(name: str, known: Iterable[str]) -> str | None:
+def typo_of(name: str, known: Iterable[str]) -> str | None:
     """The known name that this one is a typo of: letters swapped or, in a longer name, one edit away."""
     for right in sorted(known):
         same = len(list(takewhile(bool, map(str.__eq__, name, right))))
@@ -96,12 +97,12 @@ def slip_of(name: str, known: Iterable[str]) -> str | None:
     return None
 
 
-def _mistyped(name: str) -> Override | None:
-    right = None if name in PROGRAMS else slip_of(name, PROGRAMS)
+def _mistyped(name: str) -> Overruling | None:
+    right = None if name in PROGRAMS else typo_of(name, PROGRAMS)
     return ("check_rubric", f"Correct `{{name}}` in the check: did you mean `{right}`?") if right else None
 
 
-def python_module(name: str, check: FailedCheck) -> Override | None:
+def python_module(name: str, check: FailedCheck) -> Overruling | None:
     top = name.partition(".")[0]
     own = check.project.names(".py", ".pyi", ".pyx")
     by_the_code = check.problem and check.project.frames(check.problem)
@@ -130,19 +131,19 @@ def python_module(name: str, check: FailedCheck) -> Override | None:
 
 
 def _is_misspelt(name: str, known: Iterable[str]) -> bool:
-    """A slip of the keyboard, or only the wrong case, as in `import Numpy`."""
+    """As in `import reqeusts` or `import Numpy`."""
     lowered = {right.lower() for right in known}
-    return name.lower() in lowered or bool(slip_of(name.lower(), lowered))
+    return name.lower() in lowered or bool(typo_of(name.lower(), lowered))
 
 
-def spellings(missing: str) -> set[str]:
+def _spellings(missing: str) -> set[str]:
     """What a person may call the thing: `PyYAML` for `yaml`, `pcap` for `pcap.h`, `uuid` for its Go path."""
     top = missing.partition(".")[0]
     last = missing.rpartition("/")[2].partition(".")[0]
     return {missing, top, last, missing.partition("/")[0], _DISTRIBUTIONS.get(top, top)} - {""}
 
 
-def pytest_plugin(words: str, check: FailedCheck) -> Override | None:
+def pytest_plugin(words: str, check: FailedCheck) -> Overruling | None:
     """An unknown fixture or option is a missing plugin only if a well-known plugin provides it."""
     by_pytest = pattern(r"py\.?test|\[file_or_dir\]|inifile:").search(f"{check.command} {check.rest}")
     for name in pattern(r"(?<!\S)(?:--no-cov|-++[a-z]++|\w++)").findall(words):
@@ -151,12 +152,12 @@ def pytest_plugin(words: str, check: FailedCheck) -> Override | None:
     return NO_MATCH
 
 
-def add_on(name: str, check: FailedCheck) -> Override | None:
-    """Likewise an unknown subcommand of cargo, git or docker."""
+def add_on(name: str, check: FailedCheck) -> Overruling | None:
+    """`cargo nextest` is something to install, and `cargo tset` a mistake in the check."""
     return None if name in _ADD_ONS else NO_MATCH
 
 
-def node_module(name: str, check: FailedCheck) -> Override | None:
+def node_module(name: str, check: FailedCheck) -> Overruling | None:
     if "node_modules/" in name:  # Node names a file when the package is there and has dropped it.
         return CODE_BUG if f"{name}' imported from" in check.context else None
     if name.startswith("/") and in_command(name, check):
@@ -172,13 +173,13 @@ def node_module(name: str, check: FailedCheck) -> Override | None:
     return CODE_BUG if is_path or package in own or is_wrong else None
 
 
-def go_package(name: str, check: FailedCheck) -> Override | None:
+def go_package(name: str, check: FailedCheck) -> Overruling | None:
     """The project's own import paths start with that of a package that go was building."""
     building = pattern(r"^(?:# |FAIL\t|package )([\w.-]++/[\w.-]++)").findall(check.rest)
     return CODE_BUG if any(name.startswith(f"{root}/") for root in building) else None
 
 
-def own_source(name: str, check: FailedCheck) -> Override | None:
+def own_source(name: str, check: FailedCheck) -> Overruling | None:
     """For Perl, Ruby and Java, whose module names are paths under another spelling."""
     if name.endswith(".rb") and in_command(name, check):
         return NO_SUCH_PATH
@@ -189,7 +190,7 @@ def own_source(name: str, check: FailedCheck) -> Override | None:
     return CODE_BUG if is_local or is_dropped or own.intersection(parts[:2]) else None
 
 
-def header(name: str, check: FailedCheck) -> Override | None:
+def header(name: str, check: FailedCheck) -> Overruling | None:
     if in_command(name, check):
         return NO_SUCH_PATH
     own = {part.lower() for part in check.project.names(".h", ".hh", ".hpp", ".c", ".cc", ".cpp", ".cxx")}
@@ -202,12 +203,12 @@ def header(name: str, check: FailedCheck) -> Override | None:
     else:  # <pcap.h> is the library's even beside the project's own pcap.c.
         is_own = is_quoted or (not is_system and stem in own)
     is_wrong = name in _DROPPED or (
-        not is_nested and stem not in _C_HEADERS and slip_of(stem, _C_HEADERS | own)
+        not is_nested and stem not in _C_HEADERS and typo_of(stem, _C_HEADERS | own)
     )
     return CODE_BUG if is_own or is_wrong or check.project.has(name) else None
 
 
-def program(name: str, check: FailedCheck) -> Override | None:
+def program(name: str, check: FailedCheck) -> Overruling | None:
     if name.endswith("zsh") or name.isdigit():  # zsh puts the name last.
         return NO_MATCH
     if unless_raised_here(name, check) or has_a_carriage_return(name, check):
@@ -233,37 +234,62 @@ def program(name: str, check: FailedCheck) -> Override | None:
     return _mistyped(name)
 
 
-def has_a_carriage_return(name: str, check: FailedCheck) -> Override | None:
+def has_a_carriage_return(name: str, check: FailedCheck) -> Overruling | None:
     """A script saved with CRLF asks for a program such as `bash\\r`."""
     return CODE_BUG if "\\r" in name or name.endswith("^M") else None
 
 
-def forbidden_path(name: str, check: FailedCheck) -> Override | None:
+def forbidden_path(name: str, check: FailedCheck) -> Overruling | None:
     """A test that writes under /usr or /etc needs another path, not more rights."""
     is_the_systems = check.in_test and name.startswith(("/usr/", "/etc/", "/opt/"))
     return CODE_BUG if is_the_systems else unless_raised_here(name, check)
 
 
-def spawned_program(name: str, check: FailedCheck) -> Override | None:
-    """The same error stands for a missing data file, unless it comes from starting a process."""
+def spawned_program(name: str, check: FailedCheck) -> Overruling | None:
+    """FileNotFoundError is about a data file, unless `subprocess` raised it."""
     spawned = check.problem and any(path.endswith("subprocess.py") for path, _ in check.problem.frames[:1])
     return program(name, check) if spawned else NO_MATCH
 
 
-def required_variable(name: str, check: FailedCheck) -> Override | None:
+def required_variable(name: str, check: FailedCheck) -> Overruling | None:
     """Code must do without a variable that a working machine may lack, such as PYTHONPATH."""
     return CODE_BUG if pattern(_OPTIONAL_VARIABLE).fullmatch(name) else None
 
 
-def variable(name: str, check: FailedCheck) -> Override | None:
-    """A name in capitals may be any key or constant, unless the environment is in sight."""
+def variable(name: str, check: FailedCheck) -> Overruling | None:
+    """`KeyError: 'TOKEN'` is about a variable only if the failing code reads the environment."""
     reads = r"\b(?:environ|[Gg]etenv|process\.env|ENV\[)|<frozen os>|/os\.py"
     # A test that removes the variable wants the code to do without it.
     is_read = pattern(reads).search(check.context) and "delenv(" not in check.context
     return required_variable(name, check) if is_read else CODE_BUG
 
 
-def setting(name: str, check: FailedCheck) -> Override | None:
-    """In a sentence, a name that ends as secrets and addresses do is enough."""
+def setting(name: str, check: FailedCheck) -> Overruling | None:
+    """In "API_TOKEN is missing", the name's ending is enough to make it a variable."""
     endings = ("_TOKEN", "_KEY", "_SECRET", "_PASSWORD", "_URL", "_URI", "_DSN", "_HOST", "_HOME")
     return None if name.endswith(endings) or not variable(name, check) else NO_MATCH
+
+
+_DOING_WITHOUT = (
+    r"\b(?:replac|remov|drop|optional|instead|without|switch|migrat|port|swap|vendor|laz[yi]|fall ?back"
+    r"|rid of|no longer|stop|avoid|eliminat|ditch|away|off\b|reimplement|rewrite|mock|stub|skip|guard|default"
+    r"|missing|absent|unavailable)|(?:n't|\bnot?) (?:be )?(?:need|requir|depend|import|us|install|avail|set)"
+)
+_KEEPS_IT = r"(?:n't|\bnot|\bnever|\bwithout) (?:remov|drop|replac|mock|skip|stub)[^.,;\n]*+"
+# In "replace json with orjson" it is json that goes, and no edit supplies a missing orjson.
+_THE_REPLACEMENT = (
+    r"\b(?:(?:replac|swap)[^.;\n]{0,80}? (?:with|by|for)|(?:switch|migrat|port|mov)[^.;\n]{0,80}? to) \K\S++"
+    r"|\buse \K\S++(?= instead| rather)"
+)
+
+
+def goal_covers(goal: str, failure: Failure) -> bool:
+    """Whether the goal speaks of replacing what the machine lacks, or of making it optional."""
+    if failure.gap != "environment":
+        return False
+    text = pattern(_KEEPS_IT).sub("", goal.lower().replace("\u2019", "'").replace("_", "-"))
+    words = {
+        word.rstrip(".-") for word in pattern(r"[\w@/.-]++").findall(pattern(_THE_REPLACEMENT).sub("", text))
+    }
+    names = {spelling.lower().replace("_", "-") for name in failure.missing for spelling in _spellings(name)}
+    return bool(words & names and pattern(_DOING_WITHOUT).search(text))

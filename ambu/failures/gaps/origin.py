@@ -1,8 +1,8 @@
 """Tell an error that came from outside from one that the project raised, staged or caused itself."""
 
-from ambu.failures.gaps.signs import CODE_BUG, FailedCheck, Override
+from ambu.failures.gaps.signs import CODE_BUG, FailedCheck, Overruling
+from ambu.failures.lines import pattern
 from ambu.failures.project import is_library
-from ambu.failures.text import pattern
 
 _OUTSIDE = (
     r"https?://|\[Errno -?\d|\(os error \d|\bE(?:CONN|TIMEDOUT|AI_)|aborted due to timeout|HTTPS?Connection"
@@ -27,13 +27,13 @@ _ABOUT_RETRIES = r"(?i)retr[yi](?!ev)|back.?off|breaker"
 _ABOUT_SERVING = r"(?i)limit|throttl|quota|handle|middleware|server"
 
 
-def unless_raised_here(name: str, check: FailedCheck) -> Override | None:
-    """The project's own `raise` is the code's doing, unless it passes on news from outside."""
+def unless_raised_here(name: str, check: FailedCheck) -> Overruling | None:
+    """`raise OSError("connection refused")` in the project is a bug, unless it wraps a client's error."""
     raised = pattern(_RAISES).search(check.context)
-    return if_from_outside(name, check) if raised else None
+    return _if_from_outside(name, check) if raised else None
 
 
-def unless_own_server(name: str, check: FailedCheck) -> Override | None:
+def unless_own_server(name: str, check: FailedCheck) -> Overruling | None:
     """A refused connection is the code's doing when the project itself was to open the port."""
     problem = check.problem
     seen = f"{problem.id}\n{problem.message[:4000]}\n{problem.logs[-4000:]}\n" if problem else ""
@@ -50,8 +50,8 @@ def unless_own_server(name: str, check: FailedCheck) -> Override | None:
     return CODE_BUG if is_a_server or opened or names_no_port else unless_raised_here(name, check)
 
 
-def if_from_outside(name: str, check: FailedCheck) -> Override | None:
-    """In a test, some client, address or system call must be in sight."""
+def _if_from_outside(name: str, check: FailedCheck) -> Overruling | None:
+    """In a test, the words count only if a library raised them, or a URL or an errno comes with them."""
     if not check.problem or not check.in_test:
         return None
     in_library = any(is_library(path) for path, _ in check.problem.frames[:1])
@@ -59,7 +59,7 @@ def if_from_outside(name: str, check: FailedCheck) -> Override | None:
     return None if in_library or seen else CODE_BUG
 
 
-def if_a_real_outage(name: str, check: FailedCheck) -> Override | None:
+def if_a_real_outage(name: str, check: FailedCheck) -> Overruling | None:
     """Not one that the test staged, or that came of a crash in the project's own server."""
     problem = check.problem
     if not problem or not check.in_test:
@@ -67,9 +67,9 @@ def if_a_real_outage(name: str, check: FailedCheck) -> Override | None:
     served = pattern(r'^  File "(.+)", line \d++, in do_[A-Z]').findall(problem.logs[-20_000:])
     if pattern(_ABOUT_RETRIES).search(problem.id) or any(map(check.project.find, served)):
         return CODE_BUG
-    if not if_from_outside(name, check):
+    if not _if_from_outside(name, check):
         return None
-    # No client is in sight, but some runners quote no source, and a status line speaks for itself.
+    # Some runners quote no source, so "HTTP 503" in the message has to be enough.
     if pattern(_RAISES).search(check.context):
         answered = pattern(_PASSES_ON_A_STATUS).search(check.context)
     else:
@@ -78,7 +78,7 @@ def if_a_real_outage(name: str, check: FailedCheck) -> Override | None:
     return None if answered and not pattern(_ABOUT_SERVING).search(subject) else CODE_BUG
 
 
-def if_from_a_socket(name: str, check: FailedCheck) -> Override | None:
+def if_from_a_socket(name: str, check: FailedCheck) -> Overruling | None:
     frames = check.problem.frames if check.problem else ()
     in_socket = any(path.endswith(("/socket.py", "/ssl.py")) for path, _ in frames[:3])
     return None if in_socket or "create_connection(" in check.context else CODE_BUG

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import regex
 
+from ambu.failures.lines import clip, pattern
 from ambu.failures.model import Gap, Problem
 from ambu.failures.project import Project
-from ambu.failures.text import clip, pattern
 
 QUOTES = "'\"`\u2018\u2019"
 _QUOTE = f"[{QUOTES}]"
@@ -67,10 +67,11 @@ class FailedCheck(NamedTuple):
         return self.problem is not None and self.problem.kind == "test"
 
 
-Override = tuple[Gap, str]
-CODE_BUG: Override = ("execution", "")
-NO_MATCH: Override = ("execution", "no match")
-"""Unlike CODE_BUG, leaves the question to later signs."""
+Overruling = tuple[Gap, str]
+"""Another gap and next step than the sign's own. None, in its place, lets the sign stand."""
+CODE_BUG: Overruling = ("execution", "")
+NO_MATCH: Overruling = ("execution", "no match")
+"""The phrase matched by chance, so later signs decide."""
 
 
 class Sign(NamedTuple):
@@ -79,17 +80,17 @@ class Sign(NamedTuple):
     """May hold `{name}` and `{address}`."""
     phrases: tuple[str, ...]
     """Plain text with the slots of _SLOTS. A phrase without capitals matches in any case."""
-    review: Callable[[str, FailedCheck], Override | None] | None = None
-    """Given the name, may overrule the gap and the next step."""
+    overrule: Callable[[str, FailedCheck], Overruling | None] | None = None
+    """Is given the matched name: "No module named x" is a bug when x is the project's own."""
 
     def apply(self, text: str, lowered: str, check: FailedCheck) -> Diagnosis | None:
         found = None
         for match in islice(self._matches(text, lowered), _MOST_MATCHES):
             name = match.groupdict().get("name") or match[0]
-            override = self.review(name, check) if self.review else None
-            if override is NO_MATCH:
+            overruling = self.overrule(name, check) if self.overrule else None
+            if overruling is NO_MATCH:
                 continue
-            gap, next_step = override or (self.gap, self.next_step)
+            gap, next_step = overruling or (self.gap, self.next_step)
             line = text[text.rfind("\n", 0, match.start()) + 1 :].partition("\n")[0]
             if gap == "execution":
                 return Diagnosis(gap, line)
@@ -108,7 +109,7 @@ class Sign(NamedTuple):
 
 @cache
 def _longest_words(phrase: str) -> str:
-    """Looked for first, which spares compiling nearly every phrase."""
+    """A phrase is compiled only if the output holds this part of it."""
     return max(phrase.replace(">", "<").split("<")[::2], key=len).lower()
 
 

@@ -58,5 +58,5 @@ SIGNS = (
     ),
 )
 
-# node's runner drops the cause of this error, so any sign that can see one knows better.
+# node says this of a refused connection too, which an earlier sign names when the cause is printed.
 LAST_RESORT = Sign("transient", _WAIT, ("TypeError: fetch failed",), origin.if_a_real_outage)

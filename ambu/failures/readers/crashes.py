@@ -1,13 +1,42 @@
-"""Uncaught exceptions, read when no tool reported a problem of its own."""
+"""Stack traces. On their own they are read only when no tool reported a problem."""
 
+from ambu.failures.lines import pattern
 from ambu.failures.model import UNEXPLAINED, Problem, Reading
-from ambu.failures.readers.base import Reader, take
-from ambu.failures.readers.tracebacks import EXPLICIT_CAUSE, WHILE_HANDLING, traceback_problem
+from ambu.failures.readers.reader import Reader, take
+
+_CAUSED = "The above exception was the direct cause of the following exception:"
+_WHILE_HANDLING = "During handling of the above exception, another exception occurred:"
+
+
+def chain(text: str) -> list[str]:
+    """The last exception's account, then those of its causes, but not of one that it was handling."""
+    return text.rpartition(_WHILE_HANDLING)[2].split(_CAUSED)[::-1]
+
+
+def traceback_problem(name: str, body: str) -> Problem:
+    if "Exception Group Traceback" in body:
+        body = pattern(r"^ *+[|+](?: |-.*)").sub("", body)
+    frames = pattern(r'^ *+File "([^"\n]++)", line (\d{1,9})').findall(body)
+    return Problem(
+        name,
+        "\n".join(filter(None, map(_exception, chain(body)))) or UNEXPLAINED,
+        tuple((path, int(line)) for path, line in reversed(frames)),
+        body.strip("\n"),
+    )
+
+
+def _exception(account: str) -> str:
+    _, opened, stack = account.partition("Traceback (most recent call last):")
+    said = pattern(r'^ ++File ".*+(?:\n {3}.*+)*+|^ *+\[Previous line.*').sub(
+        "", stack if opened else account
+    )
+    return "\n".join(
+        line for line in said.split("\n") if line.strip() and "most recent call last" not in line
+    )
+
 
 _ONE = r'(?:Traceback \(most recent call last\):|  File ".*+)(?:\n .*+)*+(?:\n[\w.]++(?:: .*+)?$)?'
-_CHAINED = (
-    rf"^{_ONE}(?:(?:\n(?!Traceback|  File ).*+){{1,12}}?(?<={EXPLICIT_CAUSE}|{WHILE_HANDLING})\n\n{_ONE})*+"
-)
+_CHAINED = rf"^{_ONE}(?:(?:\n(?!Traceback|  File ).*+){{1,12}}?(?<={_CAUSED}|{_WHILE_HANDLING})\n\n{_ONE})*+"
 
 
 def _read_python(reading: Reading) -> None:

@@ -1,8 +1,8 @@
 """Compilers, type checkers, linters and formatters: one problem for each diagnostic."""
 
+from ambu.failures.lines import pattern
 from ambu.failures.model import Problem, Reading
-from ambu.failures.readers.base import PATH, Reader, take
-from ambu.failures.text import pattern
+from ambu.failures.readers.reader import PATH, Reader, take
 
 _LINE = r"(?P<line>\d{1,9})"
 _AT = rf"^(?P<path>{PATH}):{_LINE}(?::\d++)?"
@@ -32,27 +32,25 @@ def _read_shellcheck(reading: Reading) -> None:
             reading.problems.append(Problem(block[1], message, frames, block[0], kind="diagnostic"))
 
 
-def _reader(
-    name: str, signs: tuple[str, ...], *problems: str, stopped: str = "", chatter: str = ""
-) -> Reader:
+def _tool(name: str, signs: tuple[str, ...], *problems: str, stopped: str = "", chatter: str = "") -> Reader:
     return Reader(name, signs, "diagnostic", problems=problems, stopped=stopped, chatter=chatter)
 
 
 _ALWAYS = r"\A"
 
 READERS = (
-    _reader(
+    _tool(
         "mypy",
         (".py:", ".pyi:"),
         rf"{_AT}(?::\d++:\d++)?(?<=\.pyi?[:\d]++): error: (?P<body>.*+)(?:\n(?:\S++ note: |    ).*+)*+",
         stopped="errors prevented further checking",
     ),
-    _reader(
+    _tool(
         "pyright",
         (" - error: ",),
         rf"^ ++(?P<path>{PATH}):{_LINE}:\d++ - error: (?P<body>.*+(?:\n[ \xa0]{{3}}.*+)*+)",
     ),
-    _reader(
+    _tool(
         "rustc",
         (".rs:", "error: linking with"),
         rf"^error(?:\[(?P<code>E\d++)\])?: (?P<body>.*+){_ARROW}(?<=\.rs[:\d]++)"
@@ -63,14 +61,14 @@ READERS = (
         stopped="could not compile",
         chatter=r"^error: could not compile.*",
     ),
-    _reader(
+    _tool(
         "ruff",
         ("--> ",),
         r"^(?P<body>(?:[A-Z]++\d++|invalid-syntax:|unformatted:|error(?:\[[\w-]++\])?:|[a-z]++"
         rf"(?:-[a-z]++)++:) .*+){_ARROW}{_EXCERPT}",
         stopped="^invalid-syntax",
     ),
-    _reader(
+    _tool(
         "tsc",
         ("error TS",),
         rf"^(?P<path>[^\s(:][^(:\n]*+)(?:\({_LINE},\d++\):|:{_LINE}:\d++ -) error "
@@ -79,32 +77,32 @@ READERS = (
     ),
     Reader("eslint", ("  error  ", "  warning  ", "  ✖  "), "diagnostic", custom=_read_stylish),
     Reader("shellcheck", ("^-- SC", "^ SC"), "diagnostic", custom=_read_shellcheck),
-    _reader(
+    _tool(
         "javac",
         (".java:",),
         rf"{_AT}(?<=\.java:\d++): error: (?P<body>.*+)(?:\n.*+\n *+\^$)?(?:\n(?P<body>  \w.*+))*+",
         rf"^\[ERROR\] (?P<path>{PATH}):\[{_LINE},\d++\] (?P<body>.*+)",
         stopped=_ALWAYS,
     ),
-    _reader(
+    _tool(
         "gcc",
         (" error: ", "undefined reference"),
         rf"{_AT}: (?P<body>(?:fatal )?error: .*+){_EXCERPT}",
         rf"^(?:\S*ld: )?(?P<path>{PATH}):(?:{_LINE}|\(\S+\)):(?:\(\S+\):)? (?P<body>undefined reference .*+)",
         stopped=_ALWAYS,
     ),
-    _reader(
+    _tool(
         "go build",
         (".go:",),
         rf"^(?:vet: )?(?P<path>{PATH})(?<=\.go):{_LINE}:\d++: (?P<body>.*+(?:\n\t.*+)*+)",
         stopped=_ALWAYS,
     ),
-    _reader(
+    _tool(
         "lint",
         tuple(f": {letter}" for letter in "ABCDEFGINPQRSTUWinsu"),
         rf"{_AT}: (?P<body>(?:[A-Z]{{1,5}}\d{{3,4}}:?|invalid-syntax:|SyntaxError:) .*+){_EXCERPT}",
     ),
-    _reader(
+    _tool(
         "formatter",
         ("ould reformat", "incorrectly sorted", "Code style issues"),
         r"^(?P<body>[Ww]ould reformat):? (?P<path>.++)",

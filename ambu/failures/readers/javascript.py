@@ -2,10 +2,10 @@
 
 # ruff: noqa: RUF001 (the marks are the runners' own)
 
+from ambu.failures.lines import pattern
 from ambu.failures.model import Reading
-from ambu.failures.readers.base import INDENTED, Reader, outline, problem_in, take, until
 from ambu.failures.readers.crashes import node_crash
-from ambu.failures.text import pattern
+from ambu.failures.readers.reader import INDENTED, Reader, problem_in, take, until, with_titles
 
 _TO_END_OF_STACK = until(r" ++at |  \d++\) ") + r"(?:\n {4}.*+)*+"
 
@@ -19,7 +19,7 @@ def _read_jest(reading: Reading) -> None:
     for suite in take(reading, r"^ ?(?:PASS|FAIL) ++(?:\S++ )??(\S+\.[cm]?[jt]sx?)\b.*+((?:\n++  .*+)*+)"):
         file = suite[1].removeprefix("./")
         listing, *blocks = pattern(r"^  ● (.*)").split(suite[2])
-        for titles, line in outline(listing.split("\n")):
+        for titles, line in with_titles(listing.split("\n")):
             mark, _, title = line.partition(" ")
             if mark in ("✓", "√"):
                 reading.passed.add(" › ".join([file, *titles, _untimed(title)]))
@@ -55,7 +55,7 @@ def _read_mocha(reading: Reading) -> None:
     ):
         reading.problems.append(problem_in(block[1], block[2]))
     listing = reading.rest.rpartition(" passing (")[0]
-    for titles, line in outline(line for line in listing.split("\n") if line.startswith("  ")):
+    for titles, line in with_titles(line for line in listing.split("\n") if line.startswith("  ")):
         mark, _, title = line.partition(" ")
         if mark in ("✔", "✓", "-"):
             (reading.skipped if mark == "-" else reading.passed).add(" ".join([*titles, _untimed(title)]))

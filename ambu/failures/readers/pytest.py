@@ -4,11 +4,11 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from itertools import zip_longest
 
+from ambu.failures.lines import pattern
 from ambu.failures.model import UNEXPLAINED, Counts, Problem, Reading
 from ambu.failures.project import is_library
-from ambu.failures.readers.base import Reader, take, tally, until
-from ambu.failures.readers.tracebacks import chain, traceback_problem
-from ambu.failures.text import pattern
+from ambu.failures.readers.crashes import chain, traceback_problem
+from ambu.failures.readers.reader import Reader, take, tally, until
 
 _SUMMARY = r"^(?:=++ )?((?:\d++ [a-z ]++,? ?)++|no tests ran in )(?<= in )[\d.]++s.*"
 _SECTION_END = r"=++ (?:[A-Za-z ]++|\d.*|slowest.*)=++$|\d++ (?:failed|passed|error).* in \d|!!!"

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from ambu.failures.lines import pattern
 from ambu.failures.model import Counts, Problem, Reading
-from ambu.failures.readers.base import INDENTED, Reader, take, tally, until
-from ambu.failures.readers.tracebacks import traceback_problem
-from ambu.failures.text import pattern
+from ambu.failures.readers.crashes import traceback_problem
+from ambu.failures.readers.reader import INDENTED, Reader, take, tally, until
 
 _TEST = r"(?P<method>[\w.]++) \((?P<owner>[\w.]*+)\)"
 _BODY = until(r"={70}$|-{70}\nRan ")

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 import regex
 
+from ambu.failures.lines import pattern
 from ambu.failures.model import UNEXPLAINED, Counts, Problem, Reading, Site
-from ambu.failures.text import pattern
 
 Match = regex.Match[str]
 
@@ -82,7 +82,7 @@ def problem_in(name: str, body: str) -> Problem:
     return Problem(" ".join(name.split()), message_in(body) or UNEXPLAINED, frames_in(body), body.strip("\n"))
 
 
-def outline(lines: Iterable[str]) -> Iterator[tuple[list[str], str]]:
+def with_titles(lines: Iterable[str]) -> Iterator[tuple[list[str], str]]:
     """Each line of an indented listing, with the titles that it is nested under."""
     above: list[tuple[int, str]] = []
     for line in filter(None, lines):

@@ -1,17 +1,16 @@
-"""Output as plain lines, and the kinds of line that every tool has."""
+"""Tidy a check's output, and tell its errors from warnings and chatter without knowing the tool."""
 
 from functools import cache
 
 import regex
 
-from ambu.failures.capture import bounded
 from ambu.text import well_formed, without_escapes
 
 _LONGEST_LINE = 4000
 _CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 127, 0xFEFF])
 
 _HEX_DIGITS = str.maketrans("", "", "0123456789abcdef")
-_ALARMS = (
+_ERROR_WORDS = (
     *("error", "fail", "fatal", "exception", "panic", "critical", "assert", "traceback", "abort", "err!"),
     *("not ok", "not found", "no such", "cannot", "can't", "could not", "couldn't", "unable to", "denied"),
     *("refused", "invalid", "missing", "mismatch", "differ", "expected", "undefined", "segmentation"),
@@ -39,16 +38,12 @@ _CHATTER = r"""(?x)\s*+(?:
 
 @cache
 def pattern(source: str) -> regex.Pattern[str]:
-    """Compiled on first use: a run meets few of the tools, and compiling is most of its cost."""
+    """`^` and `$` match at every line. Compiled on first use, since a run meets few of the tools."""
     return regex.compile(source, regex.MULTILINE)
 
 
-def plain(stream: str | bytes) -> str:
-    """A stream within the cap, without colour, control characters, trailing blanks or endless lines."""
-    return uncapped(bounded(stream))
-
-
-def uncapped(stream: str) -> str:
+def tidied(stream: str) -> str:
+    """Without colour, control characters, trailing blanks or endless lines."""
     text = without_escapes(well_formed(stream))
     text = text.replace("\r\n", "\n").replace("\r", "\n").translate(_CONTROLS)
     lines = [line.rstrip() if len(line) <= _LONGEST_LINE else _wrapped(line) for line in text.split("\n")]
@@ -63,10 +58,10 @@ def joined(*streams: str) -> str:
     return "\n\n".join(filter(None, streams)) + "\n"
 
 
-def alarm_at(line: str) -> int:
-    """Where the line first speaks of something going wrong, or -1."""
+def error_word_at(line: str) -> int:
+    """Where the line has a word such as "failed" or "missing", or -1."""
     lowered = line.lower()
-    for word in _ALARMS:
+    for word in _ERROR_WORDS:
         if word in lowered:
             return lowered.find(word)
     return -1
@@ -77,29 +72,28 @@ def is_chatter(line: str) -> bool:
     return bool(pattern(_CHATTER).match(line) or pattern(_PASSING).match(line))
 
 
-def is_aside(line: str) -> bool:
-    """A warning, or a log line below the level of an error."""
+def is_warning_or_info(line: str) -> bool:
     return bool(
         pattern(r"\b(?:DEBUG|INFO|TRACE|WARN|WARNING)\b|(?i:warning(?:\[\w+\])?:)").search(line, 0, 160)
     )
 
 
-def is_alarm(line: str) -> bool:
-    return alarm_at(line) >= 0 and not is_aside(line) and not is_chatter(line)
+def suggests_error(line: str) -> bool:
+    return error_word_at(line) >= 0 and not is_warning_or_info(line) and not is_chatter(line)
 
 
-def is_grave(line: str) -> bool:
-    """An error in so many words, not merely a word that errors use."""
+def states_error(line: str) -> bool:
+    """True of "ERROR: no disk" and "KeyError: 1", but not of "3 files differ"."""
     source = r"^E |ERROR|FAIL|FATAL|CRITICAL|(?:rror|xception|panic|atal)(?:\[\w+\])?:|Assertion"
-    return alarm_at(line) >= 0 and bool(pattern(source).search(line))
+    return error_word_at(line) >= 0 and bool(pattern(source).search(line))
 
 
-def without_asides(lines: list[str]) -> list[str]:
+def without_warnings(lines: list[str]) -> list[str]:
     """Warnings go with their source excerpts: a cached build does not repeat them."""
     kept = []
     inside = False
     for line in lines:
-        inside = is_aside(line) or (
+        inside = is_warning_or_info(line) or (
             inside and bool(pattern(r" *+(?:\d*+ *+\||-->|= )|.*: note: ").match(line))
         )
         if not inside and ": In function " not in line:
@@ -107,8 +101,8 @@ def without_asides(lines: list[str]) -> list[str]:
     return kept
 
 
-def wording(line: str) -> str:
-    """The line without what could be a number, in decimal or hex."""
+def without_hex_digits(line: str) -> str:
+    """What "row 17 failed" and "row 3f failed" have in common."""
     return line.translate(_HEX_DIGITS)
 
 
@@ -117,12 +111,12 @@ def distinct_lines(text: str) -> list[str]:
 
 
 def clip(line: str, limit: int) -> str:
-    """At most `limit` characters: both ends of the line, and its alarm if that lies between them."""
+    """At most `limit` characters: both ends of the line, and its error word if that lies between them."""
     if len(line) <= limit:
         return line
     third = limit // 3 - 1
-    alarm = alarm_at(line)
-    if third < alarm < len(line) - 2 * third:
-        start = alarm - third // 4
+    error = error_word_at(line)
+    if third < error < len(line) - 2 * third:
+        start = error - third // 4
         return f"{line[:third]}…{line[start : start + third]}…{line[-third:]}"
     return f"{line[: 2 * third]}…{line[-third:]}"
