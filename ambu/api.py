@@ -43,10 +43,13 @@ def accept(
     on_event: "Listener | None" = None,
     **settings: object,
 ) -> Result:
-    """Put a round's whole work in the tree, over the judge's head, and run the check. Calls no model."""
+    """Put a round's whole work in the tree, whatever the judge said, and run the check. Calls no model."""
+    from ambu.records.changes import refuse_if_others_wait
     from ambu.runs import accepting
 
     run = _stored_run(task_id, settings)
+    if not task_id:
+        refuse_if_others_wait(run, "accept")
     return accepting.accept(accepting.plan_to_accept(run, settings), run, round, on_event or (lambda _: None))
 
 
@@ -54,8 +57,9 @@ def _stored_run(task_id: str | None, settings: Mapping[str, object]) -> "Run":
     from ambu.records import catalog
     from ambu.records.reading import read_run
 
-    start = Path(str(settings.get("workspace") or ".")).resolve()
-    return read_run(catalog.by_id(task_id) if task_id else catalog.latest(catalog.workspace_around(start)))
+    if task_id:
+        return read_run(catalog.by_id(task_id))
+    return read_run(catalog.latest(catalog.workspace_with_runs(settings.get("workspace"))))
 
 
 def settings_with_check(

@@ -21,7 +21,7 @@ COMMAND_LINE = "the command line"
 
 Layer = dict[str, Any]
 
-_MODEL = TypeAdapter(Settings)
+_VALIDATOR = TypeAdapter(Settings)
 _KEYS = [setting.name for setting in fields(Settings)]
 
 
@@ -32,19 +32,18 @@ def load_settings(
     *,
     resumed: Mapping[str, object] = {},
 ) -> Settings:
-    """Strongest first: `flags`, those of a `resumed` run, AMBU_* variables, `defaults`, the
-    project's file, the user's file."""
+    """Strongest first: `flags`, a `resumed` run's, AMBU_*, `defaults`, the project's file, the user's."""
     given = [
         _checked(defaults or {}, "the arguments in tasks.py or noxfile.py", may_approve=True),
         *(_checked({key: value}, f"the variable {name}") for name, key, value in _variables()),
         _checked(resumed, "the run that is resumed"),
         _checked(flags, COMMAND_LINE, may_approve=True),
     ]
-    root = _MODEL.validate_python(_merged(given)).root
+    root = _VALIDATOR.validate_python(_merged(given)).root
     if not root.is_dir():
         raise not_a_folder(root)
     merged = _merged([*_files(root), *given])
-    settings = _MODEL.validate_python({**merged, "workspace": root})
+    settings = _VALIDATOR.validate_python({**merged, "workspace": root})
     if "model" in given[-1]:
         pinned = {name: replace(own, fallback_models=None) for name, own in settings.stations.items()}
         settings = replace(settings, stations=pinned, fallback_models=())
@@ -52,20 +51,17 @@ def load_settings(
 
 
 def _variables() -> Iterator[tuple[str, str, str]]:
-    """The environment is shared with other tools, so only a near miss counts as a mistyped key."""
+    """AMBU_MAX_COSTS is an error, as ignoring it would lift a budget. The workflow's AMBU_SOURCE is not."""
     for name, value in os.environ.items():
         if name.startswith("AMBU_") and value.strip():
             key = name.removeprefix("AMBU_").lower()
             if key in _KEYS:
                 yield name, key, value
-            elif _resembles_a_key(key):
+                continue
+            from difflib import get_close_matches
+
+            if get_close_matches(key, _KEYS, cutoff=0.8):
                 raise unknown("variable", name, (f"AMBU_{known.upper()}" for known in _KEYS))
-
-
-def _resembles_a_key(key: str) -> bool:
-    from difflib import get_close_matches
-
-    return bool(get_close_matches(key, _KEYS, cutoff=0.8))
 
 
 def _files(root: Path) -> Iterator[Layer]:
@@ -74,9 +70,14 @@ def _files(root: Path) -> Iterator[Layer]:
     if own.exists():
         table = _read(own)
         yield _checked(_tool_table(table) or table, str(own))
-    # A pyproject.toml that says nothing to Ambu may be the very file that is broken.
-    elif shared.is_file() and b"tool.ambu" in shared.read_bytes().translate(None, b" \t\"'"):
-        yield _checked(_tool_table(_read(shared)), f"[tool.ambu] of {shared}")
+    elif shared.is_file() and b"ambu" in (squeezed := shared.read_bytes().translate(None, b" \t\"'\0")):
+        try:
+            table = _read(shared)
+        except AmbuError:
+            if b"tool.ambu" in squeezed:
+                raise
+            return  # It holds no settings, and may be the very file that is to be repaired.
+        yield _checked(_tool_table(table), f"[tool.ambu] of {shared}")
 
 
 def _tool_table(table: Layer) -> Any:
@@ -99,16 +100,16 @@ def _read(path: Path) -> Layer:
 
 
 def _checked(values: Any, origin: str, *, may_approve: bool = False) -> Layer:
-    layer = _spelled_out(values, Settings, origin)
+    layer = _normalized(values, Settings, origin)
     if isinstance(stations := layer.get("stations"), Mapping):
         layer["stations"] = {
-            name: _spelled_out(table, StationSettings, f"[stations.{name}] of {origin}")
+            name: _normalized(table, StationSettings, f"[stations.{name}] of {origin}")
             for name, table in stations.items()
         }
     if "approve" in layer and not may_approve:
         raise AmbuError(f"Approval cannot come from {origin}. Remove it there, and pass --approve.")
     try:
-        settings = _MODEL.validate_python(layer)
+        settings = _VALIDATOR.validate_python(layer)
     except ValidationError as error:
         problem = error.errors()[0]
         key = ".".join(part for part in problem["loc"] if isinstance(part, str))
@@ -125,7 +126,7 @@ def _capability(name: str) -> str:
     return capability
 
 
-def _spelled_out(values: Any, model: type[Settings | StationSettings], origin: str) -> Layer:
+def _normalized(values: Any, model: type[Settings | StationSettings], origin: str) -> Layer:
     """Keys with `_` for `-`, and a list wherever one string stands for a list of one."""
     if not isinstance(values, Mapping):
         raise AmbuError(f"{origin} must be a table of settings, not {values!r}.")

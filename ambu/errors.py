@@ -22,8 +22,12 @@ def not_a_folder(workspace: object) -> AmbuError:
 
 
 def unknown(kind: str, name: str, known: Iterable[str], *, where: str = "") -> AmbuError:
-    """The error for a mistyped name, pointing at the nearest right one."""
+    """The error for a wrong name. It gives the right one that is close, or else all of them."""
     from difflib import get_close_matches
 
-    hint = "".join(f" Did you mean {match!r}?" for match in get_close_matches(name, list(known), 1, 0))
+    choices = list(dict.fromkeys(known))
+    close = get_close_matches(name, choices, 1)
+    hint = (
+        f" Did you mean {close[0]!r}?" if close else f" Choose from {', '.join(choices)}." if choices else ""
+    )
     return AmbuError(f"Unknown {kind} {name!r}{where and f' in {where}'}.{hint}")

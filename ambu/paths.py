@@ -57,7 +57,7 @@ def project_folders_up(root: Path) -> list[Path]:
 
 
 def write_atomically(file: Path, text: str) -> None:
-    """For a file that only the holder of a lock writes. Only its owner can read it."""
+    """The draft's name is fixed, so the caller must hold a lock. Only its owner can read the file."""
     draft = file.with_suffix(".draft")
     draft.touch(0o600)
     draft.write_bytes(text.encode(errors="surrogateescape"))

@@ -74,7 +74,7 @@ class _AmbuTask(Task[Any]):
 
     def get_arguments(self, ignore_unknown_help: bool | None = None) -> list[Argument]:
         return [
-            Argument(
+            _Argument(
                 # Left to invoke, a `--dry` before the prompt would be taken for the prompt.
                 names=[flag.option[2:], *(["dry"] if flag.name == "dry_run" else [])],
                 attr_name=flag.name if "_" in flag.name else None,
@@ -86,6 +86,14 @@ class _AmbuTask(Task[Any]):
             )
             for flag in self._flags
         ]
+
+
+class _Argument(Argument):
+    def __deepcopy__(self, _: object) -> "_Argument":
+        """Invoke deep-copies every flag of every task on each start, which cost `inv --list` 10 ms."""
+        twin = object.__new__(_Argument)
+        vars(twin).update({key: list(it) if isinstance(it, list) else it for key, it in vars(self).items()})
+        return twin
 
 
 def _agentctl_arguments(flags: Sequence[Flag], values: Mapping[str, Any]) -> Iterator[str]:

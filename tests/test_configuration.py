@@ -77,8 +77,20 @@ def test_approvals():
 
 
 def test_a_broken_pyproject_that_says_nothing_to_ambu_can_be_repaired(tmp_path):
-    (tmp_path / "pyproject.toml").write_text("[project")
+    (tmp_path / "pyproject.toml").write_text("dev = ['ambu']\n[project")
     assert load_settings({}).check == ()
+
+
+@pytest.mark.parametrize("text", ["[tool]\nambu = {check = 'x'}", "[tool]\nambu.check = 'x'"])
+def test_pyprojects_table_is_found_however_toml_spells_it(tmp_path, text):
+    (tmp_path / "pyproject.toml").write_text(text)
+    assert load_settings({}).check == ("x",)
+
+
+def test_a_pyproject_in_utf16_is_not_passed_over(tmp_path):
+    (tmp_path / "pyproject.toml").write_text("[tool.ambu]\nmax-cost = 1", "utf-16")
+    with pytest.raises(AmbuError, match="UTF-8"):
+        load_settings({})
 
 
 @given(

@@ -51,7 +51,7 @@ def execute(
     except AmbuError as error:
         return _report(Exit(2, str(error)), argv, defaults)
     except Exception as error:
-        return _report(Exit(1, _logged(error)), argv, defaults)
+        return _report(Exit(1, _log_crash(error)), argv, defaults)
 
 
 def _report(ending: Exit, argv: Sequence[str], defaults: Mapping[str, object]) -> Exit:
@@ -60,7 +60,7 @@ def _report(ending: Exit, argv: Sequence[str], defaults: Mapping[str, object]) -
     show(f"ambu: {one_line(ending.reason, 1000)}", sys.stderr)
 
     def asked_for(name: str) -> bool:
-        """The settings may be the very thing that could not be read."""
+        """Not from `load_settings`: the error may be that ambu.toml cannot be read."""
         variable = os.environ.get(f"AMBU_{name.upper()}", "").lower()
         return f"--{name}" in argv or variable in ("1", "true", "yes", "on") or defaults.get(name) is True
 
@@ -71,7 +71,7 @@ def _report(ending: Exit, argv: Sequence[str], defaults: Mapping[str, object]) -
     return ending
 
 
-def _logged(error: Exception) -> str:
+def _log_crash(error: Exception) -> str:
     """A fault of Ambu's own: the user gets a line, and the traceback goes to a file."""
     import traceback
 

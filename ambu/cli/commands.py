@@ -1,9 +1,11 @@
 """Every command of agentctl: its arguments, its help, and the function that runs it."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ambu.errors import AmbuError
 from ambu.settings import FLAGS, Flag
 
 
@@ -29,6 +31,19 @@ class Call(NamedTuple):
         """The arguments that are settings."""
         return {flag.name: self.arguments[flag.name] for flag in FLAGS if flag.name in self.arguments}
 
+    def amount(self, name: str, *, least: int = 0, whole: bool = False) -> float | None:
+        if (text := self.arguments.get(name)) is None:
+            return None
+        with suppress(ValueError):
+            if least <= (value := float(text)) < float("inf") and (value.is_integer() or not whole):
+                return value
+        kind = "whole number" if whole else "number"
+        raise AmbuError(f"Bad value {text!r} for --{name.replace('_', '-')}. Give a {kind}, {least} or more.")
+
+    def whole_number(self, name: str, *, least: int = 0) -> int | None:
+        value = self.amount(name, least=least, whole=True)
+        return None if value is None else int(value)
+
 
 class Command(NamedTuple):
     handler: str  # module:function under ambu.cli, imported only when the command runs
@@ -46,7 +61,7 @@ def _own(name: str, metavar: str | None, help: str) -> Flag:
     return Flag(name, metavar, help, repeatable=False)
 
 
-_VIEW = _shared("workspace", "json")
+_WORKSPACE_AND_JSON = _shared("workspace", "json")
 _ROUND = _own("round", "N", "This round only")
 
 COMMANDS = {
@@ -91,9 +106,8 @@ COMMANDS = {
         "accept --round 2 --commit",
         (
             _own("round", "N", "This round (default: the last that changed anything)"),
-            *_shared(
-                "check", "known_failure", "check_timeout", "commit", "workspace", "verbose", "json", "events"
-            ),
+            *_shared("check", "known_failure", "check_timeout", "commit", "dry_run", "verbose", "events"),
+            *_WORKSPACE_AND_JSON,
         ),
         "[ID]",
     ),
@@ -104,11 +118,11 @@ COMMANDS = {
         _shared("workspace", "json", "model", "check"),
     ),
     "stations": Command(
-        "about:stations", "Show each station's settings and their source.", "stations", _VIEW
+        "about:stations", "Show each station's settings and their source.", "stations", _WORKSPACE_AND_JSON
     ),
     "version": Command("about:version", "Print Ambu's version.", "version --json", _shared("json")),
     "init": Command(
-        "setup:init",
+        "init:init",
         "Record the check; in a Python project, wire Ambu into tasks.py and noxfile.py.",
         "init --skill --github",
         (
@@ -124,20 +138,20 @@ COMMANDS = {
         _shared("model", "variant"),
     ),
     "status": Command(
-        "history:status",
+        "status:status",
         "List runs, with their totals.",
         "status --all --limit 5",
         (
-            *_VIEW,
+            *_WORKSPACE_AND_JSON,
             _own("all", None, "Every workspace's runs"),
             _own("limit", "N", "List the latest N (default: 20, or all with --json)"),
         ),
     ),
     "show": Command(
-        "history:show",
+        "history:show_run",
         "Show one run, round by round.",
         "show 20270102-0915",
-        (*_VIEW, _own("summary", None, "The verdict only")),
+        (*_WORKSPACE_AND_JSON, _own("summary", None, "The verdict only")),
         "[ID]",
     ),
     "logs": Command(
@@ -145,7 +159,7 @@ COMMANDS = {
         "Print a round's check output, briefing or transcript.",
         "logs --file transcript --round 1",
         (
-            *_VIEW,
+            *_WORKSPACE_AND_JSON,
             _ROUND,
             _own("file", "NAME", "check (default), briefing, transcript, tampering or events"),
             _own("tail", "N", "The last N lines only"),
@@ -153,11 +167,11 @@ COMMANDS = {
         "[ID]",
     ),
     "diff": Command(
-        "changes:diff",
+        "history:diff",
         "Print a run's patch.",
         "diff --round 2 | git apply",
         (
-            *_VIEW,
+            *_WORKSPACE_AND_JSON,
             _ROUND,
             _own("all", None, "Every step in order, with what was undone or left alone"),
             _own("ignored", None, "Also the files that git ignores, which may hold secrets"),
@@ -165,26 +179,29 @@ COMMANDS = {
         "[ID]",
     ),
     "undo": Command(
-        "changes:undo",
+        "history:undo",
         "Revert a run's changes; again to redo.",
         "undo",
-        (*_VIEW, _own("all", None, "Also the files that were left alone, and those edited since")),
+        (
+            *_WORKSPACE_AND_JSON,
+            _own("all", None, "Also the files that were left alone, and those edited since"),
+        ),
         "[ID]",
     ),
     "report": Command(
         "history:report",
         "Write an HTML report.",
         "report --output run.html",
-        (*_VIEW, _own("output", "FILE", "Where to write it (default: in the run's folder)")),
+        (*_WORKSPACE_AND_JSON, _own("output", "FILE", "Where to write it (default: in the run's folder)")),
         "[ID]",
     ),
-    "cancel": Command("upkeep:cancel", "Stop a run.", "cancel", _VIEW, "[ID]"),
+    "cancel": Command("history:cancel", "Stop a run.", "cancel", _WORKSPACE_AND_JSON, "[ID]"),
     "prune": Command(
-        "upkeep:prune",
+        "history:prune",
         "Delete old runs. By default the latest 20 and the last 30 days stay.",
         "prune --keep 5 --dry-run",
         (
-            *_VIEW,
+            *_WORKSPACE_AND_JSON,
             _own("keep", "N", "Keep each workspace's latest N runs"),
             _own("older_than", "DAYS", "Delete only runs older than this"),
             _own("all", None, "Prune every workspace"),

@@ -1,4 +1,4 @@
-"""Read a command line. A mistake is one line, naming the nearest right word."""
+"""Read a command line. A mistake is one line."""
 
 import argparse
 from collections.abc import Sequence

@@ -1,19 +1,20 @@
 """`do`, `iterate`, `repair`, `run`, `resume` and `accept`."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from ambu.api import perform, settings_with_check
 from ambu.cli.commands import Call, Exit
-from ambu.cli.verbose import verbose_log
 from ambu.errors import AmbuError
 from ambu.loop.plan import MAX_PROMPT_CHARACTERS, Mode, Plan, make_plan
 from ambu.result import Result
-from ambu.text import show, show_json, warn
+from ambu.text import one_line, show, show_json, warn
 
 if TYPE_CHECKING:
     from ambu.events import Listener
@@ -24,39 +25,41 @@ def start(call: Call) -> Exit:
     if call.command == "run" and {"check", "eval_artifact"} & call.flags.keys():
         raise AmbuError("`run` dispatches once and runs no check. Use `agentctl iterate` for a check.")
     find_check = call.find_check or (_find_check if call.command == "repair" else None)
-    with verbose_log() as told:
+    with _verbose_log() as log_for:
         settings = settings_with_check(call.flags, call.defaults, find_check)
         plan = make_plan(cast(Mode, call.command), _with_stdin(call.words, call.command), settings)
-        told(plan)
+        log_for(plan)
         return _carry_out(plan, partial(perform, plan))
 
 
 def resume(call: Call) -> Exit:
     from ambu.runs.resuming import plan_to_resume
 
-    with verbose_log() as told:
+    with _verbose_log() as log_for:
         run = _stored_run(call)
         plan = plan_to_resume(run, call.flags, call.arguments.get("hint", ""))
-        told(plan)
+        log_for(plan)
         return _carry_out(plan, partial(perform, plan, resumed=run))
 
 
 def accept(call: Call) -> Exit:
-    from ambu.cli.selection import count
+    from ambu.records.changes import refuse_if_others_wait
     from ambu.runs import accepting
 
-    with verbose_log() as told:
-        number, run = count(call, "round"), _stored_run(call)
+    with _verbose_log() as log_for:
+        number, run = call.whole_number("round"), _stored_run(call)
+        if not call.words:
+            refuse_if_others_wait(run, "accept")
         plan = accepting.plan_to_accept(run, call.flags)
-        told(plan)
+        log_for(plan)
         return _carry_out(plan, partial(accepting.accept, plan, run, number))
 
 
 def _stored_run(call: Call) -> "Run":
-    from ambu.cli.selection import chosen
+    from ambu.cli.selection import chosen_run
     from ambu.records.reading import read_run
 
-    return read_run(chosen(call))
+    return read_run(chosen_run(call))
 
 
 def _carry_out(plan: Plan, act: "Callable[[Listener], Result]") -> Exit:
@@ -125,3 +128,47 @@ def _decision_lines(decision: dict[str, Any]) -> Iterator[str]:
     )
     if decision["approval_capabilities"]:
         yield f"Approved: {', '.join(decision['approval_capabilities'])}"
+
+
+class _VerboseHandler(logging.Handler):
+    """Holds its lines back until the settings have said whether they are wanted, and what the secrets are."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.held: list[logging.LogRecord] = []
+        self.redact: Callable[[str], str] | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if self.redact:
+            part = record.name.removeprefix("ambu.").partition(".")[0]
+            show(f"[{part}] {one_line(self.redact(record.getMessage()), 1000)}", sys.stderr)
+        else:
+            self.held.append(record)
+
+
+@contextmanager
+def _verbose_log() -> Iterator[Callable[[Plan], None]]:
+    """`--verbose`: the `ambu` logger on stderr. Call what it yields with the plan, once there is one."""
+    logger, handler = logging.getLogger("ambu"), _VerboseHandler()
+    level, propagate = logger.level, logger.propagate
+
+    def stop() -> None:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+        logger.propagate = propagate
+
+    def go_on(plan: Plan) -> None:
+        if not plan.settings.verbose:
+            return stop()
+        handler.redact = plan.redactor()
+        for record in handler.held:
+            handler.emit(record)
+        return None
+
+    logger.addHandler(handler)
+    logger.setLevel(logging.DEBUG)
+    logger.propagate = False  # nox prints whatever reaches the root logger, unredacted.
+    try:
+        yield go_on
+    finally:
+        stop()

@@ -1,53 +1,27 @@
-"""What the history commands share: which run is meant, their numbers, and exact output."""
+"""What the history commands share: which workspace or run is meant, and output that is exact to the byte."""
 
-import math
-import os
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 from ambu.cli.commands import Call
-from ambu.errors import AmbuError, not_a_folder, reading_settings
+from ambu.errors import AmbuError
 from ambu.records import catalog
 from ambu.records.folder import RunFolder
 
 
-@reading_settings()
-def workspace(call: Call) -> Path:
-    """No settings file is read, so that a run which broke one can still be seen and undone."""
-    named = call.flags.get("workspace") or os.environ.get("AMBU_WORKSPACE") or call.defaults.get("workspace")
-    start = Path(os.path.realpath(str(named or ".")))
-    root = catalog.workspace_around(start)
-    # A workspace that has been deleted can still be named, for its runs.
-    if not start.is_dir() and not (root == start and catalog.run_paths(root)):
-        raise not_a_folder(start)
-    return root
-
-
-def scope(call: Call) -> Path | None:
+def chosen_workspace(call: Call) -> Path | None:
     """None for every workspace."""
-    return None if call.arguments.get("all") else workspace(call)
+    return None if call.arguments.get("all") else _workspace(call)
 
 
-def chosen(call: Call, *, running: bool = False) -> RunFolder:
+def chosen_run(call: Call, *, running: bool = False) -> RunFolder:
     if call.words:
         return catalog.by_id(call.words[0].strip())
-    return catalog.latest(workspace(call), running=running)
+    return catalog.latest(_workspace(call), running=running)
 
 
-def amount(call: Call, name: str, *, least: int = 0, whole: bool = False) -> float | None:
-    if (text := call.arguments.get(name)) is None:
-        return None
-    with suppress(ValueError):
-        if least <= (value := float(text)) < math.inf and (value.is_integer() or not whole):
-            return value
-    kind = "whole number" if whole else "number"
-    raise AmbuError(f"Bad value {text!r} for --{name.replace('_', '-')}. Give a {kind}, {least} or more.")
-
-
-def count(call: Call, name: str, *, least: int = 0) -> int | None:
-    value = amount(call, name, least=least, whole=True)
-    return None if value is None else int(value)
+def _workspace(call: Call) -> Path:
+    return catalog.workspace_with_runs(call.flags.get("workspace"), call.defaults.get("workspace"))
 
 
 def write_exactly(data: bytes) -> None:

@@ -1,14 +1,17 @@
 """What a stored run changed, and taking that back."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 from ambu.checks.recursion import refuse_nesting
 from ambu.errors import AmbuError
-from ambu.records.folder import RunFolder
+from ambu.records.catalog import run_paths
+from ambu.records.folder import RunFolder, Unreadable
 from ambu.records.format_1 import finish_swap
 from ambu.records.reading import Run, read_run
-from ambu.text import short_id
+from ambu.text import listed, one_line, short_id
 from ambu.workspace.edits import Edit, backwards, by_path, joined, own
 from ambu.workspace.files import Files, name_some
 from ambu.workspace.ledger import Ledger
@@ -16,6 +19,8 @@ from ambu.workspace.lock import workspace_lock
 from ambu.workspace.patches import patch
 from ambu.workspace.store import Store
 from ambu.workspace.workspace import Workspace
+
+RUNS_SEARCHED = 20
 
 
 class Changes:
@@ -88,6 +93,26 @@ class Changes:
         return next(later, len(edits))
 
 
+def refuse_if_others_wait(latest: Run, command: str) -> None:
+    """After two `--worktree` runs side by side, the one that started last is no likelier to be meant."""
+    waiting, taken_up = [], set()
+    for path in reversed(run_paths(latest.root)[-RUNS_SEARCHED:]):
+        with suppress(Unreadable):
+            run = latest if path == str(latest.folder.path) else read_run(RunFolder(Path(path)))
+            result = run.summary
+            if not (run.ledger.in_copy or result.resumed_from or result.autonomy == "read_only"):
+                break  # The user has gone back to working in the tree, and left older copies' work unused.
+            if run.ledger.in_copy and result.changed_files and run.id not in taken_up:
+                waiting.append(run)
+            taken_up.add(result.resumed_from)
+    if any(run is not latest for run in waiting):
+        names = listed([f"{short_id(run.id)} ({one_line(run.record.goal, 40)})" for run in waiting], 5)
+        raise AmbuError(
+            f"Work from --worktree waits to be accepted: {names}. "
+            f"Name the run, as in `agentctl {command} {short_id(waiting[0].id)}`."
+        )
+
+
 def toggle_undo(folder: RunFolder, *, everything: bool = False) -> tuple[Run, list[str]]:
     """Revert the run's changes, or the undo of them. Returns the run as it now is, and the files put back."""
     refuse_nesting()
@@ -108,17 +133,19 @@ def toggle_undo(folder: RunFolder, *, everything: bool = False) -> tuple[Run, li
         if ledger.in_copy:
             return run, []
         changes.workspace().remove_stand_ins()
-        # Before any file moves: afterwards, a killed run's last edits could no longer be told.
+        # A killed run's last edits are found by their mtimes, which undoing would overwrite.
         changes.save()
-        planned = backwards(ledger.undo) if ledger.undo else _undoing(changes, run, everything=everything)
-        planned = _overriding(changes, planned) if everything else _unless_edited(files, planned, run)
+        planned = (
+            backwards(ledger.undo) if ledger.undo else _edits_that_undo(changes, run, everything=everything)
+        )
+        planned = _over_later_edits(changes, planned) if everything else _unless_edited(files, planned, run)
         made = files.replace(planned, files.store.folders(ledger.start))
         ledger.undo = [] if ledger.undo else [replace(edit, by="ambu") for edit in made]
         changes.save()
     return run, sorted(edit.path for edit in made)
 
 
-def _undoing(changes: Changes, run: Run, *, everything: bool) -> list[Edit]:
+def _edits_that_undo(changes: Changes, run: Run, *, everything: bool) -> list[Edit]:
     ledger, files = changes.ledger, changes.files
     # A script that empties dev.db names no target, and git has no copy to fall back on.
     doubtful = [e for e in ledger.edits if e.by == "unknown" and (everything or (e.ignored and e.old))]
@@ -134,14 +161,13 @@ def _undoing(changes: Changes, run: Run, *, everything: bool) -> list[Edit]:
             "put the whole file back."
         )
     chains = by_path(doubtful) | left
-    # Where a command had emptied a file before the agent wrote it, the version to go back to is
-    # the older one.
+    # If a command emptied a file and the agent then wrote it, go back to before the command.
     firsts = {edit.path: edit for edit in reversed(ledger.edits)}
     oldest = {edit.path: edit.old for edit in doubtful if edit is firsts[edit.path]}
     return [replace(c[0], old=c[-1].new, new=oldest.get(path, c[0].old)) for path, c in chains.items()]
 
 
-def _overriding(changes: Changes, edits: list[Edit]) -> list[Edit]:
+def _over_later_edits(changes: Changes, edits: list[Edit]) -> list[Edit]:
     """Whatever the files hold now. What that takes out of the tree goes into `diff --all`."""
     now = changes.files.save(edit.path for edit in edits)
     edited = [edit for edit in edits if now.get(edit.path, edit.old) not in (edit.old, edit.new)]

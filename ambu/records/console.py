@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+import regex
+
 from ambu import events
 from ambu.result import Result
 from ambu.text import counted, listed, money, one_line, short, short_id
@@ -88,7 +90,7 @@ def verdict_lines(result: Result) -> Iterator[str]:
     if result.changed_files:
         yield f"Changed: {listed([one_line(path) for path in result.changed_files])}"
     for title, names in result_lists(result).items():
-        if title != "Left alone":  # A note says more.
+        if title != "Left alone":  # `notes` names these, with the commands that show them.
             yield f"{title}: {some_tests(names)}"
     yield from (one_line(note, 4000) for note in result.notes)
     if result.total_tokens.total:
@@ -120,3 +122,9 @@ def _what_was_kept(result: Result) -> str:
         "the last attempt."
     )
     return f"Kept: {kept}.{dropped if result.dropped_round else ''}"
+
+
+def visible(text: str) -> str:
+    """Control characters as escapes. Dropping them would hide the very thing that a review looks for."""
+    hidden = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+    return regex.sub(hidden, lambda match: match[0].encode("unicode_escape").decode(), text)

@@ -15,7 +15,7 @@ from ambu.judge.verdict import Verdict
 from ambu.loop.history import Attempt, History, Round, Rules
 from ambu.opencode.reports import Cut
 from ambu.paths import state_dir
-from ambu.records.model import Record
+from ambu.records.reading import Record
 from ambu.result import Denial, Spend
 from ambu.workspace.edits import Edit, Entry, backwards, joined
 from ambu.workspace.files import Files

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ambu.errors import AmbuError
 from ambu.records.catalog import Listing
-from ambu.records.folder import RunFolder, runs_folder
-from ambu.records.reading import Unreadable, is_running, read_run
+from ambu.records.folder import RunFolder, Unreadable, runs_folder
+from ambu.records.reading import read_run
 from ambu.workspace.copies import remove_abandoned
 from ambu.workspace.store import Store
 
@@ -35,7 +35,7 @@ def choose(listing: Listing, *, keep: int | None, days: float | None, force: boo
         seen[path.parent] += 1
         if seen[path.parent] <= (keep or 0) or (days and ages.get(str(path), days) < days):
             continue
-        if is_running(RunFolder(path)):
+        if RunFolder(path).is_running():
             pruning.spared[path] = "it is running"
         elif not force and (reason := _worth_keeping(RunFolder(path))):
             pruning.spared[path] = f"{reason} (--force deletes it)"

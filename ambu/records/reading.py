@@ -1,39 +1,28 @@
-"""Read a stored run, trusting nothing in it."""
+"""A stored run as a whole, in either format."""
 
-import fcntl
-import json
 from dataclasses import asdict, dataclass
-from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar, cast
-
-from pydantic import AwareDatetime, TypeAdapter, ValidationError
+from typing import Any
 
 from ambu.errors import AmbuError
 from ambu.judge.verdict import Baseline
-from ambu.loop.history import Attempt, Round
-from ambu.records.folder import RunFolder
-from ambu.records.model import FORMAT, Record
-from ambu.result import Result
+from ambu.loop.history import Attempt, History, Round
+from ambu.records.folder import FORMAT, RunFolder, Summary
 from ambu.workspace.ledger import Ledger
-
-Stored = TypeVar("Stored")
-
-
-class Unreadable(AmbuError):
-    """A record that is damaged, or newer than this Ambu."""
 
 
 @dataclass(kw_only=True)
-class Summary(Result):
-    """What result.json holds."""
+class Record:
+    """What record.json holds."""
 
-    format: Literal[1, 2]
+    format: int = FORMAT
+    task_id: str
     workspace: str
-    started_at: AwareDatetime
-
-    def as_json(self) -> dict[str, Any]:
-        return super().as_json() | {"started_at": self.started_at.isoformat()}
+    started_at: str
+    pid: int | None
+    goal: str
+    settings: dict[str, Any]
+    history: History
 
 
 @dataclass(frozen=True)
@@ -56,7 +45,7 @@ class Run:
         return self.record.history.rounds
 
     def round(self, number: int) -> Round:
-        if number >= len(self.rounds):
+        if not 0 <= number < len(self.rounds):
             raise AmbuError(f"Run {self.id} has no round {number}. Pass --round 0 to {len(self.rounds) - 1}.")
         return self.rounds[number]
 
@@ -66,8 +55,7 @@ class Run:
 
     def as_json(self) -> dict[str, Any]:
         rounds = [_round_as_json(each) | {"dropped": self.dropped(each.number)} for each in self.rounds]
-        # In a result, `undone` lists the files that the judge put back.
-        # Here it has always said whether `undo` has.
+        # Since 0.1.0, `undone` here says whether `agentctl undo` holds, so the result's list is renamed.
         own: dict[str, Any] = {
             "goal": self.record.goal,
             "settings": self.record.settings,
@@ -105,63 +93,17 @@ def _round_as_json(each: Round) -> dict[str, Any]:
 
 
 def read_run(folder: RunFolder) -> Run:
-    summary = read_summary(folder)
-    ledger = _read(folder.ledger_file, Ledger) if folder.ledger_file.exists() else None
+    summary = folder.read_summary()
+    ledger = folder.read(folder.ledger_file, Ledger) if folder.ledger_file.exists() else None
     if summary.format == FORMAT:
-        return Run(folder, summary, _read(folder.record_file, Record), ledger or Ledger())
+        return Run(folder, summary, folder.read(folder.record_file, Record), ledger or Ledger())
     from ambu.records import format_1
 
-    old = _read(folder.record_file, format_1.Stored)
+    old = folder.read(folder.record_file, format_1.Stored)
     return Run(
         folder, summary, format_1.record_of(old), ledger or format_1.ledger_of(old, summary.kept_round)
     )
 
 
 def read_baseline(folder: RunFolder) -> Baseline | None:
-    return _read(folder.baseline_file, Baseline) if folder.baseline_file.exists() else None
-
-
-def read_summary(folder: RunFolder) -> Summary:
-    # The lock comes first: a run writes its last result before it lets go.
-    alive = is_running(folder)
-    summary = _read(folder.result_file, Summary)
-    if summary.status == "running" and not alive:
-        summary.status = "interrupted"
-    return summary
-
-
-def is_running(folder: RunFolder) -> bool:
-    """Asks for a shared lock, so that two who ask at once do not take each other for the run."""
-    try:
-        with folder.lock_file.open("rb") as lock:
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False
-
-
-@cache
-def adapter(model: type) -> TypeAdapter[Any]:
-    return TypeAdapter(model)
-
-
-def _read(file: Path, model: type[Stored]) -> Stored:
-    try:
-        # Not pydantic's parser, which refuses the surrogates that stand for a file name's odd bytes.
-        data = json.loads(file.read_bytes())
-        if isinstance(data, dict) and isinstance(found := data.get("format"), int) and found > FORMAT:
-            raise Unreadable(
-                f"Run {file.parent.name} has record format {found}; this Ambu reads {FORMAT}. Upgrade Ambu."
-            )
-        return cast("Stored", adapter(cast("type", model)).validate_python(data))
-    except ValidationError as error:
-        problem = error.errors()[0]
-        cause = f"{'.'.join(map(str, problem['loc'])) or 'top level'}: {problem['msg']}"
-    except OSError as error:
-        cause = str(error.strerror)
-    except (ValueError, RecursionError):
-        cause = "not JSON"
-    raise Unreadable(
-        f"The record of run {file.parent.name} is damaged ({file.name}: {cause}). "
-        f"Restore or delete {file.parent}."
-    )
+    return folder.read(folder.baseline_file, Baseline) if folder.baseline_file.exists() else None

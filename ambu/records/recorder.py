@@ -20,7 +20,7 @@ from ambu.loop.outcome import result_so_far
 from ambu.loop.plan import Plan
 from ambu.paths import private_state
 from ambu.records.folder import RunFolder, runs_folder
-from ambu.records.model import Record
+from ambu.records.reading import Record
 from ambu.result import Result
 
 
@@ -57,7 +57,7 @@ class Recorder:
             # Only the main thread can turn a signal into an orderly end.
             pid=os.getpid() if threading.current_thread() is threading.main_thread() else None,
             goal=redact(plan.goal),
-            settings=self._scrubbed(asdict(plan.settings)),
+            settings=self._redacted(asdict(plan.settings)),
             history=replace(
                 history, rules=replace(history.rules, goal=redact(plan.goal), hint=redact(history.rules.hint))
             ),
@@ -65,14 +65,14 @@ class Recorder:
         self._save()
 
     def emit(self, event: events.Event) -> None:
-        event = replace(event, **self._scrubbed(vars(event)))
+        event = replace(event, **self._redacted(vars(event)))
         if not isinstance(event, events.TestsProgressed):
             self.folder.append(self.folder.events_file, {**event.as_json(), "time": round(time.time(), 3)})
         self._listener(event)
 
     def store(self, latest: Round) -> None:
         if verdict := latest.verdict:  # These two quote the project's files.
-            quoting = self._scrubbed({"refusal": verdict.refusal, "review": verdict.review})
+            quoting = self._redacted({"refusal": verdict.refusal, "review": verdict.review})
             latest = replace(latest, verdict=replace(verdict, **quoting))
         spent, self._record.history = self._record.history.spent, self._record.history.including(latest)
         self._save()
@@ -83,20 +83,20 @@ class Recorder:
         self.folder.save(self.folder.baseline_file, baseline)
 
     def attach(self, number: int, name: str, text: str) -> None:
-        # A check's log is redacted as it is read, and may have megabytes.
+        # The checker has redacted its log already, and a second pass over megabytes is slow.
         self.folder.write(
             self.folder.round_file(number, name), text if name == "check.log" else self._redact(text)
         )
 
     def transcribe(self, number: int, message: dict[str, Any]) -> None:
-        self.folder.append(self.folder.round_file(number, "transcript.jsonl"), self._scrubbed(message))
+        self.folder.append(self.folder.round_file(number, "transcript.jsonl"), self._redacted(message))
 
     def still_writing(self) -> None:
         self.folder.beat()
 
     def close(self, result: Result) -> Result:
         """Store the result, and return it as it was stored."""
-        words = self._scrubbed(
+        words = self._redacted(
             {name: getattr(result, name) for name in ("check", "detail", "next_step", "notes")}
         )
         seconds = round(time.monotonic() - self._began, 2)
@@ -114,11 +114,11 @@ class Recorder:
         self.folder.save(self.folder.record_file, self._record)
         self.close(result_so_far(self._plan, self._record.history))
 
-    def _scrubbed(self, value: Any) -> Any:
+    def _redacted(self, value: Any) -> Any:
         if isinstance(value, str | Path):
             return self._redact(str(value))
         if isinstance(value, dict):
-            return {key: self._scrubbed(item) for key, item in value.items()}
+            return {key: self._redacted(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
-            return type(value)(map(self._scrubbed, value))
+            return type(value)(map(self._redacted, value))
         return value

@@ -1,12 +1,17 @@
 """One run as one HTML page, which needs no other file and runs no script."""
 
+import ast
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
+
+import regex
 
 from ambu import __version__, text
 from ambu.errors import AmbuError
@@ -16,15 +21,32 @@ from ambu.judge.verdict import Verdict
 from ambu.loop.history import Round
 from ambu.opencode.user_config import read_user_config
 from ambu.records.changes import Changes
-from ambu.records.chart import Chart, Point, bar_chart
-from ambu.records.console import result_lists
-from ambu.records.patches import FileDiff, file_diffs, visible
+from ambu.records.console import result_lists, visible
 from ambu.records.reading import Run
-from ambu.records.story import UNFINISHED, outcomes, progress, spent
+from ambu.records.show import UNFINISHED, outcomes, progress, spent
 from ambu.templating import render
 
 MAX_FILES = 50
-MAX_LINES = 2000
+MAX_DIFF_LINES = 2000
+MAX_FILE_BYTES = 100_000
+MAX_FILE_LINES = 400
+MAX_LINE_LENGTH = 500
+
+
+class Bar(NamedTuple):
+    round: int
+    value: float
+    label: str
+    tone: str  # A class of style.css
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    name: str
+    added: int
+    removed: int
+    lines: list[str]
+    note: str  # What is not shown, and why
 
 
 @dataclass
@@ -40,8 +62,8 @@ def render_report(run: Run) -> str:
         run=run,
         result=result,
         started=f"{result.started_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
-        verdict=_verdict(run),
-        charts=list(_charts(run)),
+        headline=_headline(run),
+        charts=_charts(run),
         left=diffs.of(None),
         rounds=[(each, spent(each), diffs.of(each)) for each in rounds if each.number or each.verdict],
         text=text,
@@ -53,7 +75,7 @@ def render_report(run: Run) -> str:
     return visible(page)
 
 
-def _verdict(run: Run) -> str:
+def _headline(run: Run) -> str:
     result = run.summary
     if result.status in UNFINISHED:
         return UNFINISHED[result.status].format(id=run.id)
@@ -66,26 +88,23 @@ def _verdict(run: Run) -> str:
     return "The agent answered." if result.autonomy == "read_only" else "Unverified: no check was run."
 
 
-def _charts(run: Run) -> Iterator[Chart]:
-    rounds = run.rounds
-    if checks := [_failing(each.number, each.verdict) for each in rounds if each.verdict]:
-        yield bar_chart("Failing tests by round", checks)
-    priced, points = run.summary.cost is not None, []
-    for each in rounds[1:]:
-        spend = spent(each)
-        if priced:
-            points.append(Point(each.number, spend.cost or 0, text.money(spend.cost or 0), "accent"))
-        else:
-            points.append(Point(each.number, spend.tokens.total, f"{spend.tokens.total:,}", "accent"))
-    if points:
-        yield bar_chart("Cost by round" if priced else "Tokens by round", points)
+def _charts(run: Run) -> dict[str, list[Bar]]:
+    spends = [(each.number, spent(each)) for each in run.rounds[1:]]
+    charts = {"Failing tests by round": [_failing(r.number, r.verdict) for r in run.rounds if r.verdict]}
+    if run.summary.cost is None:
+        charts["Tokens by round"] = [
+            Bar(n, s.tokens.total, f"{s.tokens.total:,}", "accent") for n, s in spends
+        ]
+    else:
+        charts["Cost by round"] = [Bar(n, s.cost or 0, text.money(s.cost or 0), "accent") for n, s in spends]
+    return charts
 
 
-def _failing(number: int, check: Verdict) -> Point:
+def _failing(number: int, check: Verdict) -> Bar:
     if check.accepted:
-        return Point(number, 0, "pass", "good")
+        return Bar(number, 0, "pass", "good")
     # A check that names no test must not look like one with no failures.
-    return Point(number, check.failing_count, f"{check.failing_count:,}" if check.failing else "fail", "bad")
+    return Bar(number, check.failing_count, f"{check.failing_count:,}" if check.failing else "fail", "bad")
 
 
 class _Diffs:
@@ -111,7 +130,7 @@ class _Diffs:
             return Diff(note=str(error))
         diff, lines = Diff(), 0
         for file in file_diffs(patch, redact=self._redact, is_secret=self._is_secret):
-            if len(diff.files) >= MAX_FILES or lines >= MAX_LINES:
+            if len(diff.files) >= MAX_FILES or lines >= MAX_DIFF_LINES:
                 diff.note = "More files changed than are shown. `agentctl diff` prints them all."
                 break
             diff.files.append(file)
@@ -120,3 +139,41 @@ class _Diffs:
 
     def _is_secret(self, name: str) -> bool:
         return is_secret_file(str(self._run.root / name), root=str(self._run.root), home=str(Path.home()))
+
+
+def file_diffs(
+    patch: bytes, *, redact: Callable[[str], str], is_secret: Callable[[str], bool]
+) -> Iterator[FileDiff]:
+    for section in regex.split(rb"(?m)^diff --git ", patch)[1:]:
+        head, mark, rest = section.partition(b"\n@@")
+        hunks, name = mark + rest, _name(head.partition(b"\n")[0])
+        lines: list[str] = []
+        if is_secret(name):
+            note = "This file holds secrets, so its lines are not shown."
+        elif b"\nGIT binary patch" in head:
+            note = "A binary file."
+        elif hunks:
+            lines, note = _excerpt(hunks[1:], redact)
+        else:
+            modes = takewhile(lambda line: b" mode " in line, head.split(b"\n")[1:])
+            note = b", ".join(modes).decode(errors="replace")
+        yield FileDiff(visible(redact(name)), hunks.count(b"\n+"), hunks.count(b"\n-"), lines, note)
+
+
+def _excerpt(hunks: bytes, redact: Callable[[str], str]) -> tuple[list[str], str]:
+    # Only whole lines are redacted, and only redacted ones shortened, so no cut leaves half of a secret.
+    text = hunks[:MAX_FILE_BYTES].rpartition(b"\n")[0].decode(errors="replace")
+    lines = visible(redact(text.replace("\r\n", "\n").removesuffix("\r"))).split("\n")
+    shown = [
+        line[:MAX_LINE_LENGTH] + ("..." if len(line) > MAX_LINE_LENGTH else "")
+        for line in lines[:MAX_FILE_LINES]
+    ]
+    cut = len(hunks) > MAX_FILE_BYTES or len(lines) > MAX_FILE_LINES
+    return shown, "Too long to show in full. `agentctl diff` prints it all." if cut else ""
+
+
+def _name(heading: bytes) -> str:
+    """From `a/NAME b/NAME`. Git quotes an odd name the way that Python writes bytes."""
+    half = heading[: len(heading) // 2]
+    name: bytes = ast.literal_eval(f"b{half.decode()}") if half.startswith(b'"') else half
+    return name.removeprefix(b"a/").decode(errors="replace")

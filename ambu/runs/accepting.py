@@ -1,4 +1,4 @@
-"""`accept`: put a round's whole work in the tree, over the judge's head, and run the check."""
+"""`accept`: put a round's whole work in the tree, whatever the judge said, and run the check."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
@@ -37,7 +37,9 @@ def plan_to_accept(run: Run, flags: Mapping[str, object]) -> Plan:
 def accept(plan: Plan, run: Run, number: int | None, listener: events.Listener) -> Result:
     refuse_nesting()
     if plan.runs_nothing:
-        return plan.decision()
+        chosen = run.round(_last_with_work(run) if number is None else number)
+        intent = f"Dry run: would put round {chosen.number} of run {run.id} in your tree, and run the check."
+        return replace(plan.decision(), answer=intent)
     task_id = new_task_id()
     with signals.caught(), ExitStack() as stack:
         stack.enter_context(workspace_lock(run.root, task_id))

@@ -14,8 +14,8 @@ from ambu.bridges.amb import Lesson, MemoryBridge, find_server
 from ambu.failures.model import Failure
 from ambu.loop.history import History, Round
 from ambu.loop.plan import DEFAULT_GOAL, Plan
-from ambu.records.folder import RunFolder, runs_folder
-from ambu.records.reading import Run, Unreadable, read_run
+from ambu.records.folder import RunFolder, Unreadable, runs_folder
+from ambu.records.reading import Run, read_run
 
 RUNS_SEARCHED = 1000
 MAX_OWN_NOTES = 3

@@ -26,10 +26,6 @@ from ambu.workspace.workspace import Workspace
 
 # These belong to one command line, and an approval to one prompt.
 _NOT_INHERITED = {"approve", "json", "events", "dry_run", "memory_preview", "verbose", "workspace"}
-_NO_CHECK: dict[str, object] = {
-    "check": (),
-    "eval_artifact": (),
-}  # `agentctl run` ignores those that are set.
 
 
 def plan_from(run: Run, flags: Mapping[str, object], hint: str = "") -> Plan:
@@ -38,16 +34,13 @@ def plan_from(run: Run, flags: Mapping[str, object], hint: str = "") -> Plan:
         raise AmbuError(
             f"Run {run.id} is still running. Wait for it, or `agentctl cancel {short_id(run.id)}`."
         )
-    defaults = Settings()
-    stored = {
-        key: value for key, value in run.record.settings.items() if key in {f.name for f in fields(defaults)}
-    }
-    stored = {key: value for key, value in stored.items() if key not in _NOT_INHERITED}
+    inherited = {setting.name for setting in fields(Settings)} - _NOT_INHERITED
+    stored = {key: value for key, value in run.record.settings.items() if key in inherited}
+    stored["agent"] = run.summary.agent
     if run.record.format == 1 and stored.get("check_timeout") == 300:  # Its default, not the user's choice
         del stored["check_timeout"]
-    stored |= {"agent": run.summary.agent} | (
-        {} if run.summary.check or run.summary.eval_artifacts else _NO_CHECK
-    )
+    if not (run.summary.check or run.summary.eval_artifacts):  # `agentctl run` ignored those in ambu.toml.
+        stored |= {"check": (), "eval_artifact": ()}
     if hidden := [key for key, value in stored.items() if MARK in str(value) and key not in flags]:
         if "check" in hidden:
             raise AmbuError(
@@ -82,7 +75,7 @@ def handover(run: Run, mark: int, files: Files) -> Handover:
     planned, collisions = files.replay(in_tree)
     if in_tree and not collisions and paths_of(planned) == paths_of(in_tree):
         return Handover([], joined([*ledger.inherited, *own(ledger.edits[:mark])]))
-    if ledger.in_copy and ledger.left is None:  # Killed, so its work was never written off.
+    if ledger.in_copy and ledger.left is None:  # Killed before it recorded what it left.
         return Handover(in_tree, joined(own(ledger.edits[:mark])))
     return Handover(in_tree, joined(backwards([*own(ledger.edits[mark:]), *ledger.undo])))
 
@@ -130,15 +123,17 @@ class Resumption:
         if not loop.check:
             return
         baseline, verdict = read_baseline(run.folder), run.record.history.verdict_on(self.number)
-        # What the machine lacked may have been supplied since, and no snapshot would show it.
-        is_sound = all(
+        # A missing package may have been installed since, and no snapshot would show that.
+        failed_in_the_code = all(
             not each.failure or each.failure.gap == "execution" for each in (baseline, verdict) if each
         )
         if not workspace:
             loop.check_the_start()
-        elif not (baseline and verdict and is_sound and self._has_same(plan, "check", "eval_artifact")):
+        elif not (
+            baseline and verdict and failed_in_the_code and self._has_same(plan, "check", "eval_artifact")
+        ):
             self._judge_afresh(loop, workspace)
-        elif self._stands(verdict, plan, workspace):
+        elif self._still_holds(verdict, plan, workspace):
             loop.adopt(baseline)
             loop.listener.emit(events.Notice("The tree is as it was left, so round 0 is not checked again."))
             loop.store(Round(0, None, replace(verdict, tree=workspace.mark, undone={}, flaky=(), seconds=0)))
@@ -149,7 +144,8 @@ class Resumption:
         else:
             loop.check_the_start()
 
-    def _stands(self, verdict: Verdict, plan: Plan, workspace: Workspace) -> bool:
+    def _still_holds(self, verdict: Verdict, plan: Plan, workspace: Workspace) -> bool:
+        """Whether the old verdict can be round 0. Never one that would end the run as a pass unchecked."""
         each = self.run.round(self.number)
         was_judged = each.verdict or (each.attempt and self.mark == each.attempt.start)
         has_same_terms = self._has_same(plan, "known_failure", "allow_edit", "protect")

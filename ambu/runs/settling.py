@@ -8,9 +8,9 @@ from pathlib import Path
 from ambu.loop.decide import Ending, keeping
 from ambu.records.catalog import run_paths
 from ambu.records.changes import Changes
-from ambu.records.folder import RunFolder
+from ambu.records.folder import RunFolder, Unreadable
 from ambu.records.format_1 import finish_swap
-from ambu.records.reading import Run, Unreadable, read_run
+from ambu.records.reading import Run, read_run
 from ambu.text import listed, short_id
 from ambu.workspace import git
 from ambu.workspace.edits import own, paths_of

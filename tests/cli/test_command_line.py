@@ -28,6 +28,7 @@ def test_help_has_an_example(command, capsys):
     [
         (["itrate", "x"], "Did you mean 'iterate'?"),
         (["do", "Fix it", "--max-round=3"], "Did you mean '--max-rounds'?"),
+        (["status", "--zebra"], "Choose from --workspace, --json, --all, --limit."),
         (["do", "Fix it", "--max-rounds", "many"], "--max-rounds"),
         (["do", "Fix it", "--check"], "expected one argument"),
         (["do", "Fix it", "--agent", "fixr"], "Did you mean 'fixer'?"),

@@ -13,7 +13,7 @@ from ambu.judge.verdict import Verdict
 from ambu.loop import history
 from ambu.loop.history import Attempt, Round, Rules
 from ambu.records.folder import RunFolder, runs_folder
-from ambu.records.model import Record
+from ambu.records.reading import Record
 from ambu.result import Result
 from ambu.runs.closing import with_workspace
 from ambu.workspace.edits import own, paths_of

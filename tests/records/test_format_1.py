@@ -65,6 +65,7 @@ def killed(history, folder):
 def test_it_lists_shows_and_reports(folder, agentctl):
     (listed,) = agentctl("status", "--json").json
     assert (listed["task_id"], listed["status"], listed["kept_round"]) == (TASK_ID, "blocked", 1)
+    assert listed == folder.read_summary().as_json()
     assert f"{TASK_ID}  blocked" in agentctl("status").stdout
     shown = agentctl("show").stdout
     for words in ("| It returns 5.", "(not kept)", "TAMPERING UNDONE: test_calc.py", "Kept: round 1"):

@@ -3,7 +3,7 @@ import json
 import pytest
 from filelock import FileLock
 
-from ambu.records.model import FORMAT
+from ambu.records.folder import FORMAT
 from ambu.result import Tokens
 from tests.records.stored import History
 
@@ -91,6 +91,12 @@ def test_a_damaged_record_hides_no_others(history, agentctl):
     broken.result_file.unlink()
     assert "damaged" in agentctl("status").stderr
     assert "damaged" in agentctl("undo").refusal
+
+
+def test_a_long_result_is_listed_whole(history, agentctl):
+    tests = [f"test_many.py::test_{number}" for number in range(5000)]
+    history.add(failing_tests=tests)
+    assert agentctl("status", "--json").json[0]["failing_tests"] == tests
 
 
 def test_a_newer_format_asks_for_an_upgrade(history, agentctl):

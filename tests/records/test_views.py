@@ -13,8 +13,7 @@ from ambu.judge.verdict import Verdict
 from ambu.loop.history import Attempt, Round
 from ambu.opencode.reports import Cut
 from ambu.records.github import publish
-from ambu.records.patches import file_diffs
-from ambu.records.reading import read_summary
+from ambu.records.report import file_diffs
 from ambu.result import Denial, Spend, Tokens
 from ambu.workspace.edits import Edit
 from ambu.workspace.patches import patch
@@ -188,7 +187,7 @@ def test_every_outcome_is_shown_under_its_heading(history, agentctl, monkeypatch
     folder = migration(history)
     if view == "job summary":
         monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary"))
-        publish(read_summary(folder))
+        publish(folder.read_summary())
         text = (tmp_path / "summary").read_text()
     else:
         text = (
@@ -214,7 +213,7 @@ def test_a_pass_with_known_failures_is_called_neither_failed_nor_unverified(hist
     rounds = [Round(0, None, Verdict(known=("test_offline",)))]
     known = {"check": "pytest", "final_check_passed": False, "known_failures": ["test_offline"]}
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary")
-    publish(read_summary(history.add(record={"rounds": rounds}, **known)))
+    publish(history.add(record={"rounds": rounds}, **known).read_summary())
     for text in (
         agentctl("show").stdout,
         Page(agentctl("report", "--json")).text,

@@ -8,7 +8,7 @@ from ambu.cli.commands import COMMANDS
 from ambu.events import Event
 from ambu.loop.decide import BLOCKING
 from ambu.result import Result
-from ambu.scaffold.extras import install_source, skill_file, workflow_file
+from ambu.scaffold import install_source, skill_file, workflow_file
 from tests.checks.projects import write
 
 GIT = {"vcs_info": {"vcs": "git", "commit_id": "abc"}}

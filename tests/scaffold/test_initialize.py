@@ -17,24 +17,20 @@ def contents(root):
     return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
 
 
-def paths(edits):
-    return [str(edit.path) for edit in edits]
-
-
 def test_a_new_project_is_set_up_once(tmp_path):
     write(tmp_path, {"test_a.py": "", "setup.py": ""})
     edits = initialize(tmp_path, skill=True, github=True)
-    assert paths(edits) == [
+    assert list(edits) == [
         "ambu.toml",
         "tasks.py",
         "noxfile.py",
         ".agents/skills/ambu/SKILL.md",
         ".github/workflows/ambu.yml",
     ]
-    assert '+check = "pytest"\n' in edits[0].diff
-    assert 'session.install("pytest", "-e", ".")' in edits[2].diff
+    assert '+check = "pytest"\n' in edits["ambu.toml"]
+    assert 'session.install("pytest", "-e", ".")' in edits["noxfile.py"]
     before = contents(tmp_path)
-    assert initialize(tmp_path, skill=True, github=True) == []
+    assert initialize(tmp_path, skill=True, github=True) == {}
     assert contents(tmp_path) == before
 
 
@@ -50,22 +46,23 @@ def test_a_new_project_is_set_up_once(tmp_path):
     ],
 )
 def test_only_a_python_project_gains_python_files(tmp_path, files, written):
-    *edits, workflow = initialize(write(tmp_path, files), check=["make test"], github=True)
-    assert paths(edits) == ["ambu.toml", *written]
-    assert ("nox" in workflow.diff) == bool(written)
+    edits = initialize(write(tmp_path, files), check=["make test"], github=True)
+    workflow = edits.pop(".github/workflows/ambu.yml")
+    assert list(edits) == ["ambu.toml", *written]
+    assert ("nox" in workflow) == bool(written)
 
 
 def test_the_new_session_installs_what_the_tests_need(tmp_path):
     pyproject = "[project.optional-dependencies]\ntesting = []\n[dependency-groups]\ndev = []\ntest = []\n"
     write(tmp_path, {"pyproject.toml": pyproject, "dev-requirements.txt": ""})
-    noxfile = initialize(tmp_path, check=[".venv/bin/pytest"])[2].diff
+    noxfile = initialize(tmp_path, check=[".venv/bin/pytest"])["noxfile.py"]
     assert 'session.install("pytest", "-e", ".[testing]", "-r", "dev-requirements.txt")' in noxfile
     assert 'dependency_groups(pyproject, "test")' in noxfile
 
 
 def test_with_no_check_to_find_the_settings_say_so(tmp_path):
-    assert "No check was found" in initialize(tmp_path)[0].diff
-    assert paths(initialize(tmp_path, check=["make", "true"])) == ["ambu.toml"]
+    assert "No check was found" in initialize(tmp_path)["ambu.toml"]
+    assert list(initialize(tmp_path, check=["make", "true"])) == ["ambu.toml"]
     assert tomllib.loads((tmp_path / "ambu.toml").read_text()) == {"check": ["make", "true"]}
 
 
@@ -76,14 +73,14 @@ def test_existing_files_keep_their_bytes_and_their_tasks(tmp_path, ending):
     noxfile = b"# coding: latin-1\n# caf\xe9\nimport nox\n@nox.session\ndef lint(s): pass\n"
     (tmp_path / "tasks.py").write_bytes(tasks)
     (tmp_path / "noxfile.py").write_bytes(noxfile)
-    assert '+check = "inv:test"' in initialize(tmp_path)[0].diff
+    assert '+check = "inv:test"' in initialize(tmp_path)["ambu.toml"]
     wired = (tmp_path / "tasks.py").read_bytes()
     assert wired.startswith(tasks)
     assert wired.count(b"\n") == wired.count(b"\r\n")
     assert (tmp_path / "noxfile.py").read_bytes().startswith(noxfile)
     assert {"test", "ambu.repair"} <= set(tool("invoke", "--list", cwd=tmp_path).stdout.split())
     assert {"lint", "ambu_fix"} <= set(tool("nox", "--list", cwd=tmp_path).stdout.split())
-    assert initialize(tmp_path) == []
+    assert initialize(tmp_path) == {}
 
 
 def test_the_wiring_does_not_break_a_machine_without_ambu(tmp_path):
@@ -102,9 +99,9 @@ def test_the_new_session_runs_the_check_as_written(tmp_path):
 def test_settings_in_pyproject_stay_there(tmp_path):
     before = b"\xef\xbb\xbf[tool.ambu]\r\nmax-rounds = 2  # mine\r\n\r\n[tool.other]\r\na = 1\r\n"
     (tmp_path / "pyproject.toml").write_bytes(before)
-    assert paths(initialize(tmp_path, check=["make"]))[0] == "pyproject.toml"
+    assert initialize(tmp_path, check=["make"]).keys() & {"pyproject.toml", "ambu.toml"} == {"pyproject.toml"}
     assert (tmp_path / "pyproject.toml").read_bytes().replace(b'check = "make"\r\n', b"") == before
-    assert initialize(tmp_path) == []
+    assert initialize(tmp_path) == {}
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -125,7 +122,7 @@ def test_the_check_lands_outside_a_station_table(tmp_path, line_end):
     ],
 )
 def test_a_tasks_module_that_is_not_for_init_is_neither_edited_nor_hidden(tmp_path, files):
-    assert paths(initialize(write(tmp_path, files) / "app", check=["pytest"])) == ["ambu.toml", "noxfile.py"]
+    assert list(initialize(write(tmp_path, files) / "app", check=["pytest"])) == ["ambu.toml", "noxfile.py"]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A stored run, round by round, as lines for a person."""
+"""A stored run, round by round, as `agentctl show` prints it. The report shares its wording."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -23,7 +23,7 @@ def spent(each: Round) -> Spend:
     return sum(spends, Spend(", ".join(spend.model for spend in spends)))
 
 
-def story_lines(run: Run, *, rounds: bool) -> Iterator[str]:
+def show_lines(run: Run, *, rounds: bool) -> Iterator[str]:
     result = run.summary
     yield f"Run {run.id} ({one_line(' · '.join(filter(None, (result.agent, result.model))))})"
     yield f"Started: {result.started_at.astimezone():%Y-%m-%d %H:%M:%S %Z} in {one_line(result.workspace)}"

@@ -17,16 +17,11 @@ _FRONT_ENDS: dict[Tool, str] = {"inv": "ambu.repair", "nox": "-s ambu_fix"}
 def init(call: Call) -> Exit:
     given = call.arguments
     root = Path(given.get("workspace", "."))
-    edits = initialize(
-        root,
-        check=given.get("check", ()),
-        skill="skill" in given,
-        github="github" in given,
-    )
+    diffs = initialize(root, check=given.get("check", ()), skill="skill" in given, github="github" in given)
     if "json" in given:
-        show_json({"changes": [{"path": str(edit.path), "diff": edit.diff} for edit in edits]}, indent=2)
-    elif edits:
-        show("\n".join(edit.diff for edit in edits))
+        show_json({"changes": [{"path": path, "diff": diff} for path, diff in diffs.items()]}, indent=2)
+    elif diffs:
+        show("\n".join(diffs.values()))
         show(f"Next: `agentctl doctor`, then {' or '.join(_ways_to_repair(root.resolve()))}.")
     else:
         show("Ambu is already set up here. Nothing changed.")
