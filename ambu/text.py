@@ -38,8 +38,11 @@ def without_escapes(text: str) -> str:
 def plain(text: str) -> str:
     """Without escape sequences and control characters, and without lines that GitHub Actions would obey."""
     text = without_escapes(text)
-    text = regex.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "", text)
-    return regex.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1\\:", text).replace("##[", "##\\[")
+    if not text.isprintable():
+        text = compiled(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]").sub("", text)
+    if "::" in text:
+        text = compiled(r"(?m)^([^\S\n]*):(?=:)").sub(r"\1\\:", text)
+    return text.replace("##[", "##\\[")
 
 
 def well_formed(text: str) -> str:

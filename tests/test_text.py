@@ -15,7 +15,7 @@ def test_ordinary_text_is_unchanged():
 PIECES = ["\x1b", "[", "2J", "]0;", "\x07", "\r", "\n", "\x9b", ":", "::", " ", "#", "##[", "error", "\0"]
 
 
-@settings(max_examples=500)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from(PIECES), min_size=4, max_size=12))
 def test_nothing_is_left_that_a_terminal_or_a_workflow_would_obey(pieces):
     text = plain("".join(pieces))

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from ambu.prompts import grammar, topics
-from ambu.prompts.clauses import ASKS_FOR_A_VIEW, Clause
+from ambu.prompts.clauses import ASKS_FOR_A_VIEW, Clause, read_clauses
 from ambu.prompts.moods import Mood
 from ambu.prompts.phrases import Phrases
-from ambu.prompts.topics import BUILDING
 from ambu.prompts.verbs import WORK, Act
 
 _OPINION_SOUGHT = ASKS_FOR_A_VIEW | Phrases("""
@@ -39,7 +38,7 @@ _LOOKS_INTO = Phrases("""
     list ... that
 """)
 _NAMES_A_CHANGE = Phrases("review|summarise|summarize|explain|is this|that commit|pr|mr")
-# Text that explaining or describing is the change to: "improve the help text: describe each flag".
+# Here describing is itself the change: "improve the help text: describe each flag".
 _HOLDS_WORDS = Phrases("message+, text, docs, readme, comment+, docstring+, section, command, :")
 _INSTEAD = Phrases("just, only, first, instead, for now, before you")
 _SECOND_THOUGHTS = Phrases("""
@@ -53,8 +52,9 @@ REPORTS_BACK = Phrases("""
 """)
 
 
-def framed(clauses: Sequence[Clause]) -> Sequence[Clause]:
-    """The clauses, with orders made mere mentions when what follows them asks for words instead."""
+def read_prompt(prompt: str) -> Sequence[Clause]:
+    """Its clauses. An order is only a mention in "*drop the table*: what would break?"."""
+    clauses = read_clauses(prompt)
     orders = [at for at, clause in enumerate(clauses) if clause.mood is Mood.REQUEST and clause.act in WORK]
     if not orders or not _wants_words(clauses[orders[-1]], clauses[orders[-1] + 1 :], alone=len(orders) == 1):
         return clauses
@@ -101,7 +101,7 @@ def _is_heading(order: Clause, following: Clause) -> bool:
     if _HOLDS_WORDS.find(order.words):
         return False
     if joiner in (":", "-") and order.act is not Act.FIX and _LOOKS_INTO.at(words):
-        return order.words[0] not in BUILDING  # "Add tests: check whether it sorts" says what to add.
+        return order.words[0] not in topics.BUILDING  # "Add tests: check whether it sorts" says what to add.
     plainly = joiner == ":" or (joiner == "-" and order.act is not Act.FIX)
     return _asks_for_words(following) and (plainly or bool(_STILL_TO_DO.find(words)))
 
@@ -111,7 +111,7 @@ def _asks_for_words(clause: Clause) -> bool:
     return asks and bool(_ASKS_FOR_WORDS.at(clause.words)) and not REPORTS_BACK.find(clause.said)
 
 
-# Things that are never part of a program.
+# Never part of a program, so "give me the gist" and "cut to the cause" change nothing.
 _NOTIONS = Phrases("""
     judgement|judgment, verdict, primer, recap, briefing, overview, explanation, review, analysis, assessment,
     audit, critique, opinion+, advice, thoughts, idea+, rundown, walkthrough, diagnosis, understanding,
@@ -120,7 +120,7 @@ _NOTIONS = Phrases("""
     approach, tradeoffs|trade-offs, cause, suspects, effort, investigation, research, reasoning, weaknesses,
     key|main|weak|talking|first|second|third|last point+, big picture
 """)
-# Things that are delivered in the answer when someone asks to have them composed.
+# "Write a summary" and "draft a plan" are met in the reply, unless a file is named to hold them.
 _ANSWERS = _NOTIONS | Phrases("""
     ranking, hint+, summary, list, plan, proposal, feedback, suggestion+, recommendation+, estimate,
     comparison, breakdown, tour, report, write-up|writeup, answer+, case, strategy, roadmap, outline,

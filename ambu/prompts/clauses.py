@@ -12,7 +12,7 @@ from ambu.prompts.topics import ARTEFACTS
 from ambu.prompts.verbs import WORK, Act, act_of
 
 # Joins the pieces of a clause that was too long. The limit keeps the work on a prompt linear.
-OVERFLOW = "..."
+_OVERFLOW = "..."
 _LONGEST_CLAUSE = 80
 
 _CONJUNCTIONS = frozenset(["and", "then", "but"])
@@ -36,7 +36,7 @@ _CONDITION_MET = Phrases("""
 """)
 
 
-class Segment(NamedTuple):
+class _Segment(NamedTuple):
     joiner: str  # the punctuation or conjunction before it
     tokens: list[Token]
     closer: str  # and the one after it
@@ -46,7 +46,7 @@ class Segment(NamedTuple):
         return tuple(token.word for token in self.tokens)
 
 
-def segments(prompt: str) -> Iterator[Segment]:
+def _segments(prompt: str) -> Iterator[_Segment]:
     joiner = PARAGRAPH
     run: list[Token] = []
     for token in tokenize(prompt):
@@ -54,25 +54,25 @@ def segments(prompt: str) -> Iterator[Segment]:
             continue  # A sentence wrapped over two lines.
         if token.word in PUNCTUATION or token.word in _CONJUNCTIONS:
             if run:
-                yield from _split_run_on(Segment(joiner, run, token.word))
+                yield from _split_run_on(_Segment(joiner, run, token.word))
             if run or token.word not in ("and", NEWLINE):
                 joiner, run = token.word, []
         elif run and (len(run) == _LONGEST_CLAUSE or token.word == PASTE):
-            yield from _split_run_on(Segment(joiner, run, OVERFLOW))
-            joiner, run = OVERFLOW, [token]
+            yield from _split_run_on(_Segment(joiner, run, _OVERFLOW))
+            joiner, run = _OVERFLOW, [token]
         else:
             run.append(token)
     if run:
-        yield from _split_run_on(Segment(joiner, run, NEWLINE))
+        yield from _split_run_on(_Segment(joiner, run, NEWLINE))
 
 
-def _split_run_on(segment: Segment) -> Iterator[Segment]:
+def _split_run_on(segment: _Segment) -> Iterator[_Segment]:
     joiner, tokens, closer = segment
     start = 0
     for cut in sorted(set(_clause_starts(segment.words))):
-        yield Segment(joiner, tokens[start:cut], ";")
+        yield _Segment(joiner, tokens[start:cut], ";")
         joiner, start = ";", cut
-    yield Segment(joiner, tokens[start:], closer)
+    yield _Segment(joiner, tokens[start:], closer)
 
 
 def _clause_starts(words: Sequence[str]) -> Iterator[int]:
@@ -117,7 +117,7 @@ class Clause(NamedTuple):
 
     @property
     def asks_about_the_rest(self) -> bool:
-        """An inquiry that is a next step does not: "git push, *then* show me the log"."""
+        """True of "git push: what does it do?", but not of "git push, *then* show me the log"."""
         return self.inquires and (self.mood is Mood.QUESTION or self.joiner != "then")
 
 
@@ -127,7 +127,7 @@ _COMMIT_TYPES = {
         ["feat", "feature", "chore", "maint", "refactor", "docs", "test", "tests", "perf"], Act.CHANGE
     ),
 }
-# Words that speak to the agent, whatever came before them.
+# After "don't push,", "deploy it" may be banned too, but "please deploy it" is not.
 _ADDRESS = Phrases("please, can|could|would|will you, go ahead, just, now, only, simply")
 _ASKS_A_PREFERENCE = Phrases("would you ... or|anything|rather|ever|differently")
 _BARE_FIX = Phrases("fix $, fix|repair|resolve it|this|that|them")
@@ -167,7 +167,7 @@ _NARRATIVE = Phrases(
 def read_clauses(prompt: str) -> tuple[Clause, ...]:
     clauses: list[Clause] = []
     listed_as = None
-    for segment in segments(prompt):
+    for segment in _segments(prompt):
         clause = _read(segment, prompt)
         if clauses:
             listed_as = _mood_of_list(clauses[-1], clause, listed_as)
@@ -183,7 +183,7 @@ def read_clauses(prompt: str) -> tuple[Clause, ...]:
     )
 
 
-def _read(segment: Segment, prompt: str) -> Clause:
+def _read(segment: _Segment, prompt: str) -> Clause:
     words = segment.words
     text = prompt[segment.tokens[0].start : segment.tokens[-1].end].strip()
     label = words[0].partition("(")[0]
@@ -231,7 +231,7 @@ def _mood_of_list(previous: Clause, clause: Clause, so_far: Mood | None) -> Mood
 
 def _mood_after(previous: Clause, clause: Clause) -> Mood | None:
     """A verb joined to the clause before it may share that clause's negation, doubt or subject."""
-    if clause.joiner == OVERFLOW:
+    if clause.joiner == _OVERFLOW:
         return Mood.MENTION
     if clause.joiner not in ("and", ",") or clause.act not in WORK or _GOES_AHEAD.find(previous.words):
         return None
@@ -249,7 +249,7 @@ def _mood_after(previous: Clause, clause: Clause) -> Mood | None:
 
 
 def _is_talked_about(previous: Clause, clause: Clause, *, bare: bool, on_pronoun: bool) -> bool:
-    """Whether a verb of change, after a clause that asks for none, is part of that clause's topic."""
+    """Whether a verb belongs to the topic of the clause before: "explain how to build and *deploy it*"."""
     by_and = clause.joiner == "and"
     supposed = bool(_HYPOTHETICAL.find(previous.words))
     investigates = previous.act is Act.INSPECT

@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 
-import regex
-
 from ambu.prompts import grammar
-from ambu.prompts.answers import framed, object_of
+from ambu.prompts.answers import object_of, read_prompt
 from ambu.prompts.clauses import Clause, read_clauses
 from ambu.prompts.moods import Mood
 from ambu.prompts.phrases import Phrases
 from ambu.prompts.tokens import PASTE, is_literal
 from ambu.prompts.verbs import Act
+from ambu.text import compiled
 
 _TESTS = Phrases("test+, spec+, suite+")
 _CHECKS = _TESTS | Phrases("""
@@ -32,11 +31,10 @@ _STATES = _RED_OR_GREEN | Phrases("""
     remaining, current, currently, again, still, until, whats, thanks, there, i, me, we, you, be, go away,
     root, ones, main, master, two, three
 """)
-_SAYS_NOTHING_MORE = (
-    _CHECKS | _MENDING | _STATES | grammar.DETERMINERS | grammar.PREPOSITIONS | grammar.SUBORDINATORS
-) | (grammar.AUXILIARIES | grammar.FILLERS)
+_SMALL_WORDS = grammar.DETERMINERS | grammar.PREPOSITIONS | grammar.SUBORDINATORS
+_SAYS_NOTHING_MORE = _CHECKS | _MENDING | _STATES | _SMALL_WORDS | grammar.AUXILIARIES | grammar.FILLERS
 _MAY_BE_A_BUG = Phrases("error+, issue+, problem+")
-_NOT_A_NAME = grammar.DETERMINERS | grammar.PREPOSITIONS | grammar.SUBORDINATORS | grammar.FINITE_VERBS
+_NOT_A_NAME = _SMALL_WORDS | grammar.FINITE_VERBS
 _LONGEST_NAME = 3
 
 _GIT_VERBS = {
@@ -66,7 +64,7 @@ _WHERE_THE_FAULT_IS = grammar.SUBORDINATORS | Phrases("on|in|from|of this|the|my
 _REVISIONS = Phrases("""
     commit+, branch+, main, master, develop, trunk, head, origin, upstream, remote, pr, merge, latest, history
 """)
-_REVISION = regex.compile(r"`?(?:(?=.*\d)[0-9a-f]{7,40}\b|(?:origin|upstream|feature|feat|fix)/|head[~^])")
+_REVISION = r"`?(?:(?=.*\d)[0-9a-f]{7,40}\b|(?:origin|upstream|feature|feat|fix)/|head[~^])"
 _VERBS_OF_CODE_TOO = Phrases("merge, revert, pull, squash, reword, tag, amend, check, branch")
 _PARTS_OF_CODE = Phrases("""
     function+, method+, parser, handler, loop, if, else, case+, none, null, transaction+, database, db,
@@ -107,15 +105,15 @@ def _names_only_checks(clause: Clause) -> bool:
 
 def _is_a_test(word: str) -> bool:
     """A test's name or path, or a check's command line in backticks."""
-    parts = regex.split(r"[\W_]+", word)
-    return is_literal(word) and bool(_CHECKS.find(parts) if word[0] == "`" else _TESTS.find(parts))
+    names = _CHECKS if word[0] == "`" else _TESTS
+    return is_literal(word) and bool(names.find(compiled(r"[\W_]+").split(word)))
 
 
 def git_work(goal: str) -> frozenset[str]:
     """Which of "commit", "branch", "merge" and "stash" the goal orders. A rebase is a merge too."""
     ordered: set[str] = set()
     banned: set[str] = set()
-    for clause in framed(read_clauses(goal)):
+    for clause in read_prompt(goal):
         words = clause.words
         is_a_command = words[0] in ("git", "checkout", "branch") and not grammar.FINITE_VERBS.find(words)
         if clause.mood is Mood.PROHIBITION and len(words) < 3:  # "Don't commit to main" bans only one place.
@@ -141,7 +139,8 @@ def _git_work_in(words: Sequence[str]) -> set[str]:
 def _is_done_in_git(verb: str, rest: Sequence[str]) -> bool:
     """Tell "merge main" from "merge the two dicts", and "commit the fix" from "commit the transaction"."""
     rest = grammar.SUBORDINATORS.before(rest)
-    if not rest or rest[0] == "first" or _is_a_head(_REVISIONS, rest) or any(map(_REVISION.match, rest)):
+    names_a_revision = _is_a_head(_REVISIONS, rest) or any(map(compiled(_REVISION).match, rest))
+    if not rest or rest[0] == "first" or names_a_revision:
         return True
     thing = object_of(rest)
     return verb not in _VERBS_OF_CODE_TOO and (not _PARTS_OF_CODE.find(thing) or thing[-1].startswith("test"))

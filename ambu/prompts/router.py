@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ambu.prompts import grammar, topics
-from ambu.prompts.answers import framed, is_an_answer, object_of, only_answers, serves_the_answer
+from ambu.prompts.answers import is_an_answer, object_of, only_answers, read_prompt, serves_the_answer
 from ambu.prompts.bans import bans_writing, describes_behaviour
-from ambu.prompts.clauses import PROGRAMS_DO_TOO, Clause, read_clauses
+from ambu.prompts.clauses import PROGRAMS_DO_TOO, Clause
 from ambu.prompts.moods import Mood
 from ambu.prompts.phrases import Phrases
 from ambu.prompts.tokens import PASTE, is_a_file, is_literal
@@ -48,12 +48,11 @@ class Route:
     matched_keywords: tuple[str, ...]
     write_negated: bool
     reason: str
-    unsure: bool = False  # No order was found, as in a bare symptom or a prompt in another language.
 
 
 def route(prompt: str) -> Route:
     """Only a clear request for a change gets a station that can write."""
-    clauses = framed(read_clauses(prompt))
+    clauses = read_prompt(prompt)
     work = _work_asked_for(clauses) or _work_implied(clauses)
     negated = bans_writing(clauses, work)
     in_a_file = any(is_a_file(word) for clause in clauses for word in clause.words)
@@ -69,7 +68,7 @@ def route(prompt: str) -> Route:
     for clause in clauses[:_MOST_LOGGED]:
         verdict = "asks for a change" if clause in edits else "changes nothing"
         log.debug("%.80r is read as a %s that %s.", clause.text, clause.mood.name.lower(), verdict)
-    return Route(station, AUTONOMY[station], intent, keywords, negated, f"{reason}.", intent == "fallback")
+    return Route(station, AUTONOMY[station], intent, keywords, negated, f"{reason}.")
 
 
 def _work_asked_for(clauses: Sequence[Clause]) -> list[Clause]:
@@ -84,7 +83,7 @@ def _work_asked_for(clauses: Sequence[Clause]) -> list[Clause]:
 
 
 def _work_implied(clauses: Sequence[Clause]) -> list[Clause]:
-    """Orders with no verb that we know. They count only when the prompt asks for nothing else."""
+    """With no request in it, a prompt may still give an order: "quiesce the pool", "it should sort"."""
     if not clauses or any(clause.mood not in (Mood.STATEMENT, Mood.PROHIBITION) for clause in clauses):
         return []
     first = next((c for c in clauses if c.closer != ":" or c.words[1:]), clauses[0])  # after "parser:"
@@ -110,7 +109,7 @@ def _is_a_requirement(clause: Clause) -> bool:
 
 
 def _sets_a_topic(clause: Clause) -> bool:
-    """Before a closing question, a choice, an aside or a verb with no object only says what it is about."""
+    """In "*refactor or rewrite*, which is better?" the verbs only say what the question is about."""
     vague = len(clause.words) == 1 or "or" in clause.words or clause.joiner == "("
     return vague and clause.act is not Act.FIX
 
@@ -163,7 +162,7 @@ def _restyles(clause: Clause, *, in_a_file: bool) -> bool:
 
 
 def _kind_of_edit(edits: Sequence[Clause], clauses: Sequence[Clause]) -> tuple[Intent, tuple[str, ...]]:
-    """The first edit asked for decides; committing, pushing and the like only go along with it."""
+    """The first edit decides, but "commit what is there and fix the test" is a repair."""
     first = next((clause for clause in edits if clause.act is not Act.OPERATE), edits[0])
     words = first.words
     verb = words[0] if first.act else topics.ARTEFACTS.find(words)

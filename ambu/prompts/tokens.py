@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import regex
-
 from ambu.prompts.phrases import Phrases
+from ambu.text import compiled
 
 NEWLINE = "\n"
 PARAGRAPH = "\n\n"
@@ -13,27 +12,27 @@ BULLET = "•"
 PASTE = "<paste>"
 PUNCTUATION = frozenset([NEWLINE, PARAGRAPH, BULLET, *".,;:!?()-"])
 
-_TOKEN = regex.compile(
+_TOKEN = (
     r"""`[^`]{1,500}`|(?<!\S)(?:"[^"]{1,500}"|'[^']{1,200}'(?!\w))"""
     r"""|(?:[^\s,;:!?().—]|[.:]{1,3}(?=[\w/\\~])|(?<=\w)\([^\s()]{0,80}\))+|\S"""
 )
-_LIST_MARK = regex.compile(r"\s*(?:[-*•]|\d\d?[.)]|#+) +(?:\[.\] )?")
+_LIST_MARK = r"\s*(?:[-*•]|\d\d?[.)]|#+) +(?:\[.\] )?"
 # What stands before a commit's subject or an issue's title: "[Fix]", "fix(api)", "@bot", "PROJ-12", an emoji.
-_TAG = regex.compile(
+_TAG = (
     r"\s*(?:\[(?P<label>[\w ./-]{1,30})\]:?|(?P<label>fix|feat|docs?|chore)\([^()]{1,40}\) "
     r"|(?:@[\w-]+|[A-Z]{2,9}-\d+|#\d+|\p{So}\W{0,4}):? (?=[\w#\[]))"
 )
-_FILE = regex.compile(r"readme|changelog|stylesheet|~/.*|\S{2,200}\.(?!(?:com|org|io)$)[a-z]{1,6}")
-_OUTPUT = regex.compile(
+_FILE = r"readme|changelog|stylesheet|~/.*|\S{2,200}\.(?!(?:com|org|io)$)[a-z]{1,6}"
+_OUTPUT = (
     r"[>$\[{}<]|E  |//|@@|[-+=_]{3}|[-+]\S|\d+[-:/]\d|\d* *\||\S+:\d+|[\w.]*(?:Error|Exception|Warning)\b"
 )
-_TELLING_TAGS = Phrases("fix, bugfix, feat, feature, refactor, question, rfc, proposal, idea, error, warning")
+_TAGS_TO_KEEP = Phrases("fix, bugfix, feat, feature, refactor, question, rfc, proposal, idea, error, warning")
 _LOG_WORDS = Phrases("""
     traceback, file, error:, warning:, fatal:, panic:, hint:, help:, note:, remote:, caused by:, failed,
     npm err!|warn|error, error, warn, warning, info, debug, fail, fatal
 """)
 # Same length in and out, so that offsets still point into the prompt.
-_PLAIN = str.maketrans("\u2019\u2018\u02bc\u201c\u201d\u2013\u2011\u2026\ufeff\u200b", "'''\"\"--.  ")
+_TO_ASCII = str.maketrans("\u2019\u2018\u02bc\u201c\u201d\u2013\u2011\u2026\ufeff\u200b", "'''\"\"--.  ")
 _CHAT = {
     **dict.fromkeys(["pls", "plz", "kindly"], "please"),
     **dict.fromkeys(["&", "&&", "+", "n"], "and"),
@@ -54,7 +53,7 @@ class Token(NamedTuple):
 
 def tokenize(prompt: str) -> Iterator[Token]:
     """Words in lower case without apostrophes, and punctuation. Code and quotations stay whole."""
-    text = prompt.translate(_PLAIN)
+    text = prompt.translate(_TO_ASCII)
     bare = text.strip()
     if bare[:1] == bare[-1:] == '"' and bare.count('"') == 2:
         text = text.replace('"', " ")
@@ -65,7 +64,7 @@ def tokenize(prompt: str) -> Iterator[Token]:
     for line in text.splitlines(keepends=True):
         start, end = end, end + len(line)
         content = line.strip()
-        bullet = _LIST_MARK.match(line)
+        bullet = compiled(_LIST_MARK).match(line)
         if content.startswith(("```", "~~~")) and content.count("```") < 2:
             fenced = not fenced
         elif not content:
@@ -83,11 +82,11 @@ def tokenize(prompt: str) -> Iterator[Token]:
             if bullet:
                 yield Token(BULLET, start, start)
             start += bullet.end() if bullet else 0
-            while tag := _TAG.match(text, start, end):
-                if (label := (tag["label"] or "").lower()) in _TELLING_TAGS:
+            while tag := compiled(_TAG).match(text, start, end):
+                if (label := (tag["label"] or "").lower()) in _TAGS_TO_KEEP:
                     yield from (Token(label, *tag.span()), Token(":", tag.end(), tag.end()))
                 start = tag.end()
-            for match in _TOKEN.finditer(text, start, end):
+            for match in compiled(_TOKEN).finditer(text, start, end):
                 yield Token(_normalize(match[0]), *match.span())
             yield Token(NEWLINE, end, end)
 
@@ -98,7 +97,7 @@ def is_literal(word: str) -> bool:
 
 
 def is_a_file(word: str) -> bool:
-    return bool(_FILE.fullmatch(word.strip("`'\"")))
+    return bool(compiled(_FILE).fullmatch(word.strip("`'\"")))
 
 
 def _indent(line: str) -> int:
@@ -107,12 +106,13 @@ def _indent(line: str) -> int:
 
 
 def _is_output(line: str) -> bool:
+    """Whether it was pasted. "KeyError: 'k', fix it" starts that way, but ends as an order."""
     if line.lower().rstrip(".!? ").removesuffix(" please").endswith(("fix it", "fix this", "fix that")):
         return False
     words = line.lower().split(maxsplit=2)
     shouted = line.split(maxsplit=1)[0].isupper() and not line.isupper()
     logged = _LOG_WORDS.at(words) and (shouted or ":" in line or '"' in line or words[0] == "npm")
-    return bool(logged or _OUTPUT.match(line) or line.endswith(("{", ");")))
+    return bool(logged or compiled(_OUTPUT).match(line) or line.endswith(("{", ");")))
 
 
 def _normalize(raw: str) -> str:

@@ -6,7 +6,7 @@ FAULTS = Phrases("""
     bug+, crash+, crashing, broken, broke, breaks, failing, fails, failed, failure+, regression, flaky,
     flakiness, leak+, leaking, deadlock+, race, hang+, segfault+, panic+, errors, warnings, typo+, wrong,
     incorrect, off-by-one, pass $, passing, green, compile+, compiling, work|working|building|build again,
-    working $, work $, is|are|went red, doesnt, isnt, wont, cant, arent, throws, exception, leaks, traceback,
+    working $, work $, is|are|went red, doesnt, isnt, wont, cant, arent, throws, exception, traceback,
     issue, problem, vulnerability+, stop+, 500+, <paste>, go away
 """)
 REMEDIES = Phrases("""

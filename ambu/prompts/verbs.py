@@ -10,13 +10,13 @@ from ambu.prompts.topics import ARTEFACTS
 
 
 class Act(Enum):
-    TELL = auto()
-    INSPECT = auto()
-    RUN = auto()
-    FIX = auto()
-    STYLE = auto()
-    CHANGE = auto()
-    OPERATE = auto()
+    TELL = auto()  # "explain"
+    INSPECT = auto()  # "review"
+    RUN = auto()  # "run"
+    FIX = auto()  # "repair"
+    STYLE = auto()  # "redesign"
+    CHANGE = auto()  # "add"
+    OPERATE = auto()  # "push", "deploy": it changes something other than the code
 
 
 WORK = (Act.FIX, Act.STYLE, Act.CHANGE, Act.OPERATE)
@@ -173,10 +173,10 @@ PROGRAMS = Phrases("""
 """)
 _PREFIXES = ("re-", "re", "un", "de-", "auto-", "auto", "pre-", "hard-", "soft-", "force-", "bulk-")
 _MAKING_SUFFIXES = ("ise", "ize", "ify")
+# These only look like verbs, by a prefix or a suffix above.
 _NOT_VERBS = Phrases("""
     otherwise, likewise, noise, promise, precise, concise, enterprise, exercise, surprise, size, wise,
-    spotify, netlify, shopify, fastify, amplify, unit, unless, until, recap, repro, regroup, reset, relet,
-    recover, resort
+    spotify, netlify, shopify, fastify, amplify, unit, unless, until, repro, regroup, relet, resort
 """)
 _OPENS_AN_OBJECT = Phrases("the, all, every, each, any, our, its")
 _ONLY_ENGLISH = _OPENS_AN_OBJECT | Phrases("you, to, of, for, with, when, from, into")

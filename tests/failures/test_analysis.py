@@ -1,4 +1,4 @@
-import random
+from itertools import islice, permutations
 
 import pytest
 from hypothesis import given
@@ -55,8 +55,8 @@ def test_one_cause_is_told_once_and_leaves_room_for_another():
 
 
 def test_the_digest_counts_the_failures_that_it_leaves_out():
-    chance = random.Random(1)
-    failures = [(f"test_{n}", n, "Oops: " + "".join(chance.choices("ghijklmn", k=200))) for n in range(99)]
+    words = map("".join, islice(permutations("ghijk"), 99))
+    failures = [(f"test_{n}", n, f"Oops: {word * 40}") for n, word in enumerate(words)]
     digest = of_output(pytest_report(*failures)).digest
     assert len(digest) <= LIMIT
     assert f"Left out: {99 - digest.count('* Oops')} more failures" in digest
@@ -71,8 +71,7 @@ def test_an_excerpt_keeps_to_its_limit(lines, limit):
 
 
 def test_combining_one_failure_changes_nothing():
-    failure = analyzed("cargo")
-    assert combine([failure]) is failure
+    assert combine([analyzed("cargo")]) == analyzed("cargo")
 
 
 def test_combined_failures():

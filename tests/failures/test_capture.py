@@ -1,5 +1,5 @@
-import random
 import tracemalloc
+from hashlib import shake_128
 
 import pytest
 from hypothesis import given, settings
@@ -53,11 +53,10 @@ def test_where_writes_end_makes_no_difference(cuts):
 
 @pytest.mark.slow
 def test_memory_is_bounded_when_a_check_prints_forever():
-    chance = random.Random(0)
     capture = Capture()
     tracemalloc.start()
-    for _ in range(600):
-        capture.write(b"error " + chance.randbytes(65_000))
+    for number in range(600):
+        capture.write(b"error " + shake_128(b"%d" % number).digest(65_000))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 3 * CAP

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ambu.failures.noise import Role, denoise
 from tests.failures.captures import CAPTURES, analyzed, of_output, pytest_report
 
 FAMILIES = [name.removesuffix(" again") for name in CAPTURES if name.endswith(" again")]
@@ -43,10 +42,21 @@ def test_noise_never_counts_and_a_value_always_does(chance):
 
 
 @pytest.mark.parametrize(
-    "value", ["30s", "1.5s", "0xdeadbeef", "2024-02-29T10:11:12Z", "localhost:8080", "2.0 MB", "1700003600"]
+    "value",
+    ["{}0s", "1.{}s", "0xdeadbee{}", "2024-02-29T10:11:1{}Z", "localhost:808{}", "{}.0 MB", "170000360{}"],
 )
-def test_a_compared_value_is_kept(value):
-    assert value in denoise(f"assert '{value}' == 'other'", Role.LOG)
+def test_a_compared_value_counts_though_it_looks_like_noise(value):
+    first, second = (of_output(f"assert '{value.format(digit)}' == 'other'") for digit in (3, 4))
+    assert first.fingerprint != second.fingerprint
+
+
+def test_one_finding_mended_among_thousands_counts_and_a_shift_of_lines_keeps_the_shape():
+    def findings(numbers, shift=0):
+        return of_output("".join(f"m{n}.py:{1 + shift}:1: F821 Undefined name `x{n}`\n" for n in numbers))
+
+    whole, shifted = findings(range(2000)), findings(range(2000), shift=1)
+    assert whole.fingerprint == findings(reversed(range(2000))).fingerprint != shifted.fingerprint
+    assert whole.shape == shifted.shape != findings(range(1999)).shape
 
 
 def test_order_does_not_count_but_a_partial_fix_does():

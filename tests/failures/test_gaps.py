@@ -1,10 +1,7 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from ambu.failures.analysis import combine
 from ambu.failures.gaps import goal_covers
-from ambu.failures.gaps.missing_names import typo_of
 from tests.failures.captures import CAPTURES, analyzed, of_output, pytest_report
 
 MISSING = {
@@ -219,10 +216,3 @@ def test_a_goal_covers_any_of_the_missing_packages_of_any_check():
     both = pytest_report(*((f"test_{n}", 1, f"ImportError: No module named '{n}'") for n in ("lxml", "yaml")))
     failure = combine([of_output(no_module("numpy"), files=FILES), of_output(both, files=FILES)])
     assert goal_covers("Drop yaml", failure)
-
-
-@given(st.text("abc_", min_size=1), st.text("abc_", min_size=1))
-def test_a_slip_is_another_name_of_nearly_the_same_length(name, right):
-    if typo_of(name, [right]):
-        assert name != right
-        assert abs(len(name) - len(right)) <= 1

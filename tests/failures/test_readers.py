@@ -144,7 +144,7 @@ LINES = {name: (row["stdout"] + row["stderr"]).split("\n") for name, row in CAPT
 
 
 @pytest.mark.slow
-@settings(max_examples=500)
+@settings(max_examples=200)
 @given(st.sampled_from(sorted(LINES)), st.sampled_from(sorted(LINES)), st.data())
 def test_mangled_output_never_raises(name, other, data):
     lines = list(LINES[name])

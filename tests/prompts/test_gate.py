@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ambu.capabilities import CAPABILITIES
-from ambu.prompts.gate import WORDINGS, prompt_capabilities, prompt_requests
+from ambu.prompts.gate import prompt_capabilities, prompt_requests
 
 RISKY = {
     "git_push": [
@@ -19,6 +19,7 @@ RISKY = {
         "commit everything and open a PR",
         "push it, but don't deploy",
         "lgtm push it",
+        "commit and push: add a good message",
         "make sure everything's committed and pushed",
         "bump the version and push it",
         "git push origin main, then show me the log",
@@ -36,6 +37,12 @@ RISKY = {
         "ssh into prod and restart nginx",
         "run `terraform apply`",
         "cap production deploy",
+        "Release v7.0.3",
+        "chore: release 7.8.4 (#875)",
+        "release: 4.4.0",
+        "Deploy: use the new config",
+        "Release v7.0.3 but don't publish the docs",
+        "Release v7.0.3 to PyPI, but don't publish it anywhere else",
         "dry run was fine, now cargo publish for real",
         "push the nupkg to nuget.org",
         "once the tests are green it should go straight to production",
@@ -122,6 +129,13 @@ HARMLESS = [
     "make EUR the default for all users of the app",
     "move the pivot to the origin",
     "npm publish fails with 403",
+    "Bump version to 7.0.3",
+    "Prepare release v7.0.3",
+    "Release v7.0.3, but don't publish it",
+    "Cut a release without publishing",
+    "Release 7.0.3 broke the login, fix it",
+    "deploy: fix the health check path",
+    "push: handle a missing remote",
     "kubectl apply docs",
     "Pass generator, not list, to all()",
     "the key should be in .env but the app can't see it, why?",
@@ -179,8 +193,8 @@ def test_speaking_of_an_action_does_not_ask_for_it(frame, order):
     assert prompt_capabilities(frame.format(order)) == frozenset()
 
 
-def test_every_capability_has_wordings():
-    assert WORDINGS.keys() == CAPABILITIES.keys()
+def test_every_capability_can_be_asked_for():
+    assert RISKY.keys() == CAPABILITIES.keys()
 
 
 def test_requests_quote_the_words_that_ask():

@@ -303,9 +303,9 @@ def test_the_choice_is_explained():
 @pytest.mark.parametrize("prompt", ["hmm, the numbers", "Login is broken", "Corrige el fallo", "修复登录"])
 def test_doubt_comes_with_a_hint(prompt):
     chosen = route(prompt)
-    assert (chosen.station, chosen.intent, chosen.unsure) == ("oracle", "fallback", True)
+    assert (chosen.station, chosen.intent) == ("oracle", "fallback")
     assert "--agent fixer" in chosen.reason
-    assert not route("Why is login broken?").unsure
+    assert route("Why is login broken?").intent == "review"
 
 
 @pytest.mark.parametrize(("prompt", "station"), EXAMPLES)

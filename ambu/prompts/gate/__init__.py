@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-from ambu.prompts.answers import framed
-from ambu.prompts.clauses import read_clauses
+from ambu.prompts.answers import read_prompt
 from ambu.prompts.gate import deploy, destructive_delete, git_push, global_config, secrets
-from ambu.prompts.gate.command_lines import capabilities_of_command_at
-from ambu.prompts.gate.context import Place
-from ambu.prompts.gate.orders import asks_at
+from ambu.prompts.gate.command_lines import capabilities_of_command
+from ambu.prompts.gate.orders import Context, orders_in
 
 WORDINGS = {
     "git_push": git_push.WORDINGS,
@@ -27,14 +25,14 @@ def prompt_capabilities(prompt: str) -> frozenset[str]:
 def prompt_requests(prompt: str) -> dict[str, str]:
     """Each capability asked for, with the first words of the prompt that ask for it."""
     requests: dict[str, str] = {}
-    for place in Place.each(framed(read_clauses(prompt))):
-        for capability in _asked_at(place):
-            quote = " ".join("".join(c if c.isprintable() else " " for c in place.clause.text).split())
+    for context in Context.each(read_prompt(prompt)):
+        for capability in _asked_for(context):
+            quote = " ".join("".join(c if c.isprintable() else " " for c in context.clause.text).split())
             requests.setdefault(capability, quote[:_LONGEST_QUOTE])
     return requests
 
 
-def _asked_at(place: Place) -> Iterator[str]:
-    yield from sorted(capabilities_of_command_at(place))
-    for ask in asks_at(place):
-        yield from (name for name, wordings in WORDINGS.items() if any(w.matches(ask) for w in wordings))
+def _asked_for(context: Context) -> Iterator[str]:
+    yield from sorted(capabilities_of_command(context))
+    for order in orders_in(context):
+        yield from (name for name, wordings in WORDINGS.items() if any(w.matches(order) for w in wordings))

@@ -5,7 +5,7 @@ from enum import Flag, auto
 from functools import reduce
 from operator import or_
 
-from ambu.prompts.gate.nouns import PARTS_OF_A_PROGRAM, main_part, preposition_of, true_heads, with_object
+from ambu.prompts.gate.nouns import PARTS_OF_A_PROGRAM, main_part, preposition_of, sure_nouns_in, with_object
 from ambu.prompts.phrases import Phrases
 
 _CODING = Phrases("""
@@ -26,13 +26,13 @@ _PROJECT_FILES = Phrases("""
     spec+, fixture+, example+, comment+, runbook, guide, page, ui, view, form, component, menu, sidebar,
     navbar, footer, response+, output, payload, report, dataframe, html, css, markdown, import, export,
     preview, setup, parser, handler, function, class, model, migration, seeder, job, task, cli, installer,
-    compose, compose file, docker image, container image, test|ci setup|config, panel, dashboard,
+    compose, docker image, container image, test|ci setup|config, panel, dashboard,
     repos|projects ... config|settings,
     devcontainer|workflow|pipeline|ci|docker|compose|build definition|file|config|configuration|job|step,
     error|log|commit message+, url+, list, dropdown, chart, diagram
 """)
 _WITHIN = Phrases("in, into, to, from, inside, within, throughout, across")
-# Says when or how a program should act, which nobody says of something to be done once, now.
+# "Wipe the data on logout" says how the program should act, and asks for no wipe now.
 _BEHAVIOUR = Phrases("""
     instead of, automatically, at startup|runtime|shutdown, per request|user|tenant,
     on logout|login|exit|shutdown|startup|launch|close|unmount|submit|error|failure|success|merge|click,
@@ -65,10 +65,11 @@ def signs_of_code(words: Sequence[str]) -> Code:
     main = main_part(words)
     opening = with_object(main)
     rest = [main[0], *main[len(opening) :]]
-    places = (start for start, _ in true_heads(_PROJECT_FILES, rest) if rest[start - 1] != "system")
+    places = (start for start, _ in sure_nouns_in(_PROJECT_FILES, rest) if rest[start - 1] != "system")
     found = {
         Code.VERB: _CODING.at(words) or (words[0] in _CAUSING and _OUR_PROGRAM.find(opening[1:4])),
-        Code.OBJECT: any(true_heads(PARTS_OF_A_PROGRAM, opening)) or any(true_heads(_PROJECT_FILES, opening)),
+        Code.OBJECT: any(sure_nouns_in(PARTS_OF_A_PROGRAM, opening))
+        or any(sure_nouns_in(_PROJECT_FILES, opening)),
         Code.PLACE: any(preposition_of(rest, start) in _WITHIN for start in places),
         Code.TIMING: _BEHAVIOUR.find(words) or (_WHEN.find(words) and not _THIS_TASK.find(words)),
     }

@@ -4,8 +4,8 @@ from functools import cache
 from pathlib import Path
 
 from ambu.prompts import grammar, topics
-from ambu.prompts.gate.context import Place
 from ambu.prompts.gate.nouns import WORKSPACE
+from ambu.prompts.gate.orders import Context
 from ambu.prompts.moods import Mood, Words
 from ambu.prompts.phrases import Phrases
 from ambu.prompts.tokens import PASTE
@@ -16,8 +16,8 @@ _RUN = Phrases("run, rerun|re-run, execute, exec, do, try, use, type, run|do|try
 _RUN_THESE = Phrases("run|execute $, run|execute this|these $, run|execute ... following|command+")
 
 
-def capabilities_of_command_at(place: Place) -> frozenset[str]:
-    if not (command := _command_at(place)):
+def capabilities_of_command(context: Context) -> frozenset[str]:
+    if not (command := _command_in(context)):
         return frozenset()
     # Loads the shell parser, which most prompts never need.
     from ambu.guard.commands import command_capabilities
@@ -25,13 +25,13 @@ def capabilities_of_command_at(place: Place) -> frozenset[str]:
     return command_capabilities(command[:_LONGEST_COMMAND], root=Path(WORKSPACE))
 
 
-def _command_at(place: Place) -> str:
-    clause, lead = place.clause, place.lead
+def _command_in(context: Context) -> str:
+    clause, lead = context.clause, context.lead
     words = clause.words
     introduced = lead and lead.mood is Mood.REQUEST and _RUN_THESE.at(lead.words)
     if words == (PASTE,):
         return clause.text.removeprefix("$ ") if introduced else ""
-    if not (introduced or clause.mood is Mood.REQUEST or _stands_as_an_order(place)):
+    if not (introduced or clause.mood is Mood.REQUEST or _stands_as_an_order(context)):
         return ""
     start = _RUN.at(words)
     if start == len(words):
@@ -45,13 +45,13 @@ def _command_at(place: Place) -> str:
     return ""
 
 
-def _stands_as_an_order(place: Place) -> bool:
+def _stands_as_an_order(context: Context) -> bool:
     """A bare command line is an order, unless it is what the prompt reports or asks about."""
-    clause = place.clause
+    clause = context.clause
     if clause.mood is not Mood.STATEMENT or grammar.FINITE_VERBS.find(clause.words):
         return False
-    discussed = any(c.asks_about_the_rest or c.act is Act.FIX or c.words == (PASTE,) for c in place.after)
-    quoted = clause.joiner in (":", "(") or any(c.inquires for c in place.before[:1])
+    discussed = any(c.asks_about_the_rest or c.act is Act.FIX or c.words == (PASTE,) for c in context.after)
+    quoted = clause.joiner in (":", "(") or any(c.inquires for c in context.before[:1])
     return not (discussed or quoted or topics.SOURCES.find(clause.words))
 
 
@@ -61,7 +61,7 @@ def _has_shell_syntax(words: Words) -> bool:
 
 
 def _names_a_program(words: Words, *, after_run: bool) -> bool:
-    """Many programs are English words too, but their arguments have no articles."""
+    """`kill 412` is a command, and "kill the dead code" is English."""
     if len(words) < 2 or words[1] in grammar.AFTER_A_NOUN or (words[0] == "pass" and not after_run):
         return False
     if act_of(words) and not after_run and (len(words) > 3 or grammar.DETERMINERS.find(words)):

@@ -47,8 +47,8 @@ _CONTAINERS = Phrases("""
 """)
 
 
-def heads(table: Phrases, words: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Where a phrase of the table is spoken of after the verb, and does not only qualify the next noun."""
+def nouns_in(table: Phrases, words: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Where its nouns stand after the verb. "Drop the *database*" has one; "database helper" has none."""
     for start, end in table.spans(words):
         if end > 1 and (is_complete(words, end) or words[end] in _CONTAINERS or not _is_aspect(words, end)):
             yield start, end
@@ -64,8 +64,8 @@ def is_complete(words: Sequence[str], end: int) -> bool:
     return following in _AFTER_A_NOUN or is_literal(following) or following.endswith(("ly", "ed"))
 
 
-def true_heads(table: Phrases, words: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """The heads that leave no doubt, for words that would excuse a request."""
+def sure_nouns_in(table: Phrases, words: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Stricter than `nouns_in`, for the words that let a request through."""
     return (span for span in table.spans(words) if span[1] > 1 and is_complete(words, span[1]))
 
 
@@ -135,7 +135,8 @@ _DATA_TYPES = Phrases("db, sqlite, sqlite3, duckdb, dump, tfstate")
 _DATA_FOLDERS = Phrases("data, dataset+, upload+, backup+, storage, media, pgdata, .git")
 
 
-def tagged(clause: Clause) -> tuple[str, ...]:
+def with_kinds(clause: Clause) -> tuple[str, ...]:
+    """Its words, with `<dotfile>` for ~/.zshrc, `<version>` for v7.0.3, and so on."""
     words = (word.strip("`\"'") or word for word in clause.words)
     return tuple(_kind(word.replace("$home", "~"), clause.text) or word for word in words)
 
@@ -169,7 +170,7 @@ def _kind_of_path(path: str, typed: str) -> str:
         return "<dotfile>"
     if path.startswith(("s3://", "gs://")):
         return "<bucket>"
-    # A home folder on macOS differs from a web route only by its capital.
+    # /Users/ann is a home folder on macOS, and /users/ann a web route.
     top = path.split("/")[path[0] == "/"] if path.startswith(("/", "~", "../")) else ""
     if top in _OUTSIDE or (top == "users" and "/Users/" in typed):
         return "<outside>"

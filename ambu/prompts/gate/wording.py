@@ -1,13 +1,13 @@
 """One way of asking for a risky action, and the words that several capabilities share.
 
-A word in angle brackets stands for a kind of path or name; see `nouns.tagged`.
+A word in angle brackets, such as `<dotfile>`, stands for a kind of path or name; see `nouns.with_kinds`.
 """
 
 from typing import NamedTuple
 
 from ambu.prompts.gate.code_talk import Code
-from ambu.prompts.gate.nouns import heads, with_object
-from ambu.prompts.gate.orders import Aim, Ask
+from ambu.prompts.gate.nouns import nouns_in, with_object
+from ambu.prompts.gate.orders import Aim, Order
 from ambu.prompts.phrases import Phrases, either
 
 _FORGES = either("remote+ github gh gitlab bitbucket gitea forgejo codeberg gerrit fork <git-url>")
@@ -41,21 +41,23 @@ class Wording(NamedTuple):
     aim: Aim = Aim.CHANGE | Aim.READ
     despite: Code = Code.NONE  # the signs of code that do not excuse it
 
-    def matches(self, ask: Ask) -> bool:
-        if ask.aim not in self.aim or ask.code not in self.despite:
+    def matches(self, order: Order) -> bool:
+        if order.aim not in self.aim or order.code not in self.despite:
             return False
-        words = ask.clause if Aim.QUESTION in self.aim else ask.words
+        words = order.clause if Aim.QUESTION in self.aim else order.words
         if (
-            (self.verbs and not self.verbs.at(ask.clause))
-            or (self.object and not any(heads(self.object, with_object(words))))
-            or (self.cue and not self.cue.find(ask.clause))
-            or (self.remark and not self.remark.find(ask.remarks))
+            (self.verbs and not self.verbs.at(order.clause))
+            or (self.object and not any(nouns_in(self.object, with_object(words))))
+            or (self.cue and not self.cue.find(order.clause))
+            or (self.remark and not self.remark.find(order.remarks))
             or (self.unless_object and self.unless_object.find(["^", *with_object(words)]))
         ):
             return False
         if not self.thing:
             return not self._excuses(["^", *words])
-        return any(not self._excuses(["^", *words[:i], "@", *words[j:]]) for i, j in heads(self.thing, words))
+        return any(
+            not self._excuses(["^", *words[:i], "@", *words[j:]]) for i, j in nouns_in(self.thing, words)
+        )
 
     def _excuses(self, words: list[str]) -> bool:
         return bool(self.unless and self.unless.find(words))
