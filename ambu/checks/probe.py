@@ -28,8 +28,8 @@ class Request:
     plant: Collection[str] = ()
     collect_all: bool = False
     trace: bool = False
-    seconds: float | None = None
-    """pytest starts no further test once its tests have taken this long."""
+    last: Collection[str] = ()
+    """Those of `chosen` that run after the others, and so cannot sway them."""
     runs_in_a_row: int = 1
     """Of so many runs of chosen tests, all but the last may exit 0."""
     by_name: bool = False
@@ -50,6 +50,7 @@ class RunnerReport:
     skipped: set[str] = field(default_factory=set)
     failed: dict[str, str] = field(default_factory=dict)
     """With the runner's account of each."""
+    slow: set[str] = field(default_factory=set)
     executed: dict[str, list[Site]] = field(default_factory=dict)
     running: str | None = None
     stack: tuple[Site, ...] = ()
@@ -84,6 +85,8 @@ class RunnerReport:
             case ["failed", test, account]:
                 self.failed[test] = account
                 self.running = None
+            case ["slow", test]:
+                self.slow.add(test)
             case ["runner", runner]:
                 self.runner = runner
             case ["collected", tests]:
@@ -167,6 +170,7 @@ class Probe:
             elif run := next((run for run in reversed(runs) if run.runner == "pytest"), None):
                 run.collected, run.total = run.collected or report.collected, run.total or report.total
                 run.executed |= report.executed
+                run.slow |= report.slow
                 if report.running and report.stack:
                     run.running, run.stack = report.running, report.stack
         return runs

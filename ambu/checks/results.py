@@ -39,6 +39,7 @@ class TargetRun:
     printout: Printout
     obstacle: Obstacle | None
     executed: Mapping[str, Mapping[str, frozenset[int]]]
+    slow: set[str]
     silent_runners: set[str]
     """The test runners that are known only by what they printed."""
     chose: bool = True
@@ -109,6 +110,7 @@ def target_run(
         replace(printout, exit_code=exit_code, timed_out=output.timed_out, tests_alone=bool(runs)),
         obstacle and Obstacle(obstacle.gap, redact(obstacle.evidence), redact(obstacle.next_step)),
         {redact(test): _by_file(lines, project) for run in runs for test, lines in run.executed.items()},
+        {test for run in runs for test in redacted_all(run.slow, redact)},
         silent,
     )
 

@@ -42,6 +42,10 @@ class CheckRun:
     missing_artifacts: tuple[Output, ...] = field(default=(), repr=False, compare=False)
 
     @property
+    def quick_passes(self) -> frozenset[str]:
+        return self.outcomes.passed.difference(*(result.slow for result in self.results))
+
+    @property
     def next_step(self) -> str | None:
         """The cure, when the check cannot pass as it is written or set up."""
         return (self.failure and self.failure.next_step) or None
@@ -108,15 +112,16 @@ class Checker:
         plant: Collection[str] = (),
         collect_all: bool = False,
         trace: bool = False,
-        seconds: float | None = None,
+        last: Collection[str] = (),
     ) -> CheckRun | None:
-        """Only these tests, or all those of these files. None when the check cannot choose them."""
+        """Only these tests, or all those of these files. None when the check cannot choose them.
+        Those in `last` run after the others."""
         started = time.monotonic()
-        wanted = set(ids).difference(*(suite.findings for suite in self._suites))
+        wanted = {*ids, *last}.difference(*(suite.findings for suite in self._suites))
         if not (able := self._able_to_run(wanted, collect_all=collect_all)):
             log.debug("The check cannot run these tests alone.")
             return None
-        results = self._run(able, Request(wanted, plant, collect_all, trace, seconds), {}, fresh=False)
+        results = self._run(able, Request(wanted, plant, collect_all, trace, last), {}, fresh=False)
         if not all(result.chose for result in results):
             log.debug("The run of chosen tests did not get to its test runner.")
             return None

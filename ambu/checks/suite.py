@@ -137,6 +137,7 @@ class Suite:
             request,
             chosen=None if chosen is None else self._as_run(chosen),
             plant=self._as_run(request.plant),
+            last=self._as_run(request.last),
             runs_in_a_row=runs_in_a_row(self.steps),
             by_name=bool(regex.search(r"(?i)disable.plugin.autoload", settings)) and not self._silent,
             for_unittest="unittest" in runners,

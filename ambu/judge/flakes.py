@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ambu.checks.runner import CheckRun
 from ambu.judge.trials import Trials
+from ambu.leads.trace import neighbours
 
 log = logging.getLogger(__name__)
 
@@ -35,9 +36,10 @@ def settle(trials: Trials, run: CheckRun, expected: Collection[str], *, at_start
         cleared = bool(failed & passes_alone & fails_alone)
         why = "to confirm the failure" if at_start else "to see whether the new failure is flaky"
         for again in range(1 if at_start else RERUNS):
-            if not (
-                rerun := trials.chosen(suspects, "once more" if again else why, trace=at_start and not first)
-            ):
+            trace = at_start and not first
+            # A second start of pytest for the passing tests' trace would cost more than they do.
+            last = neighbours(suspects, run.quick_passes) if trace and trials.checker.can_plant else ()
+            if not (rerun := trials.chosen(suspects, "once more" if again else why, trace=trace, last=last)):
                 break
             first = first or rerun
             passed = {test for test in suspects if _passed(test, rerun)}

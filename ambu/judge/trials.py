@@ -68,18 +68,13 @@ class Trials:
         plant: Collection[str] = (),
         collect_all: bool = False,
         trace: bool = False,
-        seconds: float | None = None,
+        last: Collection[str] = (),
     ) -> CheckRun | None:
         """None where the check cannot run only these."""
         if not (ids and self.checker.can_choose(ids)):
             return None
         start = partial(
-            self.checker.run_tests,
-            sorted(ids),
-            plant=plant,
-            collect_all=collect_all,
-            trace=trace,
-            seconds=seconds,
+            self.checker.run_tests, sorted(ids), plant=plant, collect_all=collect_all, trace=trace, last=last
         )
         return self._run(start, events.TestsStarted(len(ids), why), versions)
 

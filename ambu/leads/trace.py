@@ -1,31 +1,20 @@
 """What the failing tests ran, against what passing tests like them ran."""
 
-import logging
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from heapq import nlargest
 
 from ambu.checks.runner import CheckRun
 from ambu.leads.outline import Piece
-from ambu.leads.sources import Sources, is_test
+from ambu.leads.sources import Sources
 from ambu.leads.words import words_in
 
-log = logging.getLogger(__name__)
-
-Executed = Mapping[str, Mapping[str, frozenset[int]]]
-"""For each test, the lines that it ran in each file."""
 Line = tuple[str, str, str]
 """Its file, its function and its text. A trace thus outlives edits that move the line."""
-RunTraced = Callable[[Collection[str], float], CheckRun | None]
-"""Traces these tests, and starts none after so many seconds."""
 
 NEIGHBOURS = 20
-FITS_ANYWAY = 6000
-SHARE_OF_A_RUN = 0.1
-SHORTEST_DISPATCH = 4
-MOST_SECONDS = 3
 _CASES_OF_ONE_TEST = 5
 
 
@@ -36,8 +25,12 @@ class Trace:
     """How many of the passing tests ran each line."""
 
     @classmethod
-    def of(cls, sources: Sources, failing: Executed, passing: Executed) -> "Trace":
+    def of(cls, sources: Sources, run: CheckRun) -> "Trace":
         """To be called while the files are as they were traced."""
+        failing, passing = (
+            {test: files for test, files in run.executed.items() if test in tests}
+            for tests in (run.outcomes.failed, run.outcomes.passed)
+        )
         by_failing = Counter(path for files in failing.values() for path in files)
         by_passing = Counter(path for files in passing.values() for path in files)
         telling = sorted(by_failing, key=lambda path: (-by_failing[path] / (1 + by_passing[path]), path))
@@ -61,30 +54,6 @@ class Trace:
                     all_that_ran = failed + self.passing[line]
                     found.setdefault(piece, {})[number] = failed / math.sqrt(len(runs) * all_that_ran)
         return found
-
-
-def traced(
-    sources: Sources, confirming: CheckRun, passing: Collection[str], *, spent: float, run: RunTraced
-) -> Trace:
-    """Adds the neighbours' trace where it is needed and cheap. `spent` is what round 0's checks took."""
-    failing = {
-        test: files for test, files in confirming.executed.items() if test in confirming.outcomes.failed
-    }
-    alone = Trace.of(sources, failing, {})
-    ran = {line[:2] for lines in alone.failing.values() for line in lines if not is_test(line[0])}
-    pieces = (piece for path in {path for path, _ in ran} for piece in sources.pieces(path))
-    if sum(len(piece.text) for piece in pieces if (piece.path, piece.title) in ran) <= FITS_ANYWAY:
-        return alone
-    # A repair runs round 0's checks about twice over. The second trace starts as slowly as the first did.
-    seconds = SHARE_OF_A_RUN * (2 * spent + SHORTEST_DISPATCH) - confirming.seconds
-    if seconds <= 0:
-        log.debug("No passing test is traced, since that would slow the run by more than a tenth.")
-        return alone
-    nearby = run(neighbours(failing, passing), min(seconds, MOST_SECONDS))
-    if not nearby:
-        return alone
-    passed = nearby.outcomes.passed
-    return Trace.of(sources, failing, {test: ran for test, ran in nearby.executed.items() if test in passed})
 
 
 def _line(piece: Piece, number: int) -> Line:

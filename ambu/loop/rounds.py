@@ -11,7 +11,7 @@ from ambu.judge.terms import Terms
 from ambu.judge.trials import Trials
 from ambu.judge.verdict import Baseline, Verdict, fixed_and_broken
 from ambu.leads.sources import Sources
-from ambu.leads.trace import Trace, traced
+from ambu.leads.trace import Trace
 from ambu.loop.attempt import Agent, attempt
 from ambu.loop.briefing import Situation
 from ambu.loop.decide import Ending, Next, decide, sightings
@@ -60,14 +60,7 @@ class Loop:
         self.adopt(baseline)
         self.report(Round(0, None, verdict), None, trials)
         if trials.traced and not originals and isinstance(decide(self.history), Next):
-            why = "that passed, to narrow down the fault"
-            self.trace = traced(
-                Sources(trials.checker.root, trials.checker.files()),
-                trials.traced,
-                baseline.outcomes.passed,
-                spent=trials.seconds,
-                run=lambda ids, seconds: trials.chosen(ids, why, trace=True, seconds=seconds),
-            )
+            self.trace = Trace.of(Sources(trials.checker.root, trials.checker.files()), trials.traced)
 
     def adopt(self, baseline: Baseline) -> None:
         self.baseline = baseline

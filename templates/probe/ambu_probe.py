@@ -19,11 +19,12 @@ PLANTED = "Ambu planted this failure, to see whether the check reports it"
 MOST_ACCOUNTS = 200
 LONGEST_ACCOUNT = 20000
 MOST_TRACED_LINES = 200000
+SLOW_TEST_SECONDS = 0.1
 
 with open(os.path.join(FOLDER, "request.json")) as request_file:
     REQUEST = json.load(request_file)
 CHOSEN = None if REQUEST["chosen"] is None else set(REQUEST["chosen"])
-PLANT = set(REQUEST["plant"])
+PLANT, LAST = set(REQUEST["plant"]), set(REQUEST["last"])
 ROOT = os.path.join(REQUEST["root"], "")
 
 # Tests patch these, as pyfakefs and freezegun do.
@@ -179,7 +180,6 @@ class Pytest(object):
         self.restore = None
         self.outcomes = {}
         self.failures = 0
-        self.seconds = 0
         self.crashed = False
 
     def id_of(self, node):
@@ -253,7 +253,7 @@ class Pytest(object):
         self.events.send("running", None)
         self.events.send("collected", [self.id_of(item) for item in items])
         if CHOSEN is not None:
-            items[:] = [item for item in items if self.is_chosen(item)]
+            items[:] = sorted(filter(self.is_chosen, items), key=lambda item: self.id_of(item) in LAST)
         self.events.send("total", len(items))
 
     @hook(hookwrapper=True)
@@ -267,11 +267,10 @@ class Pytest(object):
             self.events.send("lines", self.id_of(item), [(file[len(ROOT) :], line) for file, line in found])
         else:
             yield
-        self.seconds += times()[4] - started
+        if times()[4] - started > SLOW_TEST_SECONDS:
+            self.events.send("slow", self.id_of(item))
         if self.is_worker:
             self.events.send("running", None)
-        if REQUEST["seconds"] is not None and self.seconds >= REQUEST["seconds"]:
-            item.session.shouldstop = "Ambu has traced enough"
 
     @hook(tryfirst=True)
     def pytest_runtest_call(self, item):

@@ -45,7 +45,7 @@ def timed(function):
         return result
     return call
 
-rounds.traced, briefing.find_leads = timed(rounds.traced), timed(briefing.find_leads)
+rounds.Trace.of, briefing.find_leads = timed(rounds.Trace.of), timed(briefing.find_leads)
 code = execute(sys.argv[1:]).code
 print(sum(spent) / (time.perf_counter() - started - sum(spent)))
 sys.exit(code)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ambu.leads.search import Leads, find_leads
 from ambu.leads.sources import Sources
-from ambu.leads.trace import Trace, traced
+from ambu.leads.trace import Trace, neighbours
 from ambu.workspace.snapshots import project_files
 from tests.checks.projects import checker
 
@@ -15,7 +15,6 @@ PYTEST = "pytest -q -p no:cacheprovider"
 @dataclass
 class Found:
     leads: Leads
-    traces: list
 
     @property
     def text(self):
@@ -31,20 +30,16 @@ def sources_of(root):
 
 
 def found_in(root, check=PYTEST, *, room=10_000, redact=str, **options):
-    checks, traces, trace = checker(root, check), [], Trace()
+    checks, trace = checker(root, check), Trace()
     run = checks.run()
     assert run.failure, run.log
-
-    def run_traced(ids, seconds):
-        traces.append(ids)
-        return checks.run_tests(ids, trace=True, seconds=seconds)
-
-    if check.startswith("pytest") and (again := checks.run_tests(run.outcomes.failed, trace=True)):
-        trace = traced(sources_of(root), again, run.outcomes.passed, spent=1000, run=run_traced)
+    last = neighbours(run.outcomes.failed, run.outcomes.passed)
+    if check.startswith("pytest") and (again := checks.run_tests(run.outcomes.failed, trace=True, last=last)):
+        trace = Trace.of(sources_of(root), again)
     leads = find_leads(
         sources_of(root), run.failure, room=room, redact=redact, check=check, trace=trace, **options
     )
-    return Found(leads, traces)
+    return Found(leads)
 
 
 def commit(root):

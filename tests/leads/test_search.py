@@ -66,7 +66,6 @@ def test_a_plain_assertion_leads_to_the_helper_and_the_constant_that_it_used(tmp
     assert "1: PLACES = 2" in found.text
     assert "def other" not in found.text
     assert len(found.text) < 400
-    assert found.traces == []
 
 
 @pytest.mark.slow
@@ -156,7 +155,6 @@ def test_what_passing_tests_ran_too_is_less_suspect(tmp_path):
     files["test_steps.py"] += "\n\ndef test_most():\n    assert run(skip=41) == 0\n"
     found = found_in(write(tmp_path, files), room=3000)
     assert "return value + 1" in found.text
-    assert found.traces == [["test_steps.py::test_most"]]
     assert all(name.startswith("steps.py:") for name in found.leads.named)
     assert found.leads.named
 
@@ -178,7 +176,7 @@ def test_what_changed_lately_comes_first(tmp_path, monkeypatch, later_commits):
 def test_a_trace_outlives_an_edit_that_moves_its_lines(tmp_path):
     checks = checker(write(tmp_path, SHOP | {"test_it.py": PLAIN_TEST}), PYTEST)
     run = checks.run_tests(["test_it.py"], trace=True)
-    trace = Trace.of(sources_of(tmp_path), run.executed, {})
+    trace = Trace.of(sources_of(tmp_path), run)
     money = tmp_path / "shop/money.py"
     money.write_text("import os\n\n\ndef added():\n    return os.sep\n\n\n" + money.read_text())
     pieces = sources_of(tmp_path).pieces("shop/money.py")

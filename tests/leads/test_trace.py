@@ -1,10 +1,8 @@
 import sys
-from dataclasses import replace
 
-from ambu.leads.trace import NEIGHBOURS, neighbours, traced
+from ambu.leads.trace import NEIGHBOURS, neighbours
 from tests.checks.projects import checker, write
-from tests.leads.projects import PYTEST, sources_of
-from tests.leads.test_search import pipeline
+from tests.leads.projects import PYTEST
 
 
 def test_neighbours_share_the_file_and_as_much_of_the_name_as_they_can():
@@ -18,20 +16,31 @@ def test_neighbours_share_the_file_and_as_much_of_the_name_as_they_can():
     assert set(chosen[6:]) <= set(others)
 
 
-def test_a_suite_that_is_slow_to_start_gets_no_second_trace(tmp_path):
-    run = checker(write(tmp_path, pipeline(faulty=1)), PYTEST).run_tests(["test_steps.py"], trace=True)
-    asked = []
-    for seconds in (20, 1):
-        confirming = replace(run, seconds=seconds)
-        passing = [f"test_steps.py::test_{seconds}"]
-        traced(sources_of(tmp_path), confirming, passing, spent=45, run=lambda ids, _: asked.extend(ids))
-    assert asked == ["test_steps.py::test_1"]
+ORDERED = """\
+import time
+
+state = []
 
 
-def test_tracing_stops_when_its_time_is_up(tmp_path):
-    write(tmp_path, {"test_a.py": "def test_one():\n    pass\n\n\ndef test_two():\n    pass\n"})
-    run = checker(tmp_path, PYTEST).run_tests(["test_a.py"], trace=True, seconds=0)
-    assert list(run.executed) == ["test_a.py::test_one"]
+def test_quick():
+    state.append(1)
+
+
+def test_slow():
+    time.sleep(0.2)
+
+
+def test_alone():
+    assert not state
+"""
+
+
+def test_passing_tests_are_traced_after_the_failing_one_unless_they_are_slow(tmp_path):
+    checks = checker(write(tmp_path, {"test_a.py": ORDERED}), PYTEST)
+    assert "test_a.py::test_slow" not in checks.run().quick_passes
+    run = checks.run_tests(["test_a.py::test_alone"], trace=True, last=["test_a.py::test_quick"])
+    assert run.passed
+    assert list(run.executed) == ["test_a.py::test_alone", "test_a.py::test_quick"]
 
 
 def test_a_check_that_sets_the_python_path_for_an_interpreter_named_by_path_is_traced(tmp_path):
