@@ -21,7 +21,6 @@ class Step:
     status: int = 200
     headers: dict[str, str] = field(default_factory=dict)
     seconds: float = 0
-    finishes: bool = True
 
 
 def say(text: str) -> Step:
@@ -115,6 +114,5 @@ def _chunks(step: Step, call_id: str) -> Iterator[dict[str, Any]]:
         function = {"name": step.tool, "arguments": json.dumps(step.arguments)}
         delta["tool_calls"] = [{"index": 0, "id": call_id, "type": "function", "function": function}]
     yield {"choices": [{"index": 0, "delta": delta}]}
-    if step.finishes:
-        reason = "tool_calls" if step.tool else "stop"
-        yield {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": USAGE}
+    reason = "tool_calls" if step.tool else "stop"
+    yield {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": USAGE}

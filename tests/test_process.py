@@ -13,15 +13,12 @@ DETACH = (
 )
 
 
-def run(command, cwd, timeout=60):
+def run(command, cwd, until=None):
+    """Cut off as soon as it has printed `until`."""
     output = bytearray()
+    sinks = {"stdout": output.extend, "stderr": output.extend}
     code = process.run(
-        ["sh", "-c", command],
-        cwd=cwd,
-        env=os.environ,
-        timeout=timeout,
-        stdout=output.extend,
-        stderr=output.extend,
+        ["sh", "-c", command], cwd=cwd, env=os.environ, timeout=120, give_up=lambda: output == until, **sinks
     )
     return code, output.decode()
 
@@ -31,13 +28,16 @@ def test_output_exit_code_and_closed_stdin(tmp_path):
     assert run("kill -9 $$", tmp_path) == (137, "")
 
 
-def test_a_timeout_keeps_the_partial_output(tmp_path):
-    assert run("echo partial; sleep 600", tmp_path, timeout=0.3) == (None, "partial\n")
+def test_a_timeout_cuts_the_command_off(tmp_path):
+    assert (
+        process.run(["sleep", "600"], cwd=tmp_path, env=os.environ, timeout=0.1, stdout=id, stderr=id) is None
+    )
 
 
 @pytest.mark.slow
-def test_a_command_that_ignores_sigterm_is_killed(tmp_path):
-    assert run("trap '' TERM; while :; do sleep 1; done", tmp_path, timeout=0.5)[0] is None
+def test_a_command_that_ignores_sigterm_is_killed_and_its_output_kept(tmp_path):
+    command = "trap '' TERM; echo partial; while :; do sleep 1; done"
+    assert run(command, tmp_path, until=b"partial\n") == (None, "partial\n")
 
 
 @pytest.mark.slow

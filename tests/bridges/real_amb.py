@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+from ambu.bridges.amb import bridge
 from tests.tools import installed
 
 VERSION = "0.36.0"
@@ -18,3 +19,9 @@ def amb_python():
         subprocess.run([*uv, *install, f"agent-memory-bridge=={VERSION}"], check=True)
 
     return installed(f"agent-memory-bridge-{VERSION}", build) / "env" / "bin" / "python"
+
+
+def wait_patiently(monkeypatch):
+    """On a busy machine a server may need longer than a run would give it."""
+    monkeypatch.setattr(bridge, "START_SECONDS", 120)
+    monkeypatch.setattr(bridge, "CALL_SECONDS", 120)

@@ -8,8 +8,14 @@ import psutil
 import pytest
 
 from ambu.bridges.amb import Lesson, MemoryBridge, bridge, find_server
+from tests.bridges.real_amb import wait_patiently
 
 LESSON = Lesson("sha256:1", "pytest", "test_login fails", "Added the key.", ["a.py"], True, "fixer")
+
+
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    wait_patiently(monkeypatch)
 
 
 def memory_of(command, root):

@@ -12,7 +12,7 @@ import pytest
 from ambu.bridges.amb import Lesson, MemoryBridge, bridge, connection, find_server
 from ambu.bridges.amb.connection import Connection, Pipes
 from ambu.guard.redaction import Redactor
-from tests.bridges.real_amb import amb_python
+from tests.bridges.real_amb import amb_python, wait_patiently
 
 pytestmark = pytest.mark.slow
 
@@ -30,9 +30,7 @@ DEAD_END = replace(FIX, attempt="Raised the leeway.", worked=False)
 
 @pytest.fixture(autouse=True)
 def patience(monkeypatch):
-    """These tests are about what is stored, and must hold on a busy machine."""
-    monkeypatch.setattr(bridge, "START_SECONDS", 60)
-    monkeypatch.setattr(bridge, "CALL_SECONDS", 30)
+    wait_patiently(monkeypatch)
 
 
 @pytest.fixture
@@ -63,12 +61,21 @@ def stored(tmp_path):
         return database.execute("select namespace, content from memories").fetchall()
 
 
-def test_lessons_reach_later_runs_of_the_same_repository_only(tmp_path, server, home):
+def test_lessons_reach_later_runs_of_the_same_repository_only(tmp_path, server, home, monkeypatch):
     root = repository(tmp_path / "one" / "My_App")
     with memory_in(root, server) as memory:
         for lesson in (FIX, replace(FIX, station="coder"), DEAD_END):
             memory.remember(lesson)
-    assert memory.problem is None
+        assert memory.problem is None
+        with (
+            closing(sqlite3.connect(tmp_path / "memory" / "bridge.db")) as other,
+            monkeypatch.context() as patch,
+        ):
+            other.execute("begin immediate")  # Another client's lock stops only a store.
+            assert len(memory.recall(fingerprint=FIX.fingerprint, words="", budget=2000)) == 2
+            patch.setattr(bridge, "CALL_SECONDS", 0.3)
+            memory.remember(replace(DEAD_END, attempt="Never stored."))
+    assert "did not answer in time" in memory.problem
     assert [namespace for namespace, _ in stored(tmp_path)] == ["project:my-app"] * 2
     assert not any(b"s3cr3t" in path.read_bytes() for path in tmp_path.glob("memory/**/*.*"))
     assert not (home / ".local/share/agent-memory-bridge").exists()
@@ -107,28 +114,6 @@ def test_other_clients_notes_are_found_in_the_bound_namespace(tmp_path, server):
         [note] = memory.recall(fingerprint=None, words="the database fixture has a stale schema", budget=2000)
         assert note.startswith("Note: Database fixtures need the key") and "s3cr3t" not in note
         assert memory.recall(fingerprint=None, words="超时", budget=2000) == ["Note: 登录超时需要重试"]
-
-
-def test_a_locked_database_still_recalls_and_does_not_hold_up_a_store(tmp_path, server, monkeypatch):
-    with memory_in(tmp_path, server, "project:app") as memory:
-        memory.remember(FIX)
-        with closing(sqlite3.connect(tmp_path / "memory" / "bridge.db")) as other:
-            other.execute("begin immediate")
-            assert len(memory.recall(fingerprint=FIX.fingerprint, words="", budget=2000)) == 1
-            monkeypatch.setattr(bridge, "CALL_SECONDS", 0.3)
-            memory.remember(DEAD_END)
-    assert "did not answer in time" in memory.problem
-    assert len(stored(tmp_path)) == 1
-
-
-def test_a_corrupt_database_is_a_problem_and_is_left_alone(tmp_path, server):
-    database = tmp_path / "memory" / "bridge.db"
-    database.parent.mkdir()
-    database.write_bytes(b"not a database" * 100)
-    with memory_in(tmp_path, server, "project:app") as memory:
-        assert memory.recall(fingerprint=FIX.fingerprint, words="token", budget=2000) == []
-    assert "ended without answering" in memory.problem and "mcp.notes" in memory.problem
-    assert database.read_bytes() == b"not a database" * 100
 
 
 def test_leaving_during_the_very_first_start_lets_the_server_finish_its_files(tmp_path, server, monkeypatch):

@@ -19,7 +19,7 @@ class Reply:
     text: str = ""
     calls: list = field(default_factory=list)  # Pairs of a tool's name and its arguments
     finish: str | None = None  # In the provider's own words
-    thinking: float = 0  # Seconds of nothing but keep-alives
+    thinking: object = ()  # One keep-alive is sent first for each item of this
     status: int = 200
     error: dict = field(default_factory=dict)
 
@@ -83,7 +83,7 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(json.dumps({"type": "error", "error": reply.error}).encode())
             return
         self.begin(200, "text/event-stream")
-        for _ in range(int(reply.thinking * 5)):
+        for _ in reply.thinking:
             self.wfile.write(b": keep-alive\n\n")
             time.sleep(0.2)
         for event in {"anthropic": anthropic, "openai": openai, "google": google}[provider](reply):

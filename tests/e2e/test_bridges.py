@@ -2,11 +2,15 @@
 
 import json
 import shutil
+from functools import partial
 
+import ambu
 from ambu.scripted import Step, call, say
 from tests.bridges import real_slim
-from tests.bridges.real_amb import amb_python
-from tests.e2e.project import BUGGY, FIX, FIXED, bash, returning, write
+from tests.bridges.real_amb import amb_python, wait_patiently
+from tests.e2e.project import BUGGY, CHECK, FIX, FIXED, bash, returning, write
+
+ONCE = ["--max-rounds", "1"]
 
 
 def configure_slim(home, **agents):
@@ -45,34 +49,29 @@ def test_read_only_holds_with_the_real_plugin_loaded(project, home):
     assert list(home.rglob("oh-my-opencode-slim*.log")), "the plugin did not load"
 
 
-def test_run_history_is_the_memory_when_nothing_is_installed(project):
-    project.repair(returning("a - b + 0", "I added a zero."))
-    project.repair(FIX)
+def test_run_history_is_the_memory_and_a_server_that_hangs_does_not_stop_a_run(project):
+    project.repair(returning("a - b + 0", "I added a zero."), flags=ONCE)
+    project.put({"ambu.toml": "memory-command = ['sh', '-c', 'sleep 600']\n"})
+    assert (project.repair(FIX, flags=ONCE).code, project.processes()) == (0, [])
     assert "It did not work" in project.briefings()[0] and "I added a zero." in project.briefings()[0]
-    project.put({"calc.py": BUGGY})
+    project.put({"calc.py": BUGGY, "ambu.toml": ""})
     preview = project.repair(FIX, flags=["--memory-preview"]).json["briefing"]
     assert "It worked. The agent said: It subtracted" in preview and not project.model.requests
-    project.repair([say("No idea.")], flags=["--no-memory"])
-    assert "I added a zero." not in project.briefings()[0]
+    assert "It subtracted" not in project.repair(FIX, flags=["--memory-preview", "--no-memory"]).stdout
 
 
-def test_agent_memory_bridge_is_found_through_opencode_and_shared_across_stations(project, home, tmp_path):
-    server = [str(amb_python()), "-m", "agent_mem_bridge"]
-    environment = {"AGENT_MEMORY_BRIDGE_HOME": str(tmp_path / "bridge")}
-    project.configure_opencode(
-        mcp={"memory": {"type": "local", "command": server, "environment": environment}}
-    )
-    assert project.repair(returning("a + b", "The operator was inverted.")).code == 0
-    assert (tmp_path / "bridge/bridge.db").exists()
+def test_agent_memory_bridge_is_found_through_opencode_and_shared_across_stations(project, home, monkeypatch):
+    wait_patiently(monkeypatch)
+    server = {"type": "local", "command": [str(amb_python()), "-m", "agent_mem_bridge"]}
+    environment = {"AGENT_MEMORY_BRIDGE_HOME": str(home / "bridge")}
+    project.configure_opencode(mcp={"memory": server | {"environment": environment}})
+    repair = partial(ambu.repair, check=CHECK, workspace=project.root, max_rounds=1)
+    project.model.play(returning("a + b", "The operator was inverted."))
+    assert repair().status == "completed" and (home / "bridge/bridge.db").exists()
     shutil.rmtree(home / ".local/state/ambu/runs")
     project.put({"calc.py": BUGGY})
-    project.repair([say("It subtracts.")], flags=["--agent", "oracle"])
+    project.model.play([say("It subtracts.")])
+    repair(agent="oracle")
     assert "The operator was inverted." in project.briefings()[0]
-    preview = project.repair(FIX, flags=["--memory-preview", "--memory-query", "inverted operator"])
-    assert "The operator was inverted." in preview.json["briefing"]
+    assert "was inverted." in repair(memory_preview=True, memory_query="inverted operator").briefing
     assert not project.processes()
-
-
-def test_a_memory_server_that_hangs_does_not_stop_a_run(project):
-    project.put({"ambu.toml": "memory-command = ['sh', '-c', 'sleep 600']\n"})
-    assert (project.repair(FIX).code, project.processes()) == (0, [])

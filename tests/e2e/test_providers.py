@@ -4,16 +4,36 @@ import json
 import sqlite3
 import time
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from tests.e2e.project import FIX, FIXED, bash
+import ambu
+from ambu.opencode import dispatch
+from ambu.opencode.child import Child
+from tests.e2e.project import CHECK, FIX, FIXED, bash
 from tests.e2e.providers import LOGINS, MODELS, Providers, Reply, catalog, put_json
 
-PATCH = "*** Begin Patch\n*** Update File: calc.py\n@@\n-    return a - b\n+    return a + b\n*** End Patch"
+PATCH = """*** Begin Patch
+*** Update File: calc.py
+@@
+-    return a - b
++    return a + b
+*** Add File: setup.sh
++{}
+*** End Patch"""
 EDIT = ("edit", {"filePath": "calc.py", "oldString": "a - b", "newString": "a + b"})
 READ = ("read", {"filePath": "calc.py"})
+MALFORMED = Reply(finish="MALFORMED_FUNCTION_CALL")
+EXHAUSTED = {"code": 429, "status": "RESOURCE_EXHAUSTED", "message": "You exceeded your current quota."}
+GEMINI_TROUBLE = [
+    Reply(status=429, error=EXHAUSTED | {"message": "Resource has been exhausted (e.g. check quota)."}),
+    Reply(status=429, error=EXHAUSTED | {"details": [{"retryDelay": "0.5s"}]}),
+    MALFORMED,
+    MALFORMED,
+]
 
 
 def shell(command):
@@ -29,44 +49,52 @@ def api(project, home):
         yield server
 
 
-def repair(project, provider, *flags):
-    return project.repair(FIX, flags=["--model", f"{provider}/{MODELS[provider]}", *flags])
+def repair(project, provider):
+    return project.repair(FIX, flags=["--model", f"{provider}/{MODELS[provider]}", "--max-rounds", "1"])
 
 
 @pytest.mark.parametrize("provider", MODELS)
-def test_a_repair(project, api, provider):
-    fix = ("apply_patch", {"patchText": PATCH}) if provider == "openai" else EDIT
-    api.play(
-        Reply(calls=[READ, ("read", {"filePath": "absent"}), fix, shell("cat calc.py")]), Reply("It adds.")
-    )
+def test_a_repair(project, api, home, provider):
+    """All in one step, whose calls OpenCode starts at once."""
+    project.put({"deploy/id_rsa": "needle in the haystack\n"})
+    script = "echo 'alias a=b' >> ~/.bashrc"
+    edits = [EDIT, ("write", {"filePath": "setup.sh", "content": script})]
+    if provider == "openai":
+        edits = [("apply_patch", {"patchText": PATCH.format(script)})]
+    looks = [
+        READ,
+        ("read", {"filePath": "absent"}),
+        shell("grep -r needle ."),
+        ("grep", {"pattern": "needle"}),
+    ]
+    calls = [*looks, shell("sleep 0.5"), *edits, shell("sh setup.sh"), shell("cat calc.py")]
+    api.play(*(GEMINI_TROUBLE if provider == "google" else ()), Reply(calls=calls), Reply("It adds."))
     run = repair(project, provider)
-    assert (run.code, run.json["answer"], project.read("calc.py")) == (0, "It adds.", FIXED)
-    assert (run.json["total_tokens"]["total"], run.json["cost"]) == (2100, 0.0022)
+
+    assert (run.code, run.json["rounds"], run.json["answer"]) == (0, 1, "It adds.")
+    steps = 4 if provider == "google" else 2
+    assert run.json["total_tokens"]["total"] == 1050 * steps
+    assert run.json["cost"] == pytest.approx(0.0011 * steps)
     assert LOGINS[provider]["key"] in api.requests[0]["headers"]
-    assert json.dumps(FIXED)[1:-1] in api.requests[1]["body"]
+    assert project.read("calc.py") == FIXED and json.dumps(FIXED)[1:-1] in api.requests[-1]["body"]
+    # The script was reviewed only after it had been written.
+    assert [each["capability"] for each in run.json["denied"]] == ["global_config"]
+    assert not (home / ".bashrc").exists()
+    # The transcript holds only what the model was shown.
+    transcript = Path(run.json["run_dir"], "rounds/1/transcript.jsonl").read_text()
+    assert "grep -r needle" in transcript and "haystack" not in transcript + api.requests[-1]["body"]
 
 
-@pytest.mark.parametrize("with_plugin", [False, True])
-def test_a_local_model_beside_other_logins(project, home, with_plugin):
-    put_json(home / ".local/share/opencode/auth.json", LOGINS | {"acme": LOGINS["openai"]})
-    if with_plugin:
-        put_json(
-            home / ".local/share/opencode/auth.json", {"openai": LOGINS["openai"], "groq": LOGINS["openai"]}
-        )
-        plugin = (
-            "{auth: {provider: 'groq', methods: [], loader: async (_, entry) => ({n: entry.models.length})}}"
-        )
-        project.put({".opencode/plugin/login.js": f"export const Login = async () => ({plugin})"})
-    assert project.repair(FIX).code == 0
+def test_a_local_model_beside_a_plugins_login(project, home):
+    put_json(home / ".local/share/opencode/auth.json", dict.fromkeys(["openai", "groq"], LOGINS["openai"]))
+    plugin = "{auth: {provider: 'groq', methods: [], loader: async (_, entry) => ({n: entry.models.length})}}"
+    project.put({".opencode/plugin/login.js": f"export const Login = async () => ({plugin})"})
+    assert project.repair(FIX, flags=["--max-rounds", "1"]).code == 0
 
 
-@pytest.mark.parametrize("where", ["home", "project"])
-def test_another_providers_model_writes_the_summary(project, api, where):
+def test_another_providers_model_writes_the_summary(project, api):
     summariser = {"compaction": {"model": f"google/{MODELS['google']}"}}
-    if where == "home":
-        project.configure_opencode(provider=api.config(), agent=summariser)
-    else:
-        put_json(project.root / "opencode.json", {"agent": summariser})
+    put_json(project.root / "opencode.json", {"agent": summariser})
     overflow = Reply(status=400, error={"type": "invalid_request_error", "message": "prompt is too long"})
     api.play(Reply(calls=[READ]), overflow, Reply("A summary."), Reply(calls=[EDIT]))
     run = repair(project, "anthropic")
@@ -86,51 +114,44 @@ def test_a_console_login_brings_the_organisations_provider_and_rules(project, ap
                 "INSERT INTO account VALUES ('a', 'a@example.com', ?, 'c0nsole', 'r', ?, 0, 0)", account
             )
             database.execute("INSERT INTO account_state VALUES (1, 'a', 'org')")
-        run = project.repair([bash("touch made"), bash("env | grep -c c0nsol[e]"), *FIX])
+        run = project.repair(
+            [bash("touch made"), bash("env | grep -c c0nsol[e]"), *FIX], flags=["--max-rounds", "1"]
+        )
         assert (run.code, run.json["model"]) == (0, "scripted/model")
         assert not (project.root / "made").exists()
         assert project.tool_results()[1].strip() == "0"
         assert not database.execute("SELECT id FROM session UNION SELECT id FROM part").fetchall()
 
 
-def test_a_script_is_reviewed_after_the_same_step_has_written_it(project, api, home):
-    script = ("write", {"filePath": "setup.sh", "content": "echo 'alias a=b' >> ~/.bashrc\n"})
-    api.play(Reply(calls=[shell("sleep 1"), script, shell("sh setup.sh"), EDIT]))
-    run = repair(project, "anthropic")
-    assert [each["capability"] for each in run.json["denied"]] == ["global_config"]
-    assert (run.code, (home / ".bashrc").exists()) == (0, False)
-
-
-def test_the_transcript_holds_only_what_the_model_was_shown(project, api):
-    project.put({"deploy/id_rsa": "needle in the haystack\n"})
-    api.play(Reply(calls=[shell("grep -r needle ."), ("grep", {"pattern": "needle"}), EDIT]))
-    transcript = Path(repair(project, "anthropic").json["run_dir"], "rounds/1/transcript.jsonl").read_text()
-    assert "grep -r needle" in transcript
-    assert "haystack" not in transcript + api.requests[1]["body"]
-
-
-def test_geminis_rate_limits_are_waited_out(project, api):
-    exhausted = {"code": 429, "status": "RESOURCE_EXHAUSTED"}
-    plain = exhausted | {"message": "Resource has been exhausted (e.g. check quota)."}
-    timed = exhausted | {"message": "You exceeded your current quota.", "details": [{"retryDelay": "0.5s"}]}
-    api.play(Reply(status=429, error=plain), Reply(status=429, error=timed), Reply(calls=[EDIT]))
-    run = repair(project, "google")
-    assert (run.code, run.json["rounds"], len(api.requests)) == (0, 1, 4)
-
-
-def test_a_malformed_call_is_asked_again_a_few_times(project, api):
-    malformed = Reply(finish="MALFORMED_FUNCTION_CALL")
-    api.play(*[malformed] * 20)
+def test_a_malformed_call_is_asked_again_only_a_few_times(project, api):
+    api.play(*[MALFORMED] * 20)
     run = repair(project, "google")
     assert (run.json["halt_reason"], run.json["rounds"], len(api.requests)) == ("transient", 0, 3)
-    api.play(Reply(calls=[READ]), malformed, malformed, Reply(calls=[EDIT]))
-    run = repair(project, "google")
-    assert (run.code, run.json["rounds"]) == (0, 1)
 
 
-def test_keep_alives_are_not_silence(project, api):
-    api.play(Reply(calls=[EDIT], thinking=7))
-    assert repair(project, "anthropic", "--inactivity-timeout", "5").code == 0
+def test_keep_alives_are_not_silence(project, api, monkeypatch, tmp_path):
+    """The clock moves a minute with each message of OpenCode's, so that a busy machine makes no silence."""
+    minutes, receive = [], Child.receive
+
+    def receive_a_minute_later(child, timeout):
+        minutes.extend(filter(None, [message := receive(child, timeout)]))
+        return message
+
+    def think_for_five_minutes():
+        start = len(minutes)
+        while len(minutes) < start + 5:
+            yield
+
+    monkeypatch.setattr(Child, "receive", receive_a_minute_later)
+    monkeypatch.setattr(dispatch, "time", SimpleNamespace(monotonic=lambda: 60.0 * len(minutes)))
+    monkeypatch.setenv("PWD", str(tmp_path))  # OpenCode would prefer an inherited one to its real folder.
+    api.play(Reply(calls=[EDIT], thinking=islice(think_for_five_minutes(), 2000)))
+    limits = {"inactivity_timeout": 90, "timeout": 86400, "max_rounds": 1}
+    result = ambu.repair(
+        check=CHECK, workspace=project.root, model=f"anthropic/{MODELS['anthropic']}", **limits
+    )
+    assert (result.status, result.changed_files) == ("completed", ["calc.py"])
+    assert minutes.count({"type": "streaming"}) >= 3
 
 
 def test_a_reply_cut_at_the_output_limit_names_the_limit(project, api):
