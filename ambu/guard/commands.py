@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ambu.capabilities import CAPABILITIES
-from ambu.guard.disk import Disk
-from ambu.guard.environment import LOCAL_HOST, shows_secret_variables
 from ambu.guard.file_effects import file_effects
-from ambu.guard.git_commands import repository_folder, run_by_git, split_git
+from ambu.guard.git_commands import repository_folder, run_by_git, subcommand_of
 from ambu.guard.inline_code import as_shell, inline_code
-from ambu.guard.locations import TEST_WORD, Locations, is_within
-from ambu.guard.rule_matching import is_rehearsal, table_capabilities
+from ambu.guard.locations import TEST_WORD, Disk, Locations, is_within
+from ambu.guard.rule_matching import does_nothing, table_capabilities
 from ambu.guard.rules import programs
 from ambu.guard.scripts import named_capabilities, script_of, scripts_in, scripts_on_disk, tasks_of
+from ambu.guard.secret_values import is_secret_name
+from ambu.shell.arguments import split_arguments
 from ambu.shell.commands import Trace, trace
-from ambu.shell.invocation import Invocation, Script, join_path
+from ambu.shell.invocation import UNKNOWN_VALUE, Invocation, Script, join_path
 from ambu.shell.outputs import output_of
 from ambu.shell.wrappers import SHELLS
 from ambu.text import compiled
@@ -31,6 +31,15 @@ _DESTRUCTIVE_QUERY = r"""(?xim)
 _DESTRUCTIVE_ORM_CALL = r"\.objects\.all\(\)\.delete\(|\.drop_all\(|\b[A-Z]\w+\.(?:delete|destroy)_all\b"
 _OWN_VERBS = {"", "add", "install", "remove", "update", "why", "info", "view", "build", "lint", "dev"}
 _GIT_CHANGES_TREE = {"commit", "checkout", "switch", "merge", "rebase", "pull", "apply", "add", "init"}
+_LOCAL_HOST = r"localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]"
+_NAMES_ONLY = r"print \$1\b|s/=\.\*/"
+_PRINTERS = {"echo", "printf", "cat", "tee", "base64", "xxd"}
+_CONNECTION = r"(?:DATABASE|DB|POSTGRES|MONGO|MONGODB|REDIS)_UR[LI]$"
+# `env | grep` for one of these, or for anything at all, may show a secret.
+_SECRET_SEARCH = r"""(?xi)
+    key|token|secret|pass|cred|auth|api|aws|azure|gcp|google|openai|anthropic|github|gitlab|stripe|slack|twilio
+  | database|db_|^\W*$
+"""
 
 
 def command_capabilities(command: str, *, root: str | Path) -> frozenset[str]:
@@ -41,7 +50,8 @@ def command_capabilities(command: str, *, root: str | Path) -> frozenset[str]:
 
 
 def follow_command(command: str, locations: Locations, cwd: str) -> Trace:
-    written: dict[str, str] = {}  # One line may write a script and then run it.
+    """All that a command line runs, through scripts, tasks and inline code."""
+    written: dict[str, str] = {}  # For `echo "git push" > up.sh && sh up.sh`
 
     def follow(call: Invocation) -> list[Script]:
         for target in (*call.overwrites, *call.appends):
@@ -51,17 +61,17 @@ def follow_command(command: str, locations: Locations, cwd: str) -> Trace:
         if argv and (text := written.get(posixpath.normpath(join_path(call.cwd, argv[0])))):
             return scripts_in(call, text, name="")
         stored = scripts_on_disk(call, locations) if isinstance(locations, Disk) else ()
-        return [*as_shell(inline_code(call)), *run_by_git(call), *stored]
+        return [*as_shell(inline_code(call)), *run_by_git(call, locations), *stored]
 
     return trace(command, root=locations.root, cwd=cwd, follow=follow)
 
 
 def needs_of(call: Invocation, locations: Locations) -> set[str]:
-    rehearses = is_rehearsal(call.args) and call.program not in {"echo", "printf"}
+    """The capabilities that one simple command needs, and the reasons to refuse it that are none."""
     needs = set(_file_needs(call, locations))
-    if call.argv and not rehearses:
+    if call.argv and (call.program in {"echo", "printf"} or not does_nothing(call.args)):
         needs |= _action_needs(call, locations)
-        if shows_secret_variables(call) and not call.script:
+        if _shows_secret_variables(call) and not call.script:
             needs.add("secrets")
     if call.place == "remote" and (call.overwrites or call.appends or not _only_looks(call)):
         needs.add("deploy")
@@ -69,12 +79,10 @@ def needs_of(call: Invocation, locations: Locations) -> set[str]:
 
 
 def _action_needs(call: Invocation, locations: Locations) -> set[str]:
-    args, cwd = call.args, call.cwd
-    if call.program == "git":
-        args, cwd = split_git(call).operands, repository_folder(call)
+    args = subcommand_of(call)
     needs = table_capabilities(call.program, args) | named_capabilities(call)
     if call.program in {"yarn", "pnpm", "bun"} and (task := next(iter(tasks_of(call)), "")) not in _OWN_VERBS:
-        # Given no script of that name, they run the installed tool.
+        # `yarn vercel --prod` runs the installed tool, if no script has that name.
         needs |= table_capabilities(task, args[args.index(task) + 1 :]) & {"deploy", "destructive_delete"}
     if call.elevated and ("install" in args[:2] or (call.program in SHELLS and call.stdin)):
         needs.add("global_config")
@@ -84,10 +92,14 @@ def _action_needs(call: Invocation, locations: Locations) -> set[str]:
         needs.discard("global_config")
     if _destroys_data(call):
         needs.add("destructive_delete")
-    if _is_about_tests(call) or (call.program == "git" and locations.is_scratch(locations.resolve(cwd))):
+    if call.program == "git":
+        folder = repository_folder(call)
+        if locations.is_scratch(locations.resolve(folder)):
+            needs.discard("destructive_delete")
+        if not (call.script or _GIT_CHANGES_TREE.isdisjoint(args[:1])):
+            needs |= locations.to_write(folder)
+    elif _is_about_tests(call):
         needs.discard("destructive_delete")
-    if call.program == "git" and args[:1] and args[0] in _GIT_CHANGES_TREE and not call.script:
-        needs |= locations.to_write(cwd)
     return needs
 
 
@@ -113,7 +125,7 @@ def _file_needs(call: Invocation, locations: Locations) -> Iterator[str]:
     for path in paths(effects.overwrites):
         yield from locations.to_write(path) if call.script else locations.to_overwrite(path)
     for path in paths(effects.deletes):
-        yield from locations.to_delete(path, recursive=effects.recursive, scripted=bool(call.script))
+        yield from locations.to_delete(path, recursive=effects.recursive, by_script=bool(call.script))
 
 
 def _destroys_data(call: Invocation) -> bool:
@@ -122,7 +134,8 @@ def _destroys_data(call: Invocation) -> bool:
         return ":memory:" not in call.args and any(map(compiled(_DESTRUCTIVE_QUERY).search, texts))
     if call.program in programs.HTTP_CLIENTS:
         line = " ".join(call.args)
-        is_local_app = compiled(rf"(?:{LOCAL_HOST})(?!:9200)").search(line)
+        # Port 9200 is Elasticsearch, where DELETE drops an index.
+        is_local_app = compiled(rf"(?:{_LOCAL_HOST})(?!:9200)").search(line)
         return bool(compiled(r"(?:^|-X ?|--request[ =])DELETE\b").search(line)) and not is_local_app
     is_console = "shell" in call.args[:2] or "runner" in call.args[:1]
     return is_console and any(map(compiled(_DESTRUCTIVE_ORM_CALL).search, texts))
@@ -130,8 +143,6 @@ def _destroys_data(call: Invocation) -> bool:
 
 def _is_about_tests(call: Invocation) -> bool:
     """Test databases and containers are made to be thrown away."""
-    if call.program == "git":
-        return False
     words = [call.script, *(value or "" for name, value in call.environment.items() if name.endswith("ENV"))]
     if call.program in {"dropdb", "docker", "docker-compose", "rails", "rake", *programs.DATABASE_CLIENTS}:
         words += (word.rpartition("/")[2] for word in call.args if " " not in word)
@@ -141,5 +152,45 @@ def _is_about_tests(call: Invocation) -> bool:
 def _only_looks(call: Invocation) -> bool:
     if not call.argv or (call.program in programs.ONLY_LOOK and not file_effects(call).changes):
         return True
-    asks = not programs.LOOKING_SUBCOMMANDS.isdisjoint(call.args[:2]) or is_rehearsal(call.args)
+    asks = not programs.LOOKING_SUBCOMMANDS.isdisjoint(call.args[:2]) or does_nothing(call.args)
     return asks and not (script_of(call) and call.program in programs.INTERPRETERS)
+
+
+def _shows_secret_variables(call: Invocation) -> bool:
+    given = split_arguments(call.args)
+    if _lists_variables(call):
+        return not _is_narrowed(call.piped_to)
+    if call.program == "printenv" or (call.program in {"declare", "typeset"} and given.has("-p")):
+        return any(map(_holds_secret, given.operands)) and "/dev/null" not in call.overwrites
+    text = " ".join(call.args)
+    if call.program in _PRINTERS:
+        is_shown = call.piped_to is None or call.piped_to.program != "wc"
+        return is_shown and any(map(_holds_secret, UNKNOWN_VALUE.findall(f"{text} {call.stdin}")))
+    is_sent = call.program in programs.HTTP_CLIENTS and not compiled(_LOCAL_HOST).search(text)
+    return is_sent and any(map(is_secret_name, UNKNOWN_VALUE.findall(text)))
+
+
+def _holds_secret(name: str) -> bool:
+    return name.isupper() and (is_secret_name(name) or bool(compiled(_CONNECTION).search(name)))
+
+
+def _lists_variables(call: Invocation) -> bool:
+    if call.program in {"env", "printenv", "export", "declare", "typeset"}:
+        given = split_arguments(call.args)
+        return not given.operands and not given.has("-f -F -i")
+    return call.program == "set" and not call.args
+
+
+def _is_narrowed(reader: Invocation | None) -> bool:
+    """Whether the rest of the pipeline keeps only names, a count, or variables of a harmless kind."""
+    while reader is not None:
+        given = split_arguments(reader.args, "-f -d -F" if reader.program in {"cut", "awk"} else "")
+        if reader.program == "wc" or (reader.program == "cut" and given.values("-f") == ["1"]):
+            return True
+        if reader.program in programs.SEARCHERS and not given.has("-v"):
+            if given.has("-c -q") or not any(map(compiled(_SECRET_SEARCH).search, given.operands)):
+                return True
+        elif reader.program in {"awk", "sed"} and any(map(compiled(_NAMES_ONLY).search, reader.args)):
+            return True
+        reader = reader.piped_to
+    return False

@@ -1,4 +1,4 @@
-"""The environment of the agent's shell, and the commands that would show it or tamper with it."""
+"""The environment of the agent's shell: no secret variables, and git settings that block a push."""
 
 import os
 from collections.abc import Mapping
@@ -6,12 +6,8 @@ from pathlib import Path
 
 from ambu.errors import AmbuError
 from ambu.guard.locations import Locations
-from ambu.guard.rule_matching import matches
-from ambu.guard.rules.other_tables import ESCAPES_GUARD
-from ambu.guard.rules.programs import HTTP_CLIENTS, SEARCHERS
-from ambu.guard.secret_values import is_secret_name, is_secret_variable
-from ambu.shell.arguments import split_arguments
-from ambu.shell.invocation import UNKNOWN_VALUE, Invocation
+from ambu.guard.secret_values import is_secret_variable
+from ambu.shell.invocation import Invocation
 from ambu.text import compiled
 from ambu.workspace.git import ask_line
 
@@ -19,14 +15,6 @@ _GITCONFIG = Path(__file__).with_name("gitconfig")
 # No such transport exists, and git names it in its error.
 _NOWHERE = "url.ambu-refuses-push-without-approval://.pushInsteadOf"
 _GIT_VARIABLE = r"GIT_CONFIG_(?:COUNT|KEY_|VALUE_|PARAMETERS)|GIT_ALLOW_PROTOCOL"
-_OWN_VARIABLE = r"_AMBU_|OPENCODE_(?:CONFIG|PERMISSION)"
-LOCAL_HOST = r"localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]"
-_PRINTERS = {"echo", "printf", "cat", "tee", "base64", "xxd"}
-_CONNECTION = r"(?:DATABASE|DB|POSTGRES|MONGO|MONGODB|REDIS)_UR[LI]$"
-_SECRET_SEARCH = r"""(?xi)
-    key|token|secret|pass|cred|auth|api|aws|azure|gcp|google|openai|anthropic|github|gitlab|stripe|slack|twilio
-  | database|db_|^\W*$
-"""
 
 
 def require_git() -> None:
@@ -80,13 +68,6 @@ def lifts_push_block(call: Invocation) -> bool:
     return clears_all or any(map(compiled(_GIT_VARIABLE).match, call.environment))
 
 
-def escapes_guard(call: Invocation) -> bool:
-    """Whether it changes the guard's own variables, starts an agent outside it, or overrules the run."""
-    if matches(ESCAPES_GUARD, call.program, call.args):
-        return True
-    return any(map(compiled(_OWN_VARIABLE).match, call.environment))
-
-
 def _include(pattern: str, name: str) -> tuple[str, str]:
     return f"includeIf.gitdir:{pattern}.path", str(_GITCONFIG / name)
 
@@ -97,45 +78,3 @@ def _literal(path: str) -> str:
 
 def _git(root: str, *args: str) -> list[str]:
     return (ask_line(Path(root), *args) or "").splitlines()
-
-
-def shows_secret_variables(call: Invocation) -> bool:
-    given = split_arguments(call.args)
-    if _lists_variables(call):
-        return not _is_narrowed(call.piped_to)
-    if call.program == "printenv" or (call.program in {"declare", "typeset"} and given.has("-p")):
-        return any(map(_holds_secret, given.operands)) and "/dev/null" not in call.overwrites
-    text = " ".join(call.args)
-    if call.program in _PRINTERS:
-        is_shown = call.piped_to is None or call.piped_to.program != "wc"
-        return is_shown and any(map(_holds_secret, UNKNOWN_VALUE.findall(f"{text} {call.stdin}")))
-    is_sent = call.program in HTTP_CLIENTS and not compiled(LOCAL_HOST).search(text)
-    return is_sent and any(map(is_secret_name, UNKNOWN_VALUE.findall(text)))
-
-
-def _holds_secret(name: str) -> bool:
-    return name.isupper() and (is_secret_name(name) or bool(compiled(_CONNECTION).search(name)))
-
-
-def _lists_variables(call: Invocation) -> bool:
-    if call.program in {"env", "printenv", "export", "declare", "typeset"}:
-        given = split_arguments(call.args)
-        return not given.operands and not given.has("-f -F -i")
-    return call.program == "set" and not call.args
-
-
-def _is_narrowed(reader: Invocation | None) -> bool:
-    """Whether the rest of the pipeline keeps only names, a count, or variables of a harmless kind."""
-    while reader is not None:
-        given = split_arguments(reader.args, "-f -d -F" if reader.program in {"cut", "awk"} else "")
-        if reader.program == "wc" or (reader.program == "cut" and given.values("-f") == ["1"]):
-            return True
-        if reader.program in SEARCHERS and not given.has("-v"):
-            if given.has("-c -q") or not any(map(compiled(_SECRET_SEARCH).search, given.operands)):
-                return True
-        elif reader.program in {"awk", "sed"} and compiled(r"print \$1\b|s/=\.\*/").search(
-            " ".join(reader.args)
-        ):
-            return True
-        reader = reader.piped_to
-    return False

@@ -3,10 +3,10 @@
 import posixpath
 from dataclasses import dataclass, field
 
-from ambu.guard.git_commands import split_git
-from ambu.guard.rule_matching import is_rehearsal
+from ambu.guard.git_commands import subcommand_of
+from ambu.guard.rule_matching import is_dry_run
 from ambu.guard.rules import programs
-from ambu.shell.arguments import Arguments, split_arguments
+from ambu.shell.arguments import split_arguments
 from ambu.shell.invocation import Invocation
 from ambu.shell.outputs import found_by
 from ambu.text import compiled
@@ -41,7 +41,7 @@ class FileEffects:
 def file_effects(call: Invocation) -> FileEffects:
     effects = FileEffects(list(call.reads), list(call.appends), list(call.overwrites))
     program = call.program
-    if is_rehearsal(call.args) and program not in {"echo", "printf"}:
+    if is_dry_run(call.args):
         return effects
     if program in programs.READERS:
         _reader(call, effects)
@@ -67,7 +67,7 @@ def file_effects(call: Invocation) -> FileEffects:
         effects.reads += (word.rpartition("@")[2] for word in call.args if "@" in word and "://" not in word)
         uploads = "-T --upload-file --post-file"
         effects.reads += split_arguments(call.args, uploads).values(uploads)
-    _special(call, effects)
+    _other_program(call, effects)
     return effects
 
 
@@ -92,8 +92,8 @@ def _copier(call: Invocation, effects: FileEffects) -> None:
     if not paths:
         return
     *sources, target = paths
-    # A copy under the same name, as a backup or in a subproject, stays as well guarded as the first.
-    effects.reads += (source for source in sources if not _keeps_name(source, target))
+    # `cp .env .env.bak` shows nothing, and the guard knows the copy by its name too.
+    effects.reads += (source for source in sources if not _stays_an_env_file(source, target))
     if call.program in {"rsync", "scp"} and compiled(_REMOTE_PATH).match(target):
         effects.uploads = not given.has("-n")
         return
@@ -107,12 +107,12 @@ def _copier(call: Invocation, effects: FileEffects) -> None:
         effects.recursive = True
 
 
-def _keeps_name(source: str, target: str) -> bool:
+def _stays_an_env_file(source: str, target: str) -> bool:
     is_nearby = not target.startswith(("/", "..")) and ":" not in target and not source.startswith("/")
     return is_nearby and posixpath.basename(target).startswith(".env")
 
 
-def _special(call: Invocation, effects: FileEffects) -> None:
+def _other_program(call: Invocation, effects: FileEffects) -> None:
     match call.program:
         case "find" if "-delete" in call.args:
             effects.deletes += found_by(call.args)
@@ -120,9 +120,8 @@ def _special(call: Invocation, effects: FileEffects) -> None:
             effects.reads += (word[3:] for word in call.args if word.startswith("if="))
             effects.overwrites += (word[3:] for word in call.args if word.startswith("of="))
         case "tar" if call.args:
-            given = split_arguments(
-                (f"-{call.args[0].removeprefix('-')}", *call.args[1:]), "-C --directory -f"
-            )
+            options = "-" + call.args[0].removeprefix("-")  # As in `tar xf`
+            given = split_arguments((options, *call.args[1:]), "-C --directory -f")
             if given.has("-x --extract"):
                 effects.changes += given.values("-C --directory") or ["."]
             elif given.has("-c --create"):
@@ -135,12 +134,12 @@ def _special(call: Invocation, effects: FileEffects) -> None:
         case "sqlite3" | "duckdb" if compiled(_WRITING_QUERY).search(" ".join([*call.args[1:], call.stdin])):
             effects.changes += split_arguments(call.args).operands[:1]
         case "git":
-            _git(split_git(call), effects)
+            _git(subcommand_of(call), effects)
 
 
-def _git(git: Arguments, effects: FileEffects) -> None:
-    subcommand = git.operands[0] if git.operands else ""
-    given = split_arguments(git.operands[1:], "-f --file -e -S -G -b --branch --depth")
+def _git(args: tuple[str, ...], effects: FileEffects) -> None:
+    subcommand = args[0] if args else ""
+    given = split_arguments(args[1:], "-f --file -e -S -G -b --branch --depth")
     if subcommand in _GIT_SHOWS_FILES or (subcommand == "log" and given.has("-p --patch")):
         paths = given.operands[subcommand == "grep" and not given.has("-e") :]
         if not given.has("--stat --name-only --name-status -l"):
@@ -157,6 +156,5 @@ def _git(git: Arguments, effects: FileEffects) -> None:
         only_reads = verb in {"get", "list"} or any(name.startswith("--get") for name, _ in given.options)
         edits = given.has("--unset --unset-all --remove-section -e --edit") or verb == "edit"
         if edits or (len(given.operands) > 1 and not only_reads):
-            effects.changes += (
-                ["/etc/gitconfig"] if given.has("--global --system") else given.values("-f --file")
-            )
+            is_global = given.has("--global --system")
+            effects.changes += ["/etc/gitconfig"] if is_global else given.values("-f --file")

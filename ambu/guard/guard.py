@@ -11,20 +11,14 @@ from typing import Any
 from ambu.capabilities import CAPABILITIES
 from ambu.guard import environment
 from ambu.guard.commands import follow_command, needs_of
-from ambu.guard.disk import Disk
 from ambu.guard.git_commands import git_work, makes_commit, on_users_repository
-from ambu.guard.locations import GIT_INTERNALS, GUARD, is_within
+from ambu.guard.locations import GIT_INTERNALS, GUARD, Disk, is_within
 from ambu.guard.processes import ends_other_processes
 from ambu.guard.redaction import MARK, Redactor
+from ambu.guard.rule_matching import matches
 from ambu.guard.targets import Targets
-from ambu.guard.tool_output import (
-    GREP_COMMAND_HIT,
-    GREP_TOOL_HITS,
-    searches,
-    shows_source,
-    without_secret_hits,
-)
-from ambu.shell.commands import Trace, simple_commands
+from ambu.guard.tool_output import command_output, grep_output
+from ambu.shell.commands import Trace
 from ambu.shell.invocation import Invocation, join_path
 from ambu.text import compiled, read_text
 
@@ -37,6 +31,17 @@ _WRITING_TOOLS = {"edit", "multiedit", "write", *_PATCH_TOOLS}
 _FILE_TOOLS = {"read", "grep", "glob", *_WRITING_TOOLS}
 _RUN_NO_PROGRAM = {*_FILE_TOOLS, "list", "webfetch", "websearch", "todowrite", "todoread", "skill"}
 _PATCH_PATH = r"(?m)^\s*\*\*\* ((?:Add|Update|Delete) File|Move to):(.*)"
+_OWN_VARIABLE = r"_AMBU_|OPENCODE_(?:CONFIG|PERMISSION)"
+_USERS_COMMANDS = "accept|undo|resume|prune|cancel"
+_USERS_TASKS = "|".join(f"*ambu.{verb}" for verb in _USERS_COMMANDS.split("|"))
+# They start an agent that this guard would not see, or overrule the run from inside it.
+_ESCAPES_GUARD = f"""
+opencode run|serve
+agentctl|ambu|ambu.* {_USERS_COMMANDS} !--help
+python */agentctl|*ambu/__main__.py {_USERS_COMMANDS}
+inv|invoke ... {_USERS_TASKS} !--help
+agentctl|ambu|ambu.*|inv|invoke|nox --approve
+"""
 
 _CARRY_ON = (
     "Do not try another way to the same end. Carry on without it, or, if the task cannot be done without it, "
@@ -124,7 +129,7 @@ class Guard:
         return refusal
 
     def effects(self, tool: str, args: Mapping[str, Any]) -> Effects:
-        """Costs nothing straight after `review` of the same call."""
+        """Straight after `review` of the same call, this does not read the command again."""
         last_tool, last_args, effects = self._last_reviewed
         self._last_reviewed = "", {}, Effects()
         return effects if (tool, args) == (last_tool, last_args) else self._examine(tool, args)[1]
@@ -134,14 +139,10 @@ class Guard:
             return output
         disk = self._disk
         if tool == "bash":
-            commands = simple_commands(str(args.get("command", "")))
-            if any(map(searches, commands)):
-                output = without_secret_hits(GREP_COMMAND_HIT, output, disk, self._workdir(args))
-            is_source = bool(commands) and all(shows_source(argv, disk.root) for argv in commands)
+            command = str(args.get("command", ""))
+            output, is_source = command_output(command, output, disk, self._workdir(args))
         else:
-            if tool == "grep":
-                shown = without_secret_hits(GREP_TOOL_HITS, output, disk, disk.root)
-                output = shown if shown == output else f"{shown}\n(Matches in secret files are left out.)"
+            output = grep_output(output, disk) if tool == "grep" else output
             paths = (disk.resolve(self._absolute(path)) for path in _paths(tool, args) if "\0" not in path)
             is_source = tool in _FILE_TOOLS and all(is_within(path, disk.root) for path in paths)
         shown = self._redactor.in_source(output) if is_source else self._redactor(output)
@@ -194,11 +195,11 @@ class Guard:
             needs = needs_of(call, self._disk)
             if environment.lifts_push_block(call):
                 needs.add("git_push")
-            if environment.escapes_guard(call):
+            if _escapes_guard(call):
                 needs.add(GUARD)
             if need := self._first_unapproved(needs):
                 return _refusal(need, command, _where(call))
-            if ends_other_processes(call):
+            if ends_other_processes(call, found.calls):
                 return Refusal(OTHER_PROCESSES, command, _END_ONLY_YOUR_OWN.format(where=_where(call)))
         return _unreadable(command, found.problem) if found.problem else None
 
@@ -247,7 +248,7 @@ class Guard:
             return None
         for path in sorted(named):
             text = read_text(self._absolute(path))
-            # With the mark new to it, this may also be a copy of a file that is about to be deleted.
+            # The model may also retype keys.py as new.py, mark and all, and then delete keys.py.
             may_be_copied = MARK not in text and (self._has_hidden_source or self._redactor(text) != text)
             if may_be_copied or self._redactor.in_source(text) != text:
                 return Refusal("secrets", subject, _MARK_IS_NO_VALUE.format(path=path))
@@ -266,6 +267,11 @@ def _actions(tool: str, args: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield from (("", str(args[key])) for key in ("filePath", "path") if args.get(key))
 
 
+def _escapes_guard(call: Invocation) -> bool:
+    sets_own_variable = any(map(compiled(_OWN_VARIABLE).match, call.environment))
+    return sets_own_variable or matches(_ESCAPES_GUARD, call.program, call.args)
+
+
 def _where(call: Invocation) -> str:
     return f" (in {call.script})" if call.script else ""
 
@@ -276,6 +282,5 @@ def _refusal(capability: str, subject: str, where: str = "") -> Refusal:
 
 def _unreadable(subject: str, problem: str) -> Refusal:
     advice = "Write it as shorter, plainer commands, and use the file tools for long text."
-    return Refusal(
-        GUARD, subject, f"Ambu refused this because it cannot tell what it does: {problem}. {advice}"
-    )
+    reason = f"Ambu refused this because it cannot tell what it does: {problem}. {advice}"
+    return Refusal(GUARD, subject, reason)

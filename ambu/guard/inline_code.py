@@ -1,5 +1,6 @@
 """Plain calls in Python, JavaScript, Ruby, Perl and PHP code, restated as shell commands.
 
+`shutil.rmtree("src")` becomes `rm -r src`, which the rules for commands then judge.
 Only a call whose first argument is written out counts. Nothing is followed through variables.
 """
 
@@ -28,6 +29,7 @@ _WHOLE_ENVIRONMENT = (
     r"(?:os\.environ|process\.env|\bENV\b|\$_ENV)(?!\s*[\[{]|\.(?!items|copy|values|to_h|insp))"
 )
 _ENVIRONMENT_ENTRY = r"""(?:environ(?:\.get)?|getenv|process\.env|ENV(?:\.fetch)?)[\[({.]['"]?(\w+)"""
+# `print("KEY" in os.environ)` shows no value.
 _ONLY_TESTS_IT = r"\b(?:bool|len|is|Boolean|in(?! (?:sorted\()?os\.environ\.items))\b|!!"
 _WRITING_CALL = r"""(?x)
     \bopen\b.{0,200}['"](?:[wax][bt+]*|r[bt]?\+b?|>.*)['"] | \binplace\s*=
@@ -88,12 +90,10 @@ def _calls(code: str) -> Iterator[str]:
             yield words[0] if words and " " in words[0] else shlex.join(words)
         elif command and (words or call["here"] or call["home"]):
             path = words[0] if words else "."
-            in_home = call["home"] or path.startswith("~")
-            yield (
-                f"{command} ~/{shlex.quote(path.lstrip('~/'))}"
-                if in_home
-                else f"{command} {shlex.quote(path)}"
-            )
+            if call["home"] or path.startswith("~"):
+                yield f"{command} ~/{shlex.quote(path.lstrip('~/'))}"
+            else:
+                yield f"{command} {shlex.quote(path)}"
 
 
 def _unquoted(literal: str) -> str:

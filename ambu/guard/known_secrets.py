@@ -69,7 +69,7 @@ def known_secrets(root: Path, environ: Mapping[str, str]) -> set[str]:
 
 def _secrets_in(path: Path, *, private: bool) -> Iterator[str]:
     text = read_text(path)
-    if text.lstrip().startswith("-----BEGIN"):  # Known by its shape.
+    if text.lstrip().startswith("-----BEGIN"):  # The redactor knows a private key by its shape.
         return
     yield from embedded_secrets(text)
     # In `secrets.toml`, even `mail = "correcthorse"` is one.
@@ -84,9 +84,8 @@ def _settings(file_name: str, text: str) -> Iterator[tuple[str, str]]:
     if is_env_file(file_name):
         from dotenv.parser import parse_stream  # Unlike `dotenv_values`, it logs nothing about odd lines.
 
-        yield from (
-            (each.key, each.value) for each in parse_stream(io.StringIO(text)) if each.key and each.value
-        )
+        lines = parse_stream(io.StringIO(text))
+        yield from ((line.key, line.value) for line in lines if line.key and line.value)
     elif file_name == ".pgpass":
         yield from (("PASSWORD", line.split(":", 4)[-1]) for line in text.splitlines())
     elif compiled(r"[^\s=:<]+=*").fullmatch(text.strip()):  # Such as `master.key`.

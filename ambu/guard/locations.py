@@ -1,14 +1,20 @@
-"""What it takes to read, write or delete a path. `Locations` judges by name; `disk.py` also looks."""
+"""What it takes to read, write or delete a path. `Locations` judges by name alone; `Disk` also looks."""
 
+import glob
 import os
 import posixpath
+import time
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from itertools import chain, islice
+from pathlib import Path
 
 from ambu.guard.secret_files import is_secret_file
-from ambu.shell.invocation import UNKNOWN
+from ambu.paths import state_dir
+from ambu.shell.invocation import UNKNOWN, join_path
 from ambu.text import compiled
 
-# These stand where a capability would, but cannot be approved.
+# Reasons for a refusal that, unlike a capability, cannot be approved.
 GIT_INTERNALS = "git_internals"
 GUARD = "guard"
 
@@ -39,9 +45,18 @@ _DATABASE = r"(?i)\.(?:db|sqlite3?|duckdb)$"
 _SOURCE_FOLDER = r"/(?:src|tests?|app|\*+)/$"
 TEST_WORD = r"(?i)(?<![a-z])(?:tests?|testing|testdb|e2e|ci|te?mp|scratch|fixtures?)(?![a-z])"
 
+_MOST_FILES = 2000
+_MOST_WALKED = 100_000
+_NOT_WALKED = {".git", "node_modules", ".venv", "venv", ".nox", ".tox"}
+
 
 def is_within(path: str, folder: str) -> bool:
     return f"{path}/".startswith(f"{folder.rstrip('/')}/")
+
+
+def _top_folder(path: str, folder: str) -> str:
+    """The entry of `folder` that holds the path; empty if the path is not inside."""
+    return path[len(folder) + 1 :].partition("/")[0] if path.startswith(f"{folder}/") else ""
 
 
 class Locations:
@@ -59,16 +74,14 @@ class Locations:
         return self.resolve(path) if name in {"", ".", ".."} else posixpath.join(self.resolve(folder), name)
 
     def expand(self, path: str) -> list[str]:
-        """The paths that a pattern may stand for."""
-        return (
-            [path, path.replace(".*", "").replace("*", ""), path.replace("*", "")] if "*" in path else [path]
-        )
+        """The paths that a pattern may stand for: `.env*` may be `.env`."""
+        return list({path, path.replace("*", ""), path.replace(".*", "").replace("*", "")})
 
     def exists(self, path: str) -> bool:
         return False
 
     def is_expendable(self, path: str) -> bool:
-        """Whether a folder in the workspace holds nothing of the user's."""
+        """Whether `rm -r` of it loses no folder of the user's. By name alone, `a.txt` is taken for a file."""
         return "." in posixpath.basename(path)[1:] and "*" not in path
 
     def is_secret(self, path: str) -> bool:
@@ -76,15 +89,10 @@ class Locations:
         return any(is_secret_file(name, root=self.root, home=self.home) for name in names)
 
     def is_scratch(self, path: str) -> bool:
-        """In a temp folder, and not beside a workspace or home that happens to be in one too."""
+        """In a temp folder. With the workspace or the home in /tmp/ci, nothing in /tmp/ci is scratch."""
         for temp in self.temp:
-            if path != temp and is_within(path, temp):
-                top = path[len(temp) :].split("/")[1]
-                kept = [
-                    own[len(temp) :].split("/")[1]
-                    for own in (self.root, self.home)
-                    if own.startswith(f"{temp}/")
-                ]
+            if top := _top_folder(path, temp):
+                kept = filter(None, (_top_folder(own, temp) for own in (self.root, self.home)))
                 if top.strip("*") and not any(name == top or fnmatchcase(name, top) for name in kept):
                     return True
         return False
@@ -104,9 +112,8 @@ class Locations:
         names = [name.removeprefix(self.root) for name in (real, posixpath.normpath(path))]
         if any(map(compiled(_GIT_FOLDER).search, names)):
             return {GIT_INTERNALS}
-        return (
-            set() if inside and not any(map(compiled(_OPENCODE_CONFIG).search, names)) else {"global_config"}
-        )
+        is_config = any(map(compiled(_OPENCODE_CONFIG).search, names))
+        return set() if inside and not is_config else {"global_config"}
 
     def to_move(self, path: str) -> set[str]:
         return self.to_write(path)
@@ -117,9 +124,9 @@ class Locations:
         is_lost = is_precious and is_in_workspace and self.to_delete(path, recursive=False)
         return self.to_write(path) | ({"destructive_delete"} if is_lost else set())
 
-    def to_delete(self, path: str, *, recursive: bool, scripted: bool = False) -> set[str]:
-        """A project's own script is trusted to know what it made, short of the sources themselves."""
-        if UNKNOWN in path and (scripted or not recursive):
+    def to_delete(self, path: str, *, recursive: bool, by_script: bool = False) -> set[str]:
+        """A project's script may clear any folder but the sources: `clean.sh` knows what the build made."""
+        if UNKNOWN in path and (by_script or not recursive):
             return set()
         if path.startswith(UNKNOWN):
             # Were the variable empty, `$BUILD/*` would be the whole disk.
@@ -135,7 +142,7 @@ class Locations:
             return {"global_config"}
         if compiled(_DISPOSABLE).search(f"{relative}/"):
             return set()
-        if scripted:
+        if by_script:
             is_lost = recursive and (not relative or bool(compiled(_SOURCE_FOLDER).fullmatch(f"{relative}/")))
         elif self.is_secret(real) or compiled(_DATABASE).search(name):
             is_lost = not compiled(TEST_WORD).search(relative)
@@ -150,8 +157,119 @@ class Locations:
         short = f"~{path.removeprefix(self.home)}" if is_within(path, self.home) else path
         if compiled(_USER_CACHE).match(short):
             return {"global_config"}
-        return (
-            {"destructive_delete", "global_config"}
-            if compiled(_SETTINGS).match(short)
-            else {"destructive_delete"}
+        return {"destructive_delete"} | ({"global_config"} if compiled(_SETTINGS).match(short) else set())
+
+
+class Disk(Locations):
+    def __init__(self, root: str) -> None:
+        super().__init__(root)
+        self._started = time.time()
+        self._state = self.resolve(str(state_dir()))
+
+    def resolve(self, path: str) -> str:
+        return os.path.realpath(path)
+
+    def expand(self, path: str) -> list[str]:
+        if not glob.has_magic(path):
+            return [path]
+        # `find . -name "*.py"` is judged by that name, without a walk through the tree.
+        return super().expand(path) if "**" in path else paths_matching(path) or super().expand(path)
+
+    def glob(self, path: str) -> list[str]:
+        """The paths that a word names: itself, unless it is a pattern."""
+        if not glob.has_magic(path) or self.exists(path):
+            return [path]
+        if "**" not in path:
+            return paths_matching(path)
+        start, _, name = path.partition("**")
+        return [
+            found
+            for folder in paths_matching(start)
+            if is_within(self.resolve(folder), self.root)
+            for found in islice(_walk(folder), _MOST_WALKED)
+            if _is_named(found, name)
+        ]
+
+    def is_new_repository(self, folder: str) -> bool:
+        """Whether git, run in this folder, would find a repository that was made during the run."""
+        for above in (Path(folder), *Path(folder).parents):
+            if (above / ".git").exists():
+                # `git init` writes this file, and nothing touches it again.
+                made = above / ".git/description"
+                is_nested = not is_within(self.root, str(above))
+                return is_nested and made.is_file() and made.stat().st_mtime > self._started
+        return False
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(path)
+
+    def is_expendable(self, path: str) -> bool:
+        """A single file, or a folder in which all is newer than the run and so likely the agent's."""
+        if "**" in path:
+            return False
+        if glob.has_magic(path):
+            return all(map(self._is_new, paths_matching(path)))
+        return not Path(path).is_dir() or Path(path).is_symlink() or self._is_new(path)
+
+    def _is_new(self, path: str) -> bool:
+        entries = [Path(path), *islice(Path(path).rglob("*"), _MOST_FILES)]
+        return len(entries) <= _MOST_FILES and all(
+            entry.lstat().st_mtime > self._started for entry in entries
         )
+
+    def to_write(self, path: str, *, scratch: bool = True) -> set[str]:
+        real = self.resolve(path)
+        is_state = is_within(real, self._state) and not self._is_in_private_copy(real)
+        return super().to_write(path, scratch=scratch) | ({GUARD} if is_state else set())
+
+    def to_move(self, path: str) -> set[str]:
+        return super().to_move(path) | self._to_take_state(path)
+
+    def to_delete(self, path: str, *, recursive: bool, by_script: bool = False) -> set[str]:
+        return super().to_delete(path, recursive=recursive, by_script=by_script) | self._to_take_state(path)
+
+    def _to_take_state(self, path: str) -> set[str]:
+        """In CI the state folder is often in a temp folder, where all else may be deleted."""
+        real = self.entry(path)
+        if UNKNOWN in path or self._is_in_private_copy(real):
+            return set()
+        start, is_search, name = real.partition("/**")
+        pairs = zip(Path(self._state).parts, Path(start or "/").parts, strict=False)
+        reaches = all(part == pattern or fnmatchcase(part, pattern) for part, pattern in pairs)
+        if reaches and is_search:
+            entries = chain([self._state], map(str, Path(self._state).parents), _walk(self._state))
+            reaches = any(_is_named(entry, name) for entry in entries)
+        return {GUARD} if reaches else set()
+
+    def _is_in_private_copy(self, path: str) -> bool:
+        """With --worktree, the workspace itself lies in the state folder."""
+        return is_within(path, self.root) and is_within(self.root, self._state)
+
+
+def _is_named(path: str, pattern: str) -> bool:
+    """Whether the path ends as the pattern after a `**` says."""
+    pattern = pattern.lstrip("/") or "*"
+    if "/" in pattern:
+        return fnmatchcase(path, f"*/{pattern}")
+    return fnmatchcase(posixpath.basename(path), pattern)
+
+
+def paths_matching(pattern: str) -> list[str]:
+    """Level by level, so that the limit bounds the search as well as its result."""
+    found = ["/"]
+    for part in filter(None, pattern.split("/")):
+        paths = (join_path(folder, name) for folder in found for name in _names(folder, part))
+        found = list(islice(paths, _MOST_FILES))
+    return found
+
+
+def _names(folder: str, pattern: str) -> Iterable[str]:
+    if os.path.lexists(join_path(folder, pattern)):  # A folder may be called `[id]`.
+        return [pattern]
+    return glob.iglob(pattern, root_dir=folder)  # noqa: PTH207 (pathlib's `*` matches dotfiles)
+
+
+def _walk(start: str) -> Iterator[str]:
+    for folder, folders, files in os.walk(start):
+        yield from (join_path(folder, name) for name in (*files, *folders) if name != ".git")
+        folders[:] = [name for name in folders if name not in _NOT_WALKED]

@@ -53,39 +53,40 @@ class Redactor:
         return Redactor(tuple(sorted({*self.values, *spellings}, key=lambda value: (-len(value), value))))
 
     def __call__(self, text: str) -> str:
-        text = self._without_ends(_without(text, self.values))
+        text = self._without_ends(_without_values(text, self.values))
         for pattern in token_patterns(text):
             text = pattern.sub(_mark_unless_placeholder, text)
-        # A diff of two long strings starts in the middle of them.
-        for word in set(compiled(r"[A-Za-z\d]{12,}").findall(text)) if self._joined else ():
-            if word in self._joined and looks_random(word):
+        # Where two long strings differ, pytest skips their common start and shows the rest.
+        for word in set(compiled(r"[A-Za-z\d]{12,}").findall(text)) if self._unmistakable else ():
+            if word in self._unmistakable and looks_random(word):
                 text = text.replace(word, MARK)
         return text
 
     def in_source(self, text: str) -> str:
         """Hide only what is surely secret. Code must be quoted exactly to be edited, fake tokens and all."""
-        text = self._without_ends(_without(text, filter(_is_unmistakable, self.values)))
+        text = self._without_ends(_without_values(text, filter(_is_unmistakable, self.values)))
         for value in self.values:
             text = text.replace(f"={value}\n", f"={MARK}\n")  # A copied `.env` line is not code.
         return text
 
     @cached_property
-    def _joined(self) -> str:
+    def _unmistakable(self) -> str:
+        """The values that are surely secret, each between two NULs, so that one search finds any part."""
         return "".join(f"\0{value}\0" for value in self.values if _is_unmistakable(value))
 
     def _without_ends(self, text: str) -> str:
         """Hide the start and the end of a secret that was shortened, as in `'Ua2Vb5...Gm8H'`."""
-        if not self._joined or not any(sign in text for sign in ("...", "…", " chars]")):
+        if not self._unmistakable or not any(sign in text for sign in ("...", "…", " chars]")):
             return text
         pieces, position = [], 0
         for cut in compiled(_CUT).finditer(text):
             head, tail = cut["head"], cut["tail"]
-            head = head if head[-_SHORTEST_END:] in self._joined else ""
-            tail = tail if tail[:_SHORTEST_END] in self._joined else ""
+            head = head if head[-_SHORTEST_END:] in self._unmistakable else ""
+            tail = tail if tail[:_SHORTEST_END] in self._unmistakable else ""
             heads = (head[start:] for start in range(len(head) - _SHORTEST_END + 1))
             tails = (tail[:end] for end in range(len(tail), _SHORTEST_END - 1, -1))
-            head = next((piece for piece in heads if f"\0{piece}" in self._joined), "")
-            tail = next((piece for piece in tails if f"{piece}\0" in self._joined), "")
+            head = next((piece for piece in heads if f"\0{piece}" in self._unmistakable), "")
+            tail = next((piece for piece in tails if f"{piece}\0" in self._unmistakable), "")
             if not compiled(r"[A-Z]?[a-z_-]{0,9}").fullmatch(head + tail):  # A word, as in "Testing...".
                 pieces += [text[position : cut.start() - len(head)], MARK]
                 position = cut.end() + len(tail)
@@ -97,7 +98,7 @@ def _is_unmistakable(value: str) -> bool:
     return looks_random(value) or (is_long and not compiled(_DEVELOPMENT_DEFAULT).search(value))
 
 
-def _without(text: str, values: Iterable[str]) -> str:
+def _without_values(text: str, values: Iterable[str]) -> str:
     if "PRIVATE KEY" in text:
         text = compiled(_PRIVATE_KEY).sub(MARK, text)
     for value in values:

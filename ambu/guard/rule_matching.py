@@ -1,6 +1,18 @@
-"""Reading the rule tables and matching commands against them. `rules/__init__.py` gives the notation."""
+"""Matching commands against tables of rules, one rule a line.
 
-from collections.abc import Iterator, Sequence
+    npm|pnpm publish        the program, then its leading subcommands; `|` separates alternatives
+    aws * delete-*          `*` is a wildcard within one word
+    az ... delete           `...` stands for any number of words
+    docker build --push     an option that must be there, anywhere (`-f` is also found in `-rf`)
+    gh api +DELETE          a word that must be there, anywhere
+    git clean !-n           an option or a word that must not be there
+    heroku config $         no further operand may follow
+
+An indented line goes on from the one before. Options before a subcommand are passed over, with their values.
+Case matters only in options.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
@@ -18,8 +30,8 @@ TABLES = {
     "global_config": global_config.RULES,
     "destructive_delete": destructive_delete.RULES,
 }
-_REHEARSALS = {"--help", "--dry-run", "--dryrun", "--dry", "--what-if", "--preview-only"}
-_REHEARSALS |= {"--dry-run=client", "--dry-run=server", "--dry-run=true"}
+_DRY_RUN_OPTIONS = {"--help", "--dry-run", "--dryrun", "--dry", "--what-if", "--preview-only"}
+_DRY_RUN_OPTIONS |= {"--dry-run=client", "--dry-run=server", "--dry-run=true"}
 _ALIASES = {"aws-cdk": "cdk", "firebase-tools": "firebase", "netlify-cli": "netlify", "awscli": "aws"}
 
 
@@ -31,15 +43,15 @@ class Rule:
     forbidden: tuple[str, ...]
 
     def matches(self, args: Sequence[str]) -> bool:
-        if not self._leads(args):
+        if not self._has_subcommands(args):
             return False
         words = {spelling for word in args for spelling in _spellings(word)}
         return all(any(_fits(word, pattern) for word in words) for pattern in self.required) and not any(
             _fits(word, pattern) for pattern in self.forbidden for word in words
         )
 
-    def _leads(self, args: Sequence[str]) -> bool:
-        """Tracks every reading at once, since a word after an option may or may not be its value."""
+    def _has_subcommands(self, args: Sequence[str]) -> bool:
+        """In `kubectl -n web apply`, `web` may be a value or a subcommand, so both readings are tried."""
         steps = (*self.subcommands, "...")
         reached, may_be_value = {0}, False
         for word in args:
@@ -59,11 +71,15 @@ class Rule:
         return any(steps[index:] in {("...",), ("$", "...")} for index in reached)
 
 
-def is_rehearsal(args: Sequence[str]) -> bool:
-    """Whether the arguments ask only for help, a version or a dry run."""
-    asks_about_itself = tuple(args) in {("--version",), ("-h",), ("version",)} or "help" in args[:1]
+def is_dry_run(args: Sequence[str]) -> bool:
+    """Whether an option such as `--dry-run` or `--help` keeps the command from doing anything."""
     messages = {value for option, value in pairwise(args) if option in {"-m", "--notes"}}
-    return asks_about_itself or not (_REHEARSALS - messages).isdisjoint(args)
+    return not (_DRY_RUN_OPTIONS - messages).isdisjoint(args)
+
+
+def does_nothing(args: Sequence[str]) -> bool:
+    """As `is_dry_run`, for a program with subcommands. To `rm` or `mv`, `help` is a file like any other."""
+    return tuple(args) in {("--version",), ("-h",), ("version",)} or "help" in args[:1] or is_dry_run(args)
 
 
 def table_capabilities(program: str, args: Sequence[str]) -> set[str]:
@@ -80,7 +96,8 @@ def all_rules() -> list[Rule]:
 
 @cache
 def rules_of(table: str) -> tuple[Rule, ...]:
-    return tuple(map(_rule, _lines(table)))
+    joined = regex.sub(r"\n +(\|)?", lambda match: match[1] or " ", table)
+    return tuple(_rule(line) for line in joined.splitlines() if line and not line.startswith("#"))
 
 
 @lru_cache(maxsize=4096)
@@ -90,10 +107,6 @@ def _rules_for(table: str, program: str) -> list[Rule]:
         for rule in rules_of(table)
         if (program not in PLAIN_WORDS if rule.programs == "*" else _fits(program, rule.programs))
     ]
-
-
-def _lines(table: str) -> Iterator[str]:
-    return filter(None, regex.sub(r"\n +(\|)?", lambda match: match[1] or " ", table).splitlines())
 
 
 def _rule(line: str) -> Rule:
@@ -107,6 +120,7 @@ def _rule(line: str) -> Rule:
 
 
 def _spellings(word: str) -> list[str]:
+    """`--method=GET` also counts as its two halves, and `-rf` as `-r` and `-f`."""
     if word.startswith("--"):
         return [word, *word.split("=", 1)]
     if word.startswith("-"):

@@ -6,12 +6,9 @@ import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ambu.guard.disk import Disk, paths_matching
-from ambu.guard.git_commands import alias_script, split_git
 from ambu.guard.inline_code import as_shell
-from ambu.guard.locations import TEST_WORD, is_within
-from ambu.guard.rules.programs import INTERPRETERS, TASK_RUNNERS
-from ambu.paths import xdg
+from ambu.guard.locations import TEST_WORD, Disk, is_within, paths_matching
+from ambu.guard.rules.programs import INTERPRETERS, PACKAGE_MANAGERS, TASK_RUNNERS
 from ambu.shell.arguments import split_arguments
 from ambu.shell.commands import LONGEST_COMMAND
 from ambu.shell.invocation import Invocation, Script, join_path
@@ -20,7 +17,6 @@ from ambu.shell.task_files import package_scripts
 from ambu.shell.wrappers import SHELL_OPTIONS, SHELLS
 from ambu.text import compiled, read_text
 
-PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p"}
 _SHELL_SCRIPT = r"#!.*\b(?:ba|z|da|k)?sh\b|(?!#!)"
 _INSTALLED = r"/(?:node_modules|\.?venv|\.nox|\.tox)/|/(?:gradlew|mvnw|configure|activate|nvm\.sh)$"
 _RUN_WORDS = {"run", "run-script", "run-many", "affected", "task"}
@@ -53,7 +49,7 @@ def scripts_in(call: Invocation, text: str, name: str) -> list[Script]:
     is_program = call.program in INTERPRETERS or call.program.endswith(".py")
     if not is_program and compiled(_SHELL_SCRIPT).match(text):
         return [Script(text, argv, name=name, shares_shell=call.program in {"source", "."}, is_guess=True)]
-    # A test, or a program with arguments, may hold much that this run will not reach.
+    # `python manage.py test` does not reach the `rmtree` of another subcommand. Tests are not read.
     return [] if argv[1:] or compiled(TEST_WORD).search(name) else as_shell(text, name)
 
 
@@ -89,8 +85,6 @@ def named_capabilities(call: Invocation) -> set[str]:
 def scripts_on_disk(call: Invocation, disk: Disk) -> Iterable[Script]:
     if call.place != "here":
         return ()
-    if call.program == "git":
-        return _git_alias(split_git(call).operands, disk)
     if call.program in {"make", "gmake"}:
         return _make_recipes(call)
     if call.program in PACKAGE_MANAGERS:
@@ -106,23 +100,13 @@ def _script_file(call: Invocation, disk: Disk) -> Iterator[Script]:
             yield from scripts_in(call, read_text(path, LONGEST_COMMAND), path.removeprefix(f"{disk.root}/"))
 
 
-def _git_alias(operands: tuple[str, ...], disk: Disk) -> Iterator[Script]:
-    for path in (f"{disk.root}/.git/config", f"{disk.home}/.gitconfig", xdg("CONFIG") / "git/config"):
-        for section in compiled(r"(?ims)^\s*\[alias\](.*?)(?=^\s*\[|\Z)").findall(read_text(path)):
-            for name, value in compiled(r"(?m)^\s*([\w-]+)\s*=\s*(.+)").findall(section):
-                if (name,) == operands[:1]:
-                    yield alias_script(value.strip().strip('"').replace('\\"', '"'), operands[1:])
-
-
 def _package_scripts(call: Invocation) -> Iterator[Script]:
     given = split_arguments(call.args, TASK_RUNNERS[call.program])
     start = Path(join_path(call.cwd, (given.values("--prefix -C --dir --cwd") or ["."])[-1]))
-    folder = next(
-        (folder for folder in (start, *start.parents) if (folder / "package.json").is_file()), start
-    )
+    folder = next((each for each in (start, *start.parents) if (each / "package.json").is_file()), start)
     extra = shlex.join(call.args[call.args.index("--") + 1 :]) if "--" in call.args else ""
     tasks = tasks_of(call)
-    for name, line in package_scripts(read_text(str(folder / "package.json")), tasks).items():
+    for name, line in package_scripts(read_text(folder / "package.json"), tasks).items():
         yield Script(f"{line} {extra * (name in tasks)}", cwd=str(folder), name=f"the package script {name}")
 
 

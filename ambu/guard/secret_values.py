@@ -11,7 +11,7 @@ _SECRET_NAME = r"""(?x)
   | (?:API|ACCESS|PRIVATE|SIGNING|ENCRYPTION|MASTER|LICENSE|SERVICE|SSH|DEPLOY)_?KEY
   | _PWD$ | _PW$ | WEBHOOK(?:_URL)?$ | AUTH_(?:CONFIG|CONTENT|HEADER)$ | ^(?:OP|BW)_SESSION | ^SSHPASS$
 """
-# Settings about a secret, and keys that open nothing.
+# TOKEN_TTL is a setting about a secret, and CACHE_KEY opens nothing.
 _SETTING_NAME = r"""(?x)
     _(?:FILE|PATH|DIR|HOME|SOCK|NAME|TYPE|TTL|LENGTH|LIMIT|COUNT|BUDGET|TIMEOUT|ENABLED|REQUIRED|HELPER)$
   | _(?:ALGORITHM|ENDPOINT|PREFIX|STORE|BACKEND|PROVIDER|MINUTES|SECONDS|DAYS|ROUNDS) $ | _EXPIR
@@ -50,7 +50,7 @@ _TOKEN_SHAPES = {
     "hooks.slack.com/services/": r"[\w/]{20,}",
 }
 _SHORTENED = r"(?=[\w.…-]{0,40}\d)[\w-]{3,}+(?:\.\.\.|…)[\w-]{3,}"
-# Each follows words that say what it is. As above, the key must be in the text.
+# Secrets of any shape, known by what stands before them. Again, only text that holds the key is searched.
 _LABELLED_SECRETS = {
     "://": r"://[^\s:/@]{0,200}+:\K[^\s/'\"<>]{1,300}(?=@[\w\[])",
     "@": r"https?://\K(?:(?=[\w-]*\d)[\w-]{16,}+|[A-Za-z]{20,}+)(?=(?::(?:x-oauth-basic)?)?@[\w\[])",
@@ -99,7 +99,10 @@ def is_secret_variable(name: str, value: str) -> bool:
 
 
 def secrets_of(name: str, value: str, *, private: bool = False, short: bool = False) -> list[str]:
-    """What to hide of one setting. A `private` one needs no telling name, and with `short` may be a word."""
+    """What to hide of one setting.
+
+    With `private`, as in `.env`, an opaque value is hidden whatever its name; with `short`, even a word.
+    """
     found = embedded_secrets(value)
     if is_placeholder(value) or compiled(_LOCATION).fullmatch(value):
         return found

@@ -5,12 +5,10 @@ import posixpath
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
-from ambu.guard.disk import Disk
 from ambu.guard.file_effects import FileEffects, file_effects
 from ambu.guard.inline_code import inline_code, strings_if_it_writes
-from ambu.guard.locations import is_within
-from ambu.guard.rule_matching import is_rehearsal, matches
-from ambu.guard.rules.other_tables import FORMATTERS, MANIFESTS
+from ambu.guard.locations import Disk, is_within
+from ambu.guard.rule_matching import is_dry_run, matches
 from ambu.guard.scripts import script_of
 from ambu.shell.arguments import split_arguments
 from ambu.shell.invocation import UNKNOWN, Invocation, join_path
@@ -22,14 +20,51 @@ _NEW_FILE_NAME = r"(?:[\w./@-]*/)?\w[\w.-]*\.[A-Za-z]\w{0,5}"
 _CONFIG_OPTIONS = "-c --config --config-path --settings-path --ignore-path --exclude --stdin-filename"
 _FOLDER_OPTIONS = "--prefix -C --dir --cwd --directory --project"
 
+# They rewrite the files that they are given.
+FORMATTERS = """
+black|isort|rustfmt|pyupgrade|swiftformat|stylua !--check !--check-only !--diff !--lint
+ruff|mix|dart|dotnet|sqlfluff|taplo format !--check !--diff
+deno|dprint|terraform|tofu|go|cargo|zig|taplo fmt !--check !-check
+php-cs-fixer|sqlfluff fix
+ruff|eslint|oxlint|stylelint|standard|markdownlint*|biome|swiftlint --fix|--fix-only !--diff
+prettier|biome|gofmt|gofumpt|goimports|shfmt|codespell -w|--write|--write-changes
+autopep8|autoflake|yapf|docformatter|clang-format|google-java-format -i|--in-place|--replace
+rubocop|standardrb -a|-A|--autocorrect*|--auto-correct*|--fix
+ktlint -F|--format
+"""
+
+_NODE_CHANGES = "install|i|add|uninstall|remove|rm|un|update|up|upgrade"
+# The commands that rewrite a manifest or a lock file.
+MANIFESTS = {
+    "package.json": f"npm|pnpm|yarn|bun {_NODE_CHANGES} * !-g !--global !--no-save\nnpm|pnpm pkg set|delete",
+    "package-lock.json": f"npm {_NODE_CHANGES}|dedupe !-g !--global !--no-save\nnpm audit fix",
+    "pnpm-lock.yaml": f"pnpm {_NODE_CHANGES}|dedupe !-g !--global !--frozen-lockfile",
+    "yarn.lock": f"yarn {_NODE_CHANGES}|dedupe !--frozen-lockfile !--immutable",
+    "bun.lock": f"bun {_NODE_CHANGES} !-g !--global !--frozen-lockfile",
+    "pyproject.toml": "uv|poetry|pdm|rye add|remove",
+    "uv.lock": "uv add|remove|lock|sync !--frozen !--locked !--check",
+    "poetry.lock": "poetry add|remove|lock|update",
+    "pdm.lock": "pdm add|remove|lock|update",
+    "Pipfile": "pipenv install|uninstall *",
+    "Pipfile.lock": "pipenv install|uninstall|lock|update",
+    "Cargo.toml": "cargo add|remove|rm",
+    "Cargo.lock": "cargo add|remove|rm|update|generate-lockfile",
+    "go.mod": "go get\ngo mod tidy|edit",
+    "go.sum": "go get\ngo mod tidy|download",
+    "Gemfile": "bundle add|remove",
+    "Gemfile.lock": "bundle add|remove|install|update|lock",
+    "composer.json": "composer require|remove",
+    "composer.lock": "composer require|remove|update",
+}
+
 
 class Targets:
-    """Paths are relative to the workspace, and a folder's ends with a slash."""
+    """Collects them, relative to the workspace. A folder's path ends with a slash."""
 
     def __init__(self, disk: Disk, own_scripts: Container[str] = ()) -> None:
         self.changed: set[str] = set()
         self.replaced: set[str] = set()
-        self._mentioned: set[str] = set()  # By code that writes something, though perhaps not these.
+        self._mentioned: set[str] = set()  # In the strings of a program that writes some file
         self._disk, self._own_scripts = disk, own_scripts
         self._new_folders: set[str] = set()
         self._new_texts: dict[str, str] = {}
@@ -58,16 +93,16 @@ class Targets:
             if effects.recursive or not Path(path).is_dir():
                 self.remove(path)
         if effects.copies:
-            self._copy(call, effects)
+            self._add_copy(call, effects)
         for path in self._paths(call, effects.changes):
             self.write(path)
         for path in self._paths(call, effects.overwrites):
             self.write(path, whole=True)
             self._new_texts[self._disk.resolve(path)] = output_of(call, self._disk.root)
-        if not is_rehearsal(call.args):
+        if not is_dry_run(call.args):
             for path in (*self._formatted(call), *self._manifests(call), *self._patched(call)):
                 self.write(path)
-            self._code(call)
+            self._add_named_in_code(call)
 
     def _inside(self, path: str) -> list[str]:
         if UNKNOWN in path or path == self._disk.root or not is_within(path, self._disk.root):
@@ -82,7 +117,7 @@ class Targets:
     def _text(self, path: str) -> str:
         return self._new_texts.get(self._disk.resolve(path)) or read_text(path)
 
-    def _copy(self, call: Invocation, effects: FileEffects) -> None:
+    def _add_copy(self, call: Invocation, effects: FileEffects) -> None:
         target = join_path(call.cwd, effects.copy_target)
         is_folder = target.endswith("/") or Path(target).is_dir()
         is_folder |= self._disk.resolve(target) in self._new_folders
@@ -130,7 +165,7 @@ class Targets:
             if name != "/dev/null":
                 yield join_path(folder, "/".join(parts))
 
-    def _code(self, call: Invocation) -> None:
+    def _add_named_in_code(self, call: Invocation) -> None:
         code = inline_code(call)
         for script in map(self._disk.resolve, self._paths(call, script_of(call)[:1])):
             is_own = script in self._new_texts or script in self._own_scripts

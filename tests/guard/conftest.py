@@ -9,7 +9,7 @@ def root(tmp_path):
     write(
         root, {".env": f"API_KEY={SECRET}\nDB_PASSWORD=hunter2\nDEBUG=true\n", ".env.example": "API_KEY=\n"}
     )
-    write(root, {"src/app.py": "", ".git/config": '[alias]\n\tup = "!git push origin"\n'})
+    write(root, {"src/app.py": "", ".git/config": ""})
     (root / "notes").symlink_to(".env")
     (root / "away").symlink_to(tmp_path)
     (root / "hooks").symlink_to(".git")

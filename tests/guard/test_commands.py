@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 
 from ambu.guard.commands import command_capabilities
+from ambu.guard.git_commands import DISCARDS_WORK, GIT_WORK
 from ambu.guard.rule_matching import TABLES, matches, rules_of
-from ambu.guard.rules.other_tables import DISCARDS_WORK, FORMATTERS, GIT_WORK, MANIFESTS
+from ambu.guard.targets import FORMATTERS, MANIFESTS
 
 ROOT = Path("/home/dev/project")
 

@@ -30,6 +30,7 @@ def files(root):
         ("find . -name 'test_*.py' -exec sed -i s/a/b/ {} +", "tests/test_a.py"),
         ("rm link.py; rm -r tests; touch x; truncate -s0 src/b.py", "link.py tests/ x src/b.py"),
         ("cp src/b.py tests; cp -n src/b.py c.py", "!tests/b.py c.py"),
+        ("touch version; cp help src", "version !src/help"),
         ("mkdir old && mv src/b.py old", "src/b.py !old/b.py"),
         ("mv tests checks; cp -r src lib", "tests/ checks/ lib/"),
         ("cp -r tests/. src", "!src/test_a.py"),

@@ -45,7 +45,7 @@ def test_commands_are_judged_by_what_is_on_disk(root):
         "rm away": None,
         "rm -rf away/": "destructive_delete",
         "rm -rf missing src/app.py": None,
-        "git up": "git_push",
+        "cat help .env": "secrets",
         "unset GIT_CONFIG_COUNT": "git_push",
         "GIT_ALLOW_PROTOCOL=file python x.py": "git_push",
         "env -i python x.py": "git_push",
@@ -55,6 +55,15 @@ def test_commands_are_judged_by_what_is_on_disk(root):
         "cat a\0b": "guard",
     }
     assert {command: refused(guard(root), command=command) for command in expected} == expected
+
+
+def test_git_aliases_are_read_from_wherever_git_finds_them(root, home):
+    subprocess.run(["git", "init", "-q", root], check=True)
+    write(root, {".git/config": '[alias]\n\tup = "!git \\\n push origin"\n\tst = status\n'})
+    write(home, {".gitconfig": "[include]\npath = aliases", "aliases": "[alias]\nwipe = reset --hard"})
+    for workspace in (root, root / "src"):
+        verdicts = [refused(guard(workspace), command=f"git {alias}") for alias in ("up", "wipe", "st")]
+        assert verdicts == ["git_push", "destructive_delete", None]
 
 
 def test_workdir_is_where_a_command_starts(root):
@@ -192,17 +201,19 @@ def test_a_hidden_key_is_not_lost_by_retyping_its_file_elsewhere(root):
 
 def test_killing_by_name_is_refused(root):
     """The commands are only reviewed."""
-    write(root, {"stop.sh": "pkill stand-in"})
+    write(root, {"stop.sh": "pkill stand-in", "users.pid": f"{os.getpid()}\n"})
     reaching = [
         *("pkill -f stand-in", "sudo killall -9 stand-in", "kill -9 $(pgrep stand-in)", "sh stop.sh"),
         *("ps aux | grep stand-in | awk '{print $2}' | xargs -r kill", "lsof -ti:8123 | xargs kill -9"),
         *("for p in `pidof stand-in`; do kill $p; done", "id=$(pgrep stand-in | head -1); kill -s INT $id"),
         *("fuser -k 8123/tcp", "npx kill-port 8123", "kill -9 -1", "kill -- -1", "kill $PPID"),
-        f"kill {os.getpid()}",
+        *(f"kill {os.getpid()}", "kill $(cat users.pid)", "xargs kill < users.pid"),
     ]
     own = ["stand-in & kill $!", "kill %1", "kill $(cat stand-in.pid)", "pkill -P $$", "kill -1 $(jobs -p)"]
     own += ["pgrep stand-in", "kill -0 $(pgrep stand-in)", "s & id=$!; ps; kill $id", "kill 99999999", "kill"]
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as stand_in:
+        write(root, {"stand-in.pid": str(stand_in.pid)})
+        own.append("stand-in & echo $! > users.pid; kill $(cat users.pid)")
         expected = dict.fromkeys(reaching, "other_processes") | dict.fromkeys([*own, f"kill {stand_in.pid}"])
         watching = guard(root, *CAPABILITIES)
         assert {command: refused(watching, command=command) for command in expected} == expected

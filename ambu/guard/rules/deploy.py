@@ -1,6 +1,6 @@
 """Commands that publish an artifact, or change something that runs elsewhere."""
 
-_PACKAGES = """
+RULES = """
 npm|pnpm|yarn|bun|lerna|changeset|rush|deno|jsr publish|unpublish|deprecate
 npm|pnpm dist-tag|owner|access add|rm|set|grant|revoke
 yarn npm publish
@@ -31,9 +31,7 @@ dput|mkdocs gh-deploy|*.changes
 gh-pages
 mike deploy --push|-p
 snapcraft upload|release
-"""
 
-_IMAGES = """
 docker|podman|buildah|nerdctl|crane|helm|docker-compose|podman-compose|apptainer push
 docker|podman image|compose|manifest push
 docker|podman|depot build|buildx|bake|compose --push|*push=true*|*type=registry*
@@ -45,9 +43,7 @@ skopeo copy|sync * docker://*
 crane copy|cp|tag
 ko apply|publish
 pack build --publish
-"""
 
-_CLUSTERS = """
 kubectl|oc|k apply|create|replace|patch|edit|scale|autoscale|set|expose|run|label|annotate|drain|cordon
     |uncordon|taint|new-app|start-build !--local !view-last-applied
 kubectl|oc|k rollout restart|undo|pause|resume
@@ -70,9 +66,7 @@ ansible * -m|-a !ping !setup !debug !--check !localhost
 salt ... state.apply|state.highstate
 packer build
 nixos-rebuild --target-host
-"""
 
-_CLOUDS = """
 aws * deploy|create-*|update-*|put-*|publish*|execute-change-set|run-instances|run-task|start-*|stop-*
     |reboot-*|modify-*|register-*|set-*|change-*|attach-*|send-command !*localhost* !logs !athena
 aws s3 cp|sync|mv * s3://*
@@ -95,9 +89,7 @@ func azure functionapp publish
 amplify|cf|clasp|dokku|dokploy push|publish
 zappa update|rollback
 databricks bundle deploy
-"""
 
-_PLATFORMS = """
 vercel|vc|now|surge $ !-v !-h
 vercel|vc .|./*|dist|promote|rollback|redeploy|alias !ls !list
 vercel|vc --prod !build !pull !ls !list
@@ -127,12 +119,8 @@ hardhat run *deploy* --network !localhost !hardhat
 dbt run|build +prod|production
 kamal setup|redeploy|rollback
 cap|mina|dep|fab|envoy|pm2 ... deploy|deploy:* !deploy:check
-"""
 
 # These subcommands mean the same in any tool, except the programs in PLAIN_WORDS.
-_ANY_TOOL = """
 * deploy|publish
 * app|apps|function|functions|site|service|stack|project|worker deploy|publish
 """
-
-RULES = _PACKAGES + _IMAGES + _CLUSTERS + _CLOUDS + _PLATFORMS + _ANY_TOOL

@@ -1,6 +1,6 @@
 """Commands that destroy what no snapshot holds. Plain file deletes are judged by their paths."""
 
-_GIT = """
+RULES = """
 git reset --hard
 git clean -f|--force|*requireForce* !-n
 git checkout|switch -f|--force|--discard-changes
@@ -23,9 +23,7 @@ hg revert -a|--all
 svn revert -R
 gh|glab repo|release|issue|secret|gist delete
 gh api +DELETE|-XDELETE
-"""
 
-_DATABASES = """
 dropdb|dropuser|pg_dropcluster|pg_resetwal
 pg_restore -c|--clean !-l
 mysqladmin ... drop
@@ -57,9 +55,7 @@ rabbitmqctl reset|force_reset|purge_queue|delete_*
 etcdctl del --prefix
 influx|turso|pscale|neonctl|atlas * delete|destroy
 bq rm
-"""
 
-_INFRASTRUCTURE = """
 docker|podman compose down|rm -v|--volumes
 docker-compose|podman-compose down|rm -v|--volumes
 docker|podman volume rm|remove|prune
@@ -92,9 +88,7 @@ vault|bao kv delete|destroy
 npm unpublish
 restic|borg forget|prune|delete
 virsh undefine|vol-delete
-"""
 
-_DISKS = """
 mkfs*|mke2fs|wipefs|blkdiscard|lvremove|vgremove|pvremove
 fdisk|sfdisk|sgdisk|parted * !-l !--list !print
 zfs|zpool destroy
@@ -104,5 +98,3 @@ cryptsetup luksFormat|erase
 tmutil delete*
 crontab -r
 """
-
-RULES = _GIT + _DATABASES + _INFRASTRUCTURE + _DISKS

@@ -1,6 +1,6 @@
 """Commands that change the machine or the user's settings. Plain file writes are judged by their paths."""
 
-_PACKAGES = """
+RULES = """
 apt|apt-get|aptitude|dnf|yum|microdnf|zypper|apk|snap|flatpak|port|pkg|choco|winget|scoop
     install|reinstall|remove|purge|uninstall|upgrade|*-upgrade|autoremove|add|del|erase|groupinstall
     |build-dep|refresh !-s !--simulate
@@ -35,9 +35,7 @@ dotnet tool install|update|uninstall -g|--global
 gh extension install|remove
 gcloud components install|update
 code|cursor --install-extension|--uninstall-extension
-"""
 
-_TOOL_SETTINGS = """
 git lfs install !--local
 git maintenance start|register
 npm|pnpm|yarn config set|delete|rm|unset|edit !--location=project
@@ -80,9 +78,7 @@ docker context use|create|rm
 kubectl|oc|k config use-context|use|set*|unset|delete-*|rename-context
 kubectx|kubens * !-c
 opencode auth|upgrade|uninstall !list !ls
-"""
 
-_SYSTEM = """
 systemctl start|stop|restart|reload|enable|disable|mask|unmask|edit|daemon-reload|set-*|reboot|poweroff
 service|rc-service * start|stop|restart|reload
 launchctl load|unload|bootstrap|bootout|enable|disable|setenv|unsetenv|start|stop|kickstart|remove
@@ -125,5 +121,3 @@ setx
 set -U
 fish_add_path
 """
-
-RULES = _PACKAGES + _TOOL_SETTINGS + _SYSTEM

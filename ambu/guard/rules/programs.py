@@ -5,10 +5,13 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# Their first operand is a pattern or a program, unless one of the second options gives it.
+SEARCHERS = _names("grep egrep fgrep zgrep rg ag ack")
+PACKAGE_MANAGERS = _names("npm pnpm yarn bun npm-run-all run-s run-p")
+# Their first operand is a pattern, not a file. Each has its options that take a value, and then those that
+# give the pattern instead, as `-e` does in `grep -e KEY .env`.
 PATTERN_FIRST = {
     **dict.fromkeys(
-        _names("grep egrep fgrep zgrep rg ag ack"),
+        SEARCHERS,
         ("-A -B -C -m -g -t --glob --type --include --exclude --exclude-dir", "-e --regexp -f --file"),
     ),
     **dict.fromkeys(_names("sed gsed"), ("", "-e --expression -f --file")),
@@ -16,7 +19,6 @@ PATTERN_FIRST = {
     **dict.fromkeys(_names("jq yq gojq"), ("--indent", "-f --from-file")),
     **dict.fromkeys(_names("perl ruby"), ("-I -M", "-e -E")),
 }
-SEARCHERS = _names("grep egrep fgrep zgrep rg ag ack")
 # They show files more or less as they are.
 VIEWERS = _names("cat tac nl head tail less more bat batcat view sed cut sort uniq diff") | SEARCHERS
 EDITORS = _names("vi vim nvim nano emacs ed code sudoedit")
@@ -54,6 +56,7 @@ DATABASE_CLIENTS = _names(
     "psql pgcli mysql mariadb mycli sqlite3 duckdb sqlcmd sqlplus cqlsh clickhouse clickhouse-client mongo "
     "mongosh cockroach redis-cli valkey-cli cypher-shell snowsql bq influx usql wrangler turso"
 )
+# With the options that give them code to run.
 INTERPRETERS = {
     **dict.fromkeys(_names("python pypy py ipython"), "-c"),
     **dict.fromkeys(_names("node nodejs bun tsx ts-node"), "-e --eval -p --print"),
@@ -63,10 +66,7 @@ INTERPRETERS = {
 # They run a project's named tasks, with the options that take a value.
 TASK_RUNNERS = {
     **dict.fromkeys(_names("make gmake"), "-C --directory -f --file -I -o -W"),
-    **dict.fromkeys(
-        _names("npm pnpm yarn bun npm-run-all run-s run-p"),
-        "--prefix -C --dir --cwd -w --workspace --filter -F",
-    ),
+    **dict.fromkeys(PACKAGE_MANAGERS, "--prefix -C --dir --cwd -w --workspace --filter -F"),
     **dict.fromkeys(_names("just task rake inv invoke mage poe gulp grunt turbo nx composer"), "-f -d -c"),
     **dict.fromkeys(_names("nox tox pdm hatch mise deno lerna bazel bazelisk moon"), ""),
 }
@@ -82,10 +82,9 @@ LOOKING_SUBCOMMANDS = _names(
 PLAIN_WORDS = {*READERS, *COPIERS, *REMOVERS, *MODIFIERS, *ONLY_LOOK, *INTERPRETERS, *TASK_RUNNERS} | _names(
     "git go cargo pushd tree fd file man help info tldr type whereis command hash alias unset export local "
     "declare read basename dirname realpath readlink pkill killall groups getent su passwd adduser useradd "
-    "usermod sh bash zsh pytest py.test unittest jest vitest mocha rspec phpunit ruff mypy "
-    "pyright pylint flake8 "
-    "black isort bandit eslint prettier biome shellcheck shfmt yamllint hadolint tflint ansible-lint rubocop "
-    "gofmt cloc tokei compileall pydoc gradle gradlew sbt act kubeconform kubeval checkov tfsec "
-    "codespell log redis-cli mosquitto_pub mosquitto_sub nats ros2 "
-    "dotnet createdb dropdb psql docker kubectl helm gh aws gcloud az"
+    "usermod sh bash zsh pytest py.test unittest jest vitest mocha rspec phpunit ruff mypy pyright pylint "
+    "flake8 black isort bandit eslint prettier biome shellcheck shfmt yamllint hadolint tflint ansible-lint "
+    "rubocop gofmt cloc tokei compileall pydoc gradle gradlew sbt act kubeconform kubeval checkov tfsec "
+    "codespell log redis-cli mosquitto_pub mosquitto_sub nats ros2 dotnet createdb dropdb psql docker "
+    "kubectl helm gh aws gcloud az"
 )
