@@ -5,13 +5,16 @@ Arguments: Ambu's process id, the folder that holds psutil, then the command.
 """
 
 import os
-import signal
 import sys
 import time
 
-TYPE_CHECKING = False  # Importing `typing` would slow the start of every check.
+TYPE_CHECKING = False  # Importing `typing` would be slower still.
 if TYPE_CHECKING:
+    import signal
+
     import psutil
+else:
+    import _signal as signal  # `signal` itself imports `enum`, which doubles the start of every check.
 
 GRACE_SECONDS = 2.0
 PARENT_POLL_SECONDS = 0.2
@@ -51,15 +54,12 @@ class Sessions:
         """The processes in these sessions, after adding the sessions that they have started."""
         import psutil
 
-        everyone = [
-            found for found in psutil.process_iter(["ppid", "status"]) if found.info["status"] != "zombie"
-        ]
+        processes = psutil.process_iter(["ppid", "status"])
+        everyone = [found for found in processes if found.info["status"] != "zombie"]
         session = {found.pid: session_of(found.pid) for found in everyone}
         ids = self.ids | set(map(int, self._listing.read().split())) | ({command} if command else set())
-        while new := {session[each.pid] for each in everyone if session.get(each.info["ppid"]) in ids} - {
-            None,
-            *ids,
-        }:
+        started_from = [(session[each.pid], session.get(each.info["ppid"])) for each in everyone]
+        while new := {own for own, parents in started_from if own and parents in ids} - ids:
             ids |= new
         # An empty session is forgotten, since its id may be given to a stranger.
         self.ids = ids & set(session.values()) - {None, os.getsid(0)}
@@ -133,9 +133,7 @@ def end_survivors(sessions: Sessions | None) -> None:
     def survivors() -> list[psutil.Process]:
         if not sessions:
             return psutil.Process().children(recursive=True)
-        marked = [
-            found for found in psutil.process_iter(["environ"]) if MARK in (found.info["environ"] or ())
-        ]
+        marked = [each for each in psutil.process_iter(["environ"]) if MARK in (each.info["environ"] or ())]
         return list({*marked, *sessions.look()})
 
     # Killed several times over, since a survivor may be starting others.

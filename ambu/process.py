@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
@@ -34,6 +34,8 @@ def kept(argv: Sequence[str]) -> list[str]:
 
 def has_orphans(keeper: int, *, mark: str, sessions: Path) -> bool:
     """Whether the kept command has left processes behind. Off Linux: in `sessions`, or with `mark` set."""
+    with suppress(OSError):  # Most Linux kernels list them here. psutil would read every process's entry.
+        return len(Path(f"/proc/{keeper}/task/{keeper}/children").read_text().split()) > 1
     import psutil
 
     if sys.platform != "linux":
@@ -95,9 +97,8 @@ def run(
             if not timed_out and (give_up() or time.monotonic() >= deadline):
                 timed_out = True
                 keeper.terminate()
-            ready = pipes.select(
-                POLL_SECONDS if timed_out else min(POLL_SECONDS, deadline - time.monotonic())
-            )
+            patience = POLL_SECONDS if timed_out else min(POLL_SECONDS, deadline - time.monotonic())
+            ready = pipes.select(patience)
             for pipe, _ in ready:
                 if chunk := os.read(pipe.fd, READ_SIZE):
                     pipe.data(chunk)

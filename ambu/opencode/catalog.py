@@ -35,14 +35,10 @@ def small_catalog(model: str | None, config: UserConfig) -> dict[str, Any] | Non
     catalog = {name: entry for name in sorted(wanted) if (entry := _entry(name, cached))}
     # OpenCode has a catalog compiled into it too, and takes prices and defaults from that.
     built_in = (templates_dir() / "opencode" / "providers.txt").read_text().split()
-    unknown = {
-        name for name in wanted - catalog.keys() if name in built_in or name not in config.table("provider")
-    }
+    own = config.table("provider")
+    unknown = {name for name in wanted - catalog.keys() if name in built_in or name not in own}
     for provider, _, model_id in models:
-        if not any(
-            model_id in each.get(provider, {}).get("models", ())
-            for each in (catalog, config.table("provider"))
-        ):
+        if not any(model_id in each.get(provider, {}).get("models", ()) for each in (catalog, own)):
             unknown.add(f"{provider}/{model_id}")
     if unknown:
         log.debug("OpenCode loads its whole catalog, as its cached one lacks %s.", ", ".join(sorted(unknown)))
@@ -61,9 +57,8 @@ def _entry(provider: str, cached: bytes) -> dict[str, Any] | None:
 
 def _keyed_in_environment(cached: bytes) -> set[str]:
     try:
-        return {
-            name for name, entry in json.loads(cached).items() if os.environ.keys() & entry.get("env", ())
-        }
+        entries = json.loads(cached).items()
+        return {name for name, entry in entries if os.environ.keys() & entry.get("env", ())}
     except (AttributeError, TypeError, ValueError):
         return set()
 

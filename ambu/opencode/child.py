@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 import selectors
 import socket
 import tempfile
@@ -15,13 +14,13 @@ import pexpect
 
 from ambu import process
 from ambu.opencode.launch import Launch
-from ambu.opencode.traces import delete_saved_output
+from ambu.opencode.leftovers import delete_saved_output
+from ambu.opencode.reports import Message
 
-# Events go to a terminal because OpenCode drops them when a pipe is full. It reads no prompt from one.
+# OpenCode drops events when a pipe is full, so they go to a terminal. It reads no prompt from a terminal,
+# so that comes from a file.
 REDIRECT = 'prompt=$1 log=$2; shift 2; exec "$@" <"$prompt" 2>"$log"'
 ENDED = "ended"
-
-Message = dict[str, Any]
 
 
 def _spawn(argv: list[str], cwd: Path, environment: dict[str, str]) -> Any:
@@ -35,7 +34,7 @@ def _spawn(argv: list[str], cwd: Path, environment: dict[str, str]) -> Any:
 
 
 class Child:
-    """Starts at once, then waits inside the guard until it is given a briefing."""
+    """Starts at once, then waits inside the plugin until it is given a briefing."""
 
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
@@ -44,27 +43,24 @@ class Child:
         self._inbox: deque[Message] = deque()
         self._unfinished: defaultdict[object, bytearray] = defaultdict(bytearray)
         self._link: socket.socket | None = None
-        self._token = secrets.token_hex(16)
-        self._shell_mark = f"_AMBU_SHELL_{secrets.token_hex(4)}"
+        self._token = os.urandom(16).hex()
+        self._shell_mark = f"_AMBU_SHELL_{os.urandom(4).hex()}"
         with ExitStack() as self._resources:
             keep = self._resources.enter_context
-            scratch = Path(
-                keep(tempfile.TemporaryDirectory(dir=launch.traces.scratch, ignore_cleanup_errors=True))
-            )
+            folder = tempfile.TemporaryDirectory(dir=launch.leftovers.scratch, ignore_cleanup_errors=True)
+            scratch = Path(keep(folder))
             self._resources.callback(delete_saved_output, scratch, self.saved_output)
             self._log, prompt = scratch / "stderr.log", scratch / "prompt"
-            # The guard fills it. So if the guard does not load, OpenCode has no prompt and exits.
+            # The plugin fills it. So if the plugin does not load, OpenCode has no prompt and exits.
             prompt.touch()
             self._sessions = scratch / "sessions"
             self._sessions.touch()
             self._listener = keep(socket.create_server(("127.0.0.1", 0)))
             link = {"port": self._listener.getsockname()[1], "token": self._token, "stdin": str(prompt)}
             self._overrides = launch.environment(scratch, link)
-            argv = process.kept(
-                ["/bin/sh", "-c", REDIRECT, "sh", str(prompt), str(self._log), *launch.argv()]
-            )
+            argv = ["/bin/sh", "-c", REDIRECT, "sh", str(prompt), str(self._log), *launch.argv()]
             environment = launch.base_environment() | self._overrides
-            self._terminal = _spawn(argv, launch.folder, environment)
+            self._terminal = _spawn(process.kept(argv), launch.folder, environment)
             self._resources.callback(self._end)
             self._selector = keep(selectors.DefaultSelector())
             self._selector.register(self._listener, selectors.EVENT_READ)

@@ -6,9 +6,8 @@ from typing import Any
 
 from ambu.errors import AmbuError
 from ambu.opencode import faults
-from ambu.opencode.child import ENDED, Child, Message
-from ambu.opencode.reports import Charged, Cut, Pulse, Report, Request, Transcript, exhausted_budget
-from ambu.opencode.retries import Retries
+from ambu.opencode.child import ENDED, Child
+from ambu.opencode.reports import Charged, Cut, Message, Pulse, Report, Request, Transcript, exhausted_budget
 from ambu.opencode.tool_calls import ToolCalls
 from ambu.result import Spend, Tokens
 from ambu.settings import Settings
@@ -25,7 +24,7 @@ class Dispatch:
         self.cut: Cut | None = None
         self.worth_restarting = False  # Whether a new conversation with the same model may get past `cut`
         self.spent = request.spent
-        self.retries = Retries(
+        self.retries = faults.Retries(
             request.model, max_wait=settings.max_wait, waited=request.waited, has_fallback=has_fallback
         )
         self.tools = ToolCalls(child)
@@ -39,7 +38,7 @@ class Dispatch:
         self._held_request: Message | None = None
         self._last_request: Message = {"model": request.model, "priced": False}
         self._error: Cut | None = None
-        self._passing = False  # Whether `_error` may not happen again
+        self._error_may_pass = False
         self._heard_at = self._retry_at = time.monotonic()
         self._deadline = self._heard_at + settings.timeout
 
@@ -58,7 +57,8 @@ class Dispatch:
         while not self.cut and not (self._idle and self._stopped):
             if message := self._child.receive(POLL_SECONDS):
                 if message.get("type") == ENDED:
-                    self.cut, self.worth_restarting = self._error or self._unexpected_end(), self._passing
+                    self.cut = self._error or self._unexpected_end()
+                    self.worth_restarting = self._error_may_pass
                     return
                 self._heard_at = time.monotonic()
                 self.cut = yield from self._handle(message)
@@ -103,7 +103,7 @@ class Dispatch:
             case {"type": "error", "error": error}:
                 self._step_open, self._error = False, faults.from_error(error, self._child.log())
                 # OpenCode gives up after five retries, however short the waits that were asked for.
-                self._passing = self._error.reason == "transient" and self.retries.may_wait_more()
+                self._error_may_pass = self._error.reason == "transient" and self.retries.may_wait_more()
             case {"type": "idle"}:
                 self._idle = True
         return None
@@ -119,9 +119,8 @@ class Dispatch:
                 return Cut("budget", problem, provider=True)
             raise AmbuError(f"{problem} Give the model a `cost` in opencode.json, or use --max-tokens.")
         if self._unmetered and (self._settings.max_cost or self._settings.max_tokens):
-            return Cut(
-                "budget", f"{self._model} reports no token use, so no budget can be kept.", provider=True
-            )
+            problem = f"{self._model} reports no token use, so no budget can be kept."
+            return Cut("budget", problem, provider=True)
         if budget := exhausted_budget(self.spent, self._settings):
             return Cut("budget", budget)
         if self._steps >= self._settings.max_steps:
@@ -146,7 +145,7 @@ class Dispatch:
         self._step_open, self._stopped, self._error = False, reason == "stop", None
         self._broken_steps = self._broken_steps + 1 if broken else 0
         # OpenCode asks again after "unknown", without limit, and ends after "error".
-        self._passing = broken
+        self._error_may_pass = broken
         if broken:
             message = f"{request['model']} keeps breaking off its replies, or making malformed tool calls."
             self._error = Cut("transient", message, provider=True, another_model_may_help=True)

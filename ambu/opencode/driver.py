@@ -12,11 +12,11 @@ import regex
 from ambu import events
 from ambu.errors import AmbuError
 from ambu.opencode import faults, installation
-from ambu.opencode.child import ENDED, Child, Message
+from ambu.opencode.child import ENDED, Child
 from ambu.opencode.dispatch import POLL_SECONDS, Dispatch
 from ambu.opencode.launch import Launch
-from ambu.opencode.reports import Cut, Finished, Pulse, Report, Request
-from ambu.opencode.traces import Traces, leaving_no_trace
+from ambu.opencode.leftovers import Leftovers, clearing_up
+from ambu.opencode.reports import Cut, Finished, Message, Pulse, Report, Request
 from ambu.opencode.user_config import read_user_config
 from ambu.prompts.stations import Station
 from ambu.settings import Settings
@@ -32,14 +32,14 @@ NO_MODEL = (
 @contextmanager
 def started(station: Station, settings: Settings, folder: Path) -> Iterator["Driver"]:
     program = installation.require_opencode()
-    with leaving_no_trace() as traces, closing(Driver(program, traces, station, settings)) as driver:
+    with clearing_up() as leftovers, closing(Driver(program, leftovers, station, settings)) as driver:
         driver.prepare(folder, station.model)
         yield driver
 
 
 class Driver:
-    def __init__(self, program: Path, traces: Traces, station: Station, settings: Settings) -> None:
-        self._program, self._traces, self._station, self._settings = program, traces, station, settings
+    def __init__(self, program: Path, leftovers: Leftovers, station: Station, settings: Settings) -> None:
+        self._program, self._leftovers, self._station, self._settings = program, leftovers, station, settings
         self._default_model = station.model
         self._waiting: Child | None = None
         self._ready: Message | Cut | None = None
@@ -60,7 +60,7 @@ class Driver:
         if regex.search(r"%[0-9A-Fa-f]{2}", str(folder)):
             raise AmbuError(f"OpenCode reads the % in {folder} as an escape. Use a folder without one.")
         config = read_user_config(self._settings.root)
-        launch = Launch(self._program, folder, self._station, model, config, self._traces)
+        launch = Launch(self._program, folder, self._station, model, config, self._leftovers)
         if self._waiting and not self._dismissed:
             waiting = self._waiting.launch
             if replace(waiting, model=waiting.model or self._default_model) == launch:

@@ -2,11 +2,9 @@
 
 import json
 import os
-import secrets
 import shlex
 import shutil
 import sys
-import tomllib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,16 +12,17 @@ from typing import Any
 from ambu.bridges.slim import BUILT_IN_SERVERS, allowed_servers
 from ambu.errors import AmbuError
 from ambu.opencode import catalog, installation
-from ambu.opencode.config_files import Config, merge
+from ambu.opencode.leftovers import Leftovers, saved_output_stem
 from ambu.opencode.permissions import permissions
-from ambu.opencode.traces import Traces, saved_output_stem
-from ambu.opencode.user_config import HOSTED_PROVIDER, UserConfig, recent_models_file
+from ambu.opencode.user_config import HOSTED_PROVIDER, Config, UserConfig, merge, recent_models_file
 from ambu.paths import templates_dir
 from ambu.process import INSIDE_RUN, SESSIONS_FILE
 from ambu.prompts.stations import Station
 
 MAX_VARIABLE_BYTES = 128_000
 UNUSED_TABLES = ("agent", "mode", "command")
+# A config that defined an agent of the same name could add to its permissions.
+AGENT_SUFFIX = os.urandom(4).hex()
 SWITCHES = {
     "OPENCODE_DISABLE_AUTOUPDATE": "1",
     "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
@@ -43,7 +42,7 @@ class Launch:
     station: Station
     model: str | None
     config: UserConfig
-    traces: Traces
+    leftovers: Leftovers
 
     @property
     def servers(self) -> list[str]:
@@ -59,18 +58,13 @@ class Launch:
 
     @property
     def agent(self) -> str:
-        return f"ambu-{self.station.name}-{_AGENT_SUFFIX}"
+        return f"ambu-{self.station.name}-{AGENT_SUFFIX}"
 
     def argv(self) -> list[str]:
-        options = {
-            "format": "json",
-            "title": self.traces.session_title,
-            "agent": self.agent,
-            "dir": str(self.folder),
-        }
-        chosen = {"model": self.model, "variant": self.station.variant, "log-level": "ERROR"}
-        flags = [f"--{name}={value}" for name, value in (options | chosen).items() if value]
-        return [str(self.program), "run", *flags, "--print-logs"]
+        options = {"agent": self.agent, "model": self.model, "variant": self.station.variant}
+        options |= {"dir": str(self.folder), "title": self.leftovers.session_title}
+        flags = [f"--{name}={value}" for name, value in options.items() if value]
+        return [str(self.program), "run", "--format=json", "--print-logs", "--log-level=ERROR", *flags]
 
     def environment(self, scratch: Path, link: dict[str, Any]) -> dict[str, str]:
         """What OpenCode gets on top of the user's environment. The agent's shell gets none of it."""
@@ -79,14 +73,14 @@ class Launch:
         # Undone by the plugin as it loads, so that MCP servers and provider packages never see them.
         start_only = {"XDG_STATE_HOME": str(scratch), "TMPDIR": str(scratch), **ENGINE_TUNING}
         start_only |= dict.fromkeys(self.config.carried_variables, "")
-        remove = self.traces.unwanted_in(self.folder)
+        remove = self.leftovers.unwanted_in(self.folder)
         (state := scratch / "opencode").mkdir()
         (state / "model.json").symlink_to(recent_models_file())
         # With any plugin, OpenCode first installs an npm package for it, which the guard does not need.
         if not self.config.has_plugins:
             start_only["npm_config_offline"] = "true"
             if "OPENCODE_DISABLE_MODELS_FETCH" in models:
-                # With a file in place of its locks, it gives up 0.15 s sooner. A fetch would need them.
+                # A file in place of its lock folder makes that install fail 0.15 s sooner.
                 (state / "locks").touch()
                 remove.append(state / "locks")
         plan = {
@@ -95,7 +89,6 @@ class Launch:
             "grants": None if self.config.is_remote else self.grants(),
             "shell": self._shell(scratch),
             "disabled": self._unused_providers(trimmed=small_catalog is not None),
-            "descriptions": tomllib.loads((templates_dir() / "opencode" / "tools.toml").read_text()),
             "remove": list(map(str, remove)),
             "restore": {name: os.environ.get(name) for name in start_only},
         }
@@ -116,14 +109,13 @@ class Launch:
 
     def grants(self) -> dict[str, Any]:
         rules = permissions(self.station, self.config, self.servers)
-        definition = {"mode": "primary", "prompt": station_prompt(self.station), "permission": rules}
+        definition = {"mode": "primary", "prompt": _station_prompt(self.station), "permission": rules}
         return {"definition": definition, "servers": self.servers}
 
     def with_resolved(self, config: Config) -> "Launch":
         """With the rules and servers that OpenCode has after fetching an organisation's config."""
-        return replace(
-            self, config=replace(self.config, merged={**self.config.merged, "tools": {}, **config})
-        )
+        merged = {**self.config.merged, "tools": {}, **config}
+        return replace(self, config=replace(self.config, merged=merged))
 
     def _unused_providers(self, *, trimmed: bool) -> list[str]:
         in_use = {model.partition("/")[0] for model in self.config.models_in_use(str(self.model))}
@@ -167,16 +159,11 @@ def _catalog_variables(small_catalog: dict[str, Any] | None, scratch: Path) -> d
     return {"OPENCODE_MODELS_PATH": str(scratch / "models.json"), **fetch}
 
 
-# A config that defined an agent of the same name could add to its permissions.
-_AGENT_SUFFIX = secrets.token_hex(4)
-
-
-def station_prompt(station: Station) -> str:
+def _station_prompt(station: Station) -> str:
     """Plain files, not templates: this is needed before OpenCode can start."""
     prompts = templates_dir() / "prompts"
-    role = station.prompt or (
-        own.read_text() if (own := prompts / f"{station.name}.md").is_file() else f"You are {station.name}."
-    )
+    built_in = prompts / f"{station.name}.md"
+    role = station.prompt or (built_in.read_text() if built_in.is_file() else f"You are {station.name}.")
     return f"{role.strip()}\n\n{(prompts / f'{station.autonomy}.md').read_text()}"
 
 

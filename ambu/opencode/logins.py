@@ -13,10 +13,13 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
 
 
-def provider_logins() -> dict[str, Any]:
-    with suppress(KeyError, TypeError, ValueError):
-        return dict(json.loads(os.environ["OPENCODE_AUTH_CONTENT"]))
-    return read_state(xdg("DATA") / "opencode" / "auth.json")
+def provider_logins() -> dict[str, str]:
+    """Each provider's kind of login, such as `api` or `oauth`."""
+    try:
+        logins = dict(json.loads(os.environ["OPENCODE_AUTH_CONTENT"]))
+    except (KeyError, TypeError, ValueError):
+        logins = read_state(xdg("DATA") / "opencode" / "auth.json")
+    return {name: str(login.get("type")) for name, login in logins.items() if isinstance(login, dict)}
 
 
 def read_state(path: Path) -> dict[str, Any]:
@@ -36,7 +39,7 @@ def has_console_login() -> bool:
 
 
 def forget_sessions(title: str) -> None:
-    """A console login needs the user's real database, since a copy would lose each renewed token."""
+    """With a console login OpenCode runs on the user's own database: a copy would lose a renewed token."""
     for file in _databases() if has_console_login() else ():
         with _opened(file) as database:
             database.execute("PRAGMA foreign_keys = ON")
@@ -50,7 +53,7 @@ def _databases() -> list[Path]:
     """A build from another release channel has a database of its own, such as opencode-dev.db."""
     data = xdg("DATA") / "opencode"
     files = [data / named] if (named := os.environ.get("OPENCODE_DB")) else data.glob("opencode*.db")
-    return [file for file in files if file.is_file()]
+    return [file for file in files if file.is_file() and os.access(file, os.R_OK)]
 
 
 @contextmanager
@@ -58,8 +61,5 @@ def _opened(file: Path) -> Iterator["Connection"]:
     import sqlite3
 
     # Connecting reads nothing, so a damaged file or an older layout fails inside the block.
-    with (
-        suppress(sqlite3.Error),
-        closing(sqlite3.connect(file if os.access(file, os.R_OK) else "")) as database,
-    ):
+    with suppress(sqlite3.Error), closing(sqlite3.connect(file)) as database:
         yield database

@@ -33,30 +33,31 @@ def permissions(station: Station, config: UserConfig, servers: Sequence[str]) ->
         *READING,
         *(WRITING if station.writes else ()),
         *(RESEARCH if station.browses else ()),
-        *(f"{prefix}*" for prefix in tool_prefixes(servers)),
+        *(f"{prefix}*" for prefix in _tool_prefixes(servers)),
     ]
     theirs = list(_user_rules(config))
     granted = {tool: _narrowed(tool, theirs) for tool in tools}
-    granted["skill"] = _then(station.skills, _denials("skill", theirs))
+    denied_skills = {name: action for name, action in _narrowed("skill", theirs).items() if action == "deny"}
+    granted["skill"] = _then(station.skills, denied_skills)
     for tool, _, action in theirs:
-        if action == "deny" and tool.startswith(tool_prefixes(servers)):
+        if action == "deny" and tool.startswith(_tool_prefixes(servers)):
             granted[tool] = _narrowed(tool, theirs)
     return {"*": "deny", **granted}
 
 
 def may_call(station: Station, servers: Sequence[str], tool: str) -> bool:
     """A read-only station may use an MCP tool only to read. OpenCode does not pass on a server's hints."""
-    names = [tool.removeprefix(prefix) for prefix in tool_prefixes(servers) if tool.startswith(prefix)]
+    names = [tool.removeprefix(prefix) for prefix in _tool_prefixes(servers) if tool.startswith(prefix)]
     return station.writes or all(map(only_reads, names))
 
 
 def only_reads(name: str) -> bool:
-    """By the words of its name. One that says neither is taken to write."""
+    """By the words of its name: `get_issue`, but neither `close_issue` nor `frobnicate`."""
     words = {word.lower() for word in regex.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}
     return not words.isdisjoint(READING_WORDS.split()) and words.isdisjoint(WRITING_WORDS.split())
 
 
-def tool_prefixes(servers: Sequence[str]) -> tuple[str, ...]:
+def _tool_prefixes(servers: Sequence[str]) -> tuple[str, ...]:
     """OpenCode names an MCP tool after its server."""
     return tuple("".join(c if c.isalnum() or c == "-" else "_" for c in name) + "_" for name in servers)
 
@@ -65,11 +66,10 @@ def _user_rules(config: UserConfig) -> Iterator[tuple[str, str, str]]:
     for tool, enabled in config.table("tools").items():
         yield LEGACY_TOOL_NAMES.get(tool, tool), "*", "allow" if enabled else "deny"
     permission = config.merged.get("permission")
-    for tool, rule in (
-        {"*": permission} if isinstance(permission, str) else config.table("permission")
-    ).items():
+    by_tool = {"*": permission} if isinstance(permission, str) else config.table("permission")
+    for tool, rule in by_tool.items():
         for pattern, action in (rule if isinstance(rule, dict) else {"*": rule}).items():
-            # Nobody is there to ask. Starting Ambu answers a blanket question, but not a pointed one.
+            # Nobody is there to ask. Starting Ambu says yes to `bash: ask`, but not to `"rm *": ask`.
             yield tool, pattern, ("allow" if pattern == "*" else "deny") if action == "ask" else action
 
 
@@ -81,9 +81,6 @@ def _narrowed(tool: str, theirs: list[tuple[str, str, str]]) -> Rules:
     return rules
 
 
-def _denials(tool: str, theirs: list[tuple[str, str, str]]) -> Rules:
-    return {pattern: action for pattern, action in _narrowed(tool, theirs).items() if action == "deny"}
-
-
 def _then(earlier: Rules, later: Rules) -> Rules:
+    """A pattern that is in both moves to the end, where it wins."""
     return {pattern: action for pattern, action in earlier.items() if pattern not in later} | later

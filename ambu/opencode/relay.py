@@ -7,9 +7,14 @@ Arguments: the file of session ids, the stem for saved output, the most bytes an
 
 import os
 import select
-import signal
 import sys
 import time
+
+TYPE_CHECKING = False  # Importing `typing` would be slower still.
+if TYPE_CHECKING:
+    import signal
+else:
+    import _signal as signal  # `signal` itself imports `enum`, which doubles the start of every command.
 
 READ_SIZE = 1 << 16
 POLL_SECONDS = 0.05
@@ -28,14 +33,11 @@ class Output:
 
     def add(self, chunk: bytes) -> None:
         self._tail += chunk
-        if not self._saved and (
-            len(self._tail) > self._max_bytes or self._tail.count(b"\n") > self._max_lines
-        ):
+        is_long = len(self._tail) > self._max_bytes or self._tail.count(b"\n") > self._max_lines
+        if is_long and not self._saved:
             os.makedirs(os.path.dirname(self._file), exist_ok=True)
-            self._saved, chunk = (
-                os.open(self._file, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600),
-                self._tail,
-            )
+            self._saved = os.open(self._file, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+            chunk = self._tail
         if self._saved:
             os.write(self._saved, chunk)
             self._tail = self._tail[-self._max_bytes :]
@@ -46,9 +48,8 @@ class Output:
         # Without the first line or word, which may be half of a key that redaction would then not know.
         tail = self._tail.partition(b"\n")[2] or self._tail.partition(b" ")[2]
         lines = tail.split(b"\n")[-self._max_lines :]
-        return b"\n".join(
-            [b"...output truncated...\n\nFull output saved to: " + os.fsencode(self._file), b"", *lines]
-        )
+        note = b"...output truncated...\n\nFull output saved to: " + os.fsencode(self._file)
+        return b"\n".join([note, b"", *lines])
 
 
 def follow(shell: int, pipe: int, output: Output) -> tuple[int, bool]:
@@ -99,7 +100,8 @@ def main() -> None:
         discard_in_background(pipe)
     sys.stdout.buffer.write(output.shown() + (STILL_RUNNING if held_open else b""))
     code = os.waitstatus_to_exitcode(status)
-    sys.exit(code if code >= 0 else 128 - code)
+    sys.stdout.flush()
+    os._exit(code if code >= 0 else 128 - code)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ from typing import Any, Literal, Protocol
 from ambu.events import Event
 from ambu.result import Spend
 
+Message = dict[str, Any]  # An event of OpenCode's, or a question from its plugin
+
 
 @dataclass(frozen=True)
 class Request:
@@ -61,7 +63,7 @@ class ToolError:
 
 @dataclass(frozen=True)
 class Pulse:
-    """Comes ten times a second or more."""
+    """Comes ten times a second or more, so that the workspace learns when background processes end."""
 
     background: bool
 
@@ -70,7 +72,7 @@ class Pulse:
 class Transcript:
     """One of OpenCode's events, with no more of a tool's result than the model was shown."""
 
-    message: dict[str, Any]
+    message: Message
 
 
 @dataclass(frozen=True)

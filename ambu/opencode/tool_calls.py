@@ -9,13 +9,14 @@ import regex
 
 from ambu import events
 from ambu.opencode import faults
-from ambu.opencode.child import Child, Message
+from ambu.opencode.child import Child
 from ambu.opencode.permissions import may_call
-from ambu.opencode.reports import Cut, Report, ToolAsked, ToolEnded, ToolError, Transcript
+from ambu.opencode.reports import Cut, Message, Report, ToolAsked, ToolEnded, ToolError, Transcript
 
 MAX_REPEATS = 5
 LOOKING = frozenset({"read", "grep", "glob", "skill", "webfetch", "websearch"})
 EDITING = frozenset({"edit", "write", "apply_patch"})
+DURATION_OR_SAVED_FILE = r"\d+\.\d+ ?m?s\b|tool_[\w-]{20,}"  # They differ between equal results.
 READ_ONLY_REFUSAL = "Ambu refused this: the station is read-only, and the tool may write."
 
 
@@ -34,7 +35,7 @@ class ToolCalls:
         return bool(self._running)
 
     def has_background(self) -> bool:
-        """Looking costs a scan of all processes, so it is done only when the answer can have changed."""
+        """Only a call that runs programs can turn a no into a yes, so until then nothing is looked up."""
         self._background = self._background and self._child.has_background_commands()
         return self._background
 
@@ -110,9 +111,7 @@ class ToolCalls:
         return self._shown_errors[key]
 
     def _count_repeat(self, tool: str, state: Message) -> Cut | None:
-        result = regex.sub(
-            r"\d+\.\d+ ?m?s\b|tool_[\w-]{20,}", "", str(state.get("output", state.get("error")))
-        )
+        result = regex.sub(DURATION_OR_SAVED_FILE, "", str(state.get("output", state.get("error"))))
         key = hash((tool, str(state.get("input")), result))
         command = str(_arguments(state.get("input")).get("command", ""))
         waiting = tool == "bash" and (self._background or regex.search(r"\b(?:sleep|wait)\b", command))

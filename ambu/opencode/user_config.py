@@ -1,15 +1,16 @@
-"""The user's own OpenCode set-up, read from its files: asking OpenCode takes two seconds."""
+"""The user's own OpenCode set-up, read and merged as OpenCode does: asking OpenCode takes two seconds."""
 
 import glob
+import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import regex
 
-from ambu.errors import reading_settings
-from ambu.opencode.config_files import FILE_NAMES, Config, merge, parse, read_file, read_folders
+from ambu.errors import AmbuError, reading_settings
 from ambu.opencode.logins import has_console_login, provider_logins, read_state
 from ambu.paths import folders_up, project_folders_up, xdg
 
@@ -19,16 +20,26 @@ PLUGIN_FILES = "plugin*/*.[jt]s"
 SECRET_NAME = r"(?i)(?:key|token|secret|password|authorization|auth|cookie)$"
 MANAGED_FOLDERS = (Path("/etc/opencode"), Path("/Library/Application Support/opencode"))
 
+_COMMENT_OR_REFERENCE = r"(?m)^[ \t]*//.*|\{env:(?<variable>[^}]+)\}|\{file:(?<file>[^}]+)\}"
+_FILE_NAMES = ("opencode.json", "opencode.jsonc")
+_SHAPES: dict[str, tuple[type, type]] = {
+    "provider": (dict, dict),
+    "mcp": (dict, dict),
+    "agent": (dict, dict),
+    "instructions": (list, str),
+    "disabled_providers": (list, str),
+    "plugin": (list, object),
+}
+
+Config = dict[str, Any]
+
 
 @dataclass(frozen=True)
 class UserConfig:
-    """`carried` is what OpenCode will not read for itself.
-
-    It is told to skip the project's files, because it rewrites them and installs packages beside them.
-    """
+    """OpenCode is told to skip the project's files, since it would rewrite them and install beside them."""
 
     merged: Config
-    carried: Config
+    carried: Config  # What Ambu must therefore hand to it
     carried_variables: tuple[str, ...] = ()  # They name files that are in `carried`.
     folders: tuple[Path, ...] = ()  # Those that OpenCode reads for itself
     logins: dict[str, str] = field(default_factory=dict)  # Each provider's kind of login
@@ -55,11 +66,8 @@ class UserConfig:
     @property
     def hosted_login(self) -> bool:
         """Without one, OpenCode's hosted provider is anonymous, and takes code from anyone."""
-        return (
-            self.console_login
-            or HOSTED_PROVIDER in self.providers
-            or bool(os.environ.get("OPENCODE_API_KEY"))
-        )
+        has_key = bool(os.environ.get("OPENCODE_API_KEY"))
+        return has_key or self.console_login or HOSTED_PROVIDER in self.providers
 
     def models_in_use(self, model: str) -> list[str]:
         """A long conversation is summarised, maybe by another model."""
@@ -74,7 +82,8 @@ class UserConfig:
             return str(model)
         if self.is_remote:
             return None
-        # A recent model is passed over if it has gone, and only for a known provider is that easy to tell.
+        # OpenCode takes the latest model that still exists. For a provider that is keyed only in the
+        # environment, Ambu cannot tell whether it does.
         for recent in read_state(recent_models_file()).get("recent", ()):
             provider, model = recent.get("providerID"), recent.get("modelID")
             if provider in self.logins or model in self.table("provider").get(provider, {}).get("models", ()):
@@ -92,10 +101,9 @@ class UserConfig:
                     tables.append(value)
                 elif isinstance(value, str) and regex.search(SECRET_NAME, name):
                     # Local servers take any word, such as `ollama`. Hiding it would only mangle other text.
-                    words = value.split()[-1:]
-                    yield from (
-                        word for word in words if not regex.fullmatch(r"[A-Za-z-]{1,12}|[~/].*", word)
-                    )
+                    word = "".join(value.split()[-1:])  # Without the `Bearer`
+                    if not regex.fullmatch(r"[A-Za-z-]{0,12}|[~/].*", word):
+                        yield word
 
 
 def recent_models_file() -> Path:
@@ -110,15 +118,15 @@ def read_user_config(root: Path) -> UserConfig:
     home = Path.home() / ".opencode"
     project = [folder / ".opencode" for folder in folders if folder / ".opencode" != home]
     extra = [root / env["OPENCODE_CONFIG_DIR"]] if env.get("OPENCODE_CONFIG_DIR") else []
-    named = [read_file(root / env["OPENCODE_CONFIG"])] if env.get("OPENCODE_CONFIG") else []
+    named = [_read_file(root / env["OPENCODE_CONFIG"])] if env.get("OPENCODE_CONFIG") else []
     variables = ["OPENCODE_CONFIG"] if named else []
     if extra and project_folders_up(root)[-1] in extra[0].parents:
         project, extra, variables = [*project, *extra], [], [*variables, "OPENCODE_CONFIG_DIR"]
-    global_files = [xdg("CONFIG") / "opencode" / name for name in ("config.json", *FILE_NAMES)]
-    inline = parse(env.get("OPENCODE_CONFIG_CONTENT", ""), root, "OPENCODE_CONFIG_CONTENT")
-    carried = merge(*named, *read_folders(*reversed(folders), *project, home, *extra), inline)
-    forced = {"permission": parse(env.get("OPENCODE_PERMISSION", ""), root, "OPENCODE_PERMISSION")}
-    merged = merge(*map(read_file, global_files), carried, *read_folders(*MANAGED_FOLDERS), forced)
+    global_files = [xdg("CONFIG") / "opencode" / name for name in ("config.json", *_FILE_NAMES)]
+    inline = _parse(env.get("OPENCODE_CONFIG_CONTENT", ""), root, "OPENCODE_CONFIG_CONTENT")
+    carried = merge(*named, *_read_folders(*reversed(folders), *project, home, *extra), inline)
+    forced = {"permission": _parse(env.get("OPENCODE_PERMISSION", ""), root, "OPENCODE_PERMISSION")}
+    merged = merge(*map(_read_file, global_files), carried, *_read_folders(*MANAGED_FOLDERS), forced)
     discovered = {
         "instructions": list(_instructions(merged.get("instructions", ()), folders)),
         "plugin": [file.as_uri() for folder in project for file in sorted(folder.glob(PLUGIN_FILES))],
@@ -130,11 +138,7 @@ def read_user_config(root: Path) -> UserConfig:
         merge(carried, discovered),
         tuple(variables),
         folders=(xdg("CONFIG") / "opencode", home, *extra),
-        logins={
-            name: str(login.get("type"))
-            for name, login in provider_logins().items()
-            if isinstance(login, dict)
-        },
+        logins=provider_logins(),
         console_login=has_console_login(),
     )
 
@@ -150,3 +154,72 @@ def _instructions(patterns: list[str], folders: list[Path]) -> Iterator[str]:
             for folder in folders:
                 found = glob.glob(pattern, root_dir=folder, recursive=True, include_hidden=True)  # noqa: PTH207
                 yield from (str(folder / name) for name in sorted(found))
+
+
+def merge(*layers: Mapping[str, Any]) -> Config:
+    """Weakest first. Tables merge deeply, and the lists of instructions and plugins add up."""
+    merged: Config = {}
+    for key, value in (item for layer in layers for item in layer.items()):
+        if isinstance(value, dict) and isinstance(merged.get(key), dict):
+            value = merge(merged[key], value)
+        elif key in ("instructions", "plugin") and isinstance(value, list) and key in merged:
+            value = [*merged[key], *(item for item in value if item not in merged[key])]
+        merged[key] = value
+    return merged
+
+
+def _read_folders(*folders: Path) -> Iterator[Config]:
+    return (_read_file(folder / name) for folder in folders for name in _FILE_NAMES)
+
+
+def _read_file(path: Path) -> Config:
+    if not path.is_file():
+        return {}
+    return _parse(path.read_text(encoding="utf-8-sig", errors="replace"), path.parent, str(path))
+
+
+def _parse(text: str, folder: Path, origin: str) -> Config:
+    if not text.strip():
+        return {}
+    import jsonc
+
+    def expand(match: regex.Match[str]) -> str:
+        if match["variable"]:
+            return json.dumps(os.environ.get(match["variable"], ""))[1:-1]
+        if match["file"]:
+            return json.dumps((folder / Path(match["file"]).expanduser()).read_text().strip())[1:-1]
+        return match[0]
+
+    try:
+        if "{env:" in text or "{file:" in text:
+            text = regex.sub(_COMMENT_OR_REFERENCE, expand, text)
+        config: Config = jsonc.loads(text)
+    except (OSError, ValueError) as error:
+        raise AmbuError(f"Cannot read OpenCode's config in {origin}: {error}. Correct it.") from error
+    if misshapen := _misshapen(config):
+        raise AmbuError(f"In {origin}, {misshapen} has the wrong type for OpenCode. Correct it.")
+    if plugins := config.get("plugin"):
+        config["plugin"] = [_anchored(plugin, folder) for plugin in plugins]
+    return config
+
+
+def _misshapen(config: Any) -> str | None:
+    """Only the parts that Ambu reads. OpenCode validates the rest."""
+    if not isinstance(config, dict):
+        return "the top level"
+    for key, (container, item) in _SHAPES.items():
+        value = config.get(key, container())
+        items = value.values() if isinstance(value, dict) else value
+        if not (isinstance(value, container) and all(isinstance(each, item) for each in items)):
+            return f"`{key}`"
+    for name, provider in config.get("provider", {}).items():
+        if not all(isinstance(provider.get(key, {}), dict) for key in ("options", "models")):
+            return f"the provider `{name}`"
+    return None
+
+
+def _anchored(plugin: Any, folder: Path) -> Any:
+    """`./plugin.js` starts at its config file, which OpenCode will not see."""
+    if isinstance(plugin, list) and plugin:
+        return [_anchored(plugin[0], folder), *plugin[1:]]
+    return (folder / plugin).resolve().as_uri() if str(plugin).startswith(".") else plugin

@@ -8,14 +8,17 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from itertools import islice
 from textwrap import shorten
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ambu.bridges.amb import Lesson, MemoryBridge, find_server
+from ambu.bridges.amb import find_server
 from ambu.failures.model import Failure
 from ambu.loop.history import History, Round
 from ambu.loop.plan import DEFAULT_GOAL, Plan
 from ambu.records.folder import RunFolder, Unreadable, runs_folder
 from ambu.records.reading import Run, read_run
+
+if TYPE_CHECKING:
+    from ambu.bridges.amb.bridge import MemoryBridge
 
 RUNS_SEARCHED = 1000
 MAX_OWN_NOTES = 3
@@ -36,13 +39,15 @@ def opened(plan: Plan, redact: Callable[[str], str], task_id: str = "") -> Itera
     with ExitStack() as stack:
         bridge = None
         if server and not settings.no_memory:
+            from ambu.bridges.amb.bridge import MemoryBridge
+
             bridge = MemoryBridge(server, settings.root, namespace=settings.memory_namespace, redact=redact)
             stack.enter_context(bridge)
         yield Memory(plan, bridge, task_id)
 
 
 class Memory:
-    def __init__(self, plan: Plan, bridge: MemoryBridge | None, task_id: str) -> None:
+    def __init__(self, plan: Plan, bridge: "MemoryBridge | None", task_id: str) -> None:
         self._plan, self._bridge, self._task_id = plan, bridge, task_id
 
     @property
@@ -66,6 +71,8 @@ class Memory:
         rounds = [each for each in history.rounds if _was_tried(each)]
         attempts = [each.attempt for each in rounds if each.attempt]
         if self._bridge and first and first.failure and rounds:
+            from ambu.bridges.amb.notes import Lesson
+
             lesson = Lesson(
                 fingerprint=first.failure.fingerprint,
                 check=self._plan.check or ", ".join(self._plan.artifacts),

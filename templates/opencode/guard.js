@@ -6,6 +6,22 @@ import { createInterface } from "node:readline"
 const HEARTBEAT_MS = 200
 const MALFORMED = /"finishReason":\s*"MALFORMED_FUNCTION_CALL"/
 const PLACEHOLDER = `ambu-briefing-${crypto.randomUUID()}`
+// These replace OpenCode's tool descriptions, most of which is about pull requests, subagents and to-do lists.
+const DESCRIPTIONS = {
+  bash:
+    "Run a shell command in the workspace, or in `workdir`. It has no terminal and no input, and is ended " +
+    "after `timeout` ms (default 120000). Long output is cut, and saved to a file that you can grep. Use the " +
+    "file tools to read, search and edit.",
+  read:
+    "Read a file, or list a folder. Each line comes as `N: text`. It gives up to 2000 lines; use `offset` and" +
+    " `limit` for others.",
+  edit:
+    "Replace `oldString` with `newString` in a file. `oldString` must match exactly, indentation included and" +
+    " without the `N: ` prefix, and only once unless `replaceAll` is set.",
+  write: "Create a file, or replace all of one. Prefer `edit` for a file that exists.",
+  grep: "Search file contents by regular expression. Gives paths, line numbers and the matching lines.",
+  glob: "Find files by a glob such as `src/**/*.py`.",
+}
 
 // Read once: OpenCode may import a plugin more than once, and the agent's shell must not see the plan.
 const plan = (globalThis.ambuPlan ??= JSON.parse(process.env._AMBU_PLAN))
@@ -29,8 +45,14 @@ function openLink() {
       tell({ ...message, id: lastId })
     })
   socket.write(plan.token + "\n")
-  watchResponses(tell)
-  return { tell, ask }
+  let lastHeartbeat = 0
+  const heartbeat = () => {
+    if (Date.now() - lastHeartbeat < HEARTBEAT_MS) return
+    lastHeartbeat = Date.now()
+    tell({ type: "streaming" })
+  }
+  watchResponses(tell, heartbeat)
+  return { tell, ask, heartbeat }
 }
 
 function assign(environment, values) {
@@ -41,15 +63,11 @@ function assign(environment, values) {
 }
 
 // OpenCode's events leave out a stream's keep-alives, and the status and headers of a response that it retries.
-function watchResponses(tell) {
+function watchResponses(tell, heartbeat) {
   const plainFetch = globalThis.fetch
-  let lastHeartbeat = 0
 
   const relay = (chunk, stream) => {
-    if (Date.now() - lastHeartbeat > HEARTBEAT_MS) {
-      lastHeartbeat = Date.now()
-      tell({ type: "streaming" })
-    }
+    heartbeat()
     // Gemini's malformed call would end the conversation. After a reason that OpenCode does not know, it asks again.
     const bytes = Buffer.from(chunk).toString("latin1")
     stream.enqueue(MALFORMED.test(bytes) ? Buffer.from(bytes.replace(MALFORMED, '"finishReason":"OTHER"'), "latin1") : chunk)
@@ -77,9 +95,8 @@ function watchResponses(tell) {
 }
 
 export const AmbuGuard = async () => {
-  const { tell, ask } = (globalThis.ambuLink ??= openLink())
+  const { tell, ask, heartbeat } = (globalThis.ambuLink ??= openLink())
   let orders
-  let lastHeartbeat = 0
   const filteredErrors = new Map()
 
   return {
@@ -101,7 +118,7 @@ export const AmbuGuard = async () => {
     },
 
     "tool.definition": async ({ toolID }, tool) => {
-      tool.description = plan.descriptions[toolID] ?? tool.description
+      tool.description = DESCRIPTIONS[toolID] ?? tool.description
     },
 
     // OpenCode waits here, fully started and having sent nothing, until the round has a briefing.
@@ -159,9 +176,8 @@ export const AmbuGuard = async () => {
         tell({ type: "composing" })
       } else if (event.type === "session.idle") {
         tell({ type: "idle" })
-      } else if (event.type === "message.part.delta" && Date.now() - lastHeartbeat > HEARTBEAT_MS) {
-        lastHeartbeat = Date.now()
-        tell({ type: "streaming" })
+      } else if (event.type === "message.part.delta") {
+        heartbeat()
       }
     },
   }

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ambu.bridges.amb import Lesson, find_server, notes
-from ambu.bridges.amb.project import canonical_origin, identify, proposed_namespace
+from ambu.bridges.amb import find_server, notes
+from ambu.bridges.amb.bridge import canonical_origin, identify, proposed_namespace
+from ambu.bridges.amb.notes import Lesson
 from ambu.bridges.amb.relevance import Terms
 
 ENTRY = {"type": "local", "command": ["/env/python", "-m", "agent_mem_bridge"], "environment": {"A": "own"}}

@@ -7,7 +7,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from ambu.bridges.amb import Lesson, MemoryBridge, bridge, find_server
+from ambu.bridges.amb import bridge, find_server
+from ambu.bridges.amb.bridge import MemoryBridge
+from ambu.bridges.amb.notes import Lesson
 from tests.bridges.real_amb import wait_patiently
 
 LESSON = Lesson("sha256:1", "pytest", "test_login fails", "Added the key.", ["a.py"], True, "fixer")

@@ -9,8 +9,10 @@ from dataclasses import replace
 
 import pytest
 
-from ambu.bridges.amb import Lesson, MemoryBridge, bridge, connection, find_server
+from ambu.bridges.amb import bridge, connection, find_server
+from ambu.bridges.amb.bridge import MemoryBridge
 from ambu.bridges.amb.connection import Connection, Pipes
+from ambu.bridges.amb.notes import Lesson
 from ambu.guard.redaction import Redactor
 from tests.bridges.real_amb import amb_python, wait_patiently
 

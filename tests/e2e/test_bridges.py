@@ -73,5 +73,5 @@ def test_agent_memory_bridge_is_found_through_opencode_and_shared_across_station
     project.model.play([say("It subtracts.")])
     repair(agent="oracle")
     assert "The operator was inverted." in project.briefings()[0]
-    assert "was inverted." in repair(memory_preview=True, memory_query="inverted operator").briefing
+    assert "was inverted." in repair(memory_preview=True, memory_query="inverted operator").answer
     assert not project.processes()

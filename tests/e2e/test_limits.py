@@ -31,14 +31,14 @@ def test_a_long_conversation_gets_through_what_only_looks_like_trouble(project):
     steps = [
         Step("This model's maximum context length is 10 tokens", status=400),
         say("A summary."),
-        Step("Overloaded", status=503),
+        Step("Back soon", status=503),
         *[bash("sleep 0.01; cat done")] * 6,
         bash("while :; do echo tick; sleep 0.1; done &"),
         bash("python -c 'import os, time; os.setsid(); time.sleep(600)' >/dev/null 2>&1 &"),
     ]
     run = project.repair([bash("true"), *steps, *FIX], flags=["--model", "scripted/unpriced", *ONCE])
     assert (run.code, run.json["denied"], run.json["cost"], project.processes()) == (0, [], None, [])
-    assert "Overloaded" in run.stderr
+    assert "Back soon" in run.stderr
     assert any("A background process is still running" in result for result in project.tool_results())
     # The briefing outlives the summary.
     assert all(words in str(project.model.requests[-1]) for words in ("assert -1 == 5", "A summary."))

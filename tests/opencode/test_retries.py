@@ -3,7 +3,7 @@ import time
 import pytest
 
 from ambu import events
-from ambu.opencode.retries import Retries
+from ambu.opencode.faults import Retries
 
 
 def announce(retries, seconds, status=429, names_wait=True):

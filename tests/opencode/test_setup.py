@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -118,3 +120,9 @@ def test_a_plugin_finds_every_provider_that_is_set_up_in_the_catalog(home, monke
 def test_mcp_tools_by_name():
     assert all(map(only_reads, ["resolve-library-id", "query-docs", "searchGitHub", "get_issue"]))
     assert not any(map(only_reads, ["write_file", "findAndReplace", "frobnicate", "execute_query"]))
+
+
+def test_opencode_can_start_before_the_guard_and_the_bridges_are_loaded():
+    late = ("tree_sitter", "psutil", "ambu.guard.rules", "ambu.bridges.slim.files", "ambu.bridges.amb")
+    code = f"import sys, ambu.opencode.driver; print([name for name in {late} if name in sys.modules])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

@@ -1,23 +1,29 @@
-"""One run's use of the memory. Whatever the server does, the run goes on."""
+"""One run's use of the memory, under its project's name. Whatever the server does, the run goes on."""
 
+import hashlib
+import os
 import shlex
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from ambu.bridges.amb import notes
+import regex
+
+from ambu.bridges.amb import Server, notes
 from ambu.bridges.amb.connection import Connection, Pipes, Refused, Unavailable, json_object
-from ambu.bridges.amb.project import Project, identify
 from ambu.bridges.amb.relevance import Terms
-from ambu.bridges.amb.server import Server
+from ambu.workspace.git import ask_line
 
 START_SECONDS = 8.0
-"""Counted from entry, so that a slow first check uses it up."""
+"""Counted from the server's start. After a slow first check, none of it is left to wait for."""
 CALL_SECONDS = 3.0
 HITS_PER_SEARCH = 40
+
+MAX_SLUG_CHARACTERS = 63
 
 
 class MemoryBridge:
@@ -64,14 +70,13 @@ class MemoryBridge:
                 self._call("store", notes.record(lesson, self._project.identities, self._redact))
 
     @cached_property
-    def _project(self) -> Project:
+    def _project(self) -> "Project":
         return identify(self._root)
 
     def _start(self, *arguments: str, talk: bool) -> Pipes:
         argv = [*self._server.command, *arguments]
-        return self._processes.enter_context(
-            Pipes.open(argv, self._root, self._server.environment, talk=talk)
-        )
+        pipes = Pipes.open(argv, self._root, self._server.environment, talk=talk)
+        return self._processes.enter_context(pipes)
 
     def _search(self, **filters: Any) -> Any:
         return self._call("recall", {"kind": "memory", "limit": HITS_PER_SEARCH, **filters}).get("items")
@@ -101,9 +106,8 @@ class MemoryBridge:
         try:
             yield
         except Exception as error:
-            what = (
-                str(error) if isinstance(error, Refused | Unavailable) else f"could not be used ({error!r})"
-            )
+            is_expected = isinstance(error, Refused | Unavailable)
+            what = str(error) if is_expected else f"could not be used ({error!r})"
             self.problem = self.problem or (
                 f"Agent Memory Bridge {notes.one_line(what, self._redact, 200)}. "
                 f"Try `{notes.one_line(shlex.join(self._server.command), self._redact, 300)}` "
@@ -111,3 +115,38 @@ class MemoryBridge:
             )
             if not isinstance(error, Refused):
                 self.__exit__()
+
+
+@dataclass(frozen=True)
+class Project:
+    namespace: str
+    """The one that Agent Memory Bridge itself proposes, so that notes from its other clients are found."""
+    identities: tuple[str, ...]
+    """Digests of the origin, if any, and of the main checkout. Clones and worktrees share at least one."""
+
+
+def identify(root: Path) -> Project:
+    checkout = root.resolve()
+    found = (ask_line(root, "rev-parse", "--show-toplevel", "--git-common-dir") or "").splitlines()
+    if len(found) == 2:
+        git_folder = (root / found[1]).resolve()
+        checkout = git_folder.parent if git_folder.name == ".git" else Path(found[0])
+    origin = ask_line(root, "config", "--get", "remote.origin.url")
+    places = [canonical_origin(origin, checkout)] if origin else []
+    digests = (hashlib.sha256(os.fsencode(place)).hexdigest()[:12] for place in [*places, str(checkout)])
+    return Project(proposed_namespace(checkout.name), tuple(digests))
+
+
+def proposed_namespace(folder_name: str) -> str:
+    slug = regex.sub(r"[^a-z0-9]+", "-", folder_name.casefold()).strip("-") or "project"
+    slug = f"repo-{slug}" if slug[0].isdigit() else slug
+    return f"project:{slug[:MAX_SLUG_CHARACTERS].rstrip('-')}"
+
+
+def canonical_origin(url: str, checkout: Path) -> str:
+    """One spelling for a repository's HTTPS and SSH addresses, without the login."""
+    url = url.removeprefix("file://").rstrip("/")
+    remote = regex.fullmatch(r"[\w+]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/(.*)|(?:[^/:]*@)?([^/:]+):/?(.*)", url)
+    if not remote:
+        return str((checkout / url.removesuffix("/.git")).resolve())
+    return "/".join(filter(None, remote.groups())).removesuffix(".git").lower()

@@ -122,9 +122,8 @@ class Reader:
             label, text = "Note", self._best_passage(item.get("title"), content)
         label = "DEAD END, do not repeat" if dead_end else label
         label += " (from another repository)" if foreign else ""
-        return (
-            Note(f"{label}: {text}", bool(fields) and not dead_end, self.terms.score(text)) if text else None
-        )
+        worked = bool(fields) and not dead_end
+        return Note(f"{label}: {text}", worked, self.terms.score(text)) if text else None
 
     def _best_passage(self, title: object, content: str) -> str:
         """A long note shares words with anything, so it is judged by the part that would be shown."""

@@ -1,16 +1,22 @@
-"""Work out each agent's model, skills, servers and prompt by slim's rules."""
+"""Merge slim's files and presets, and work out each agent's model, skills, servers and prompt."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import regex
 
-from ambu.bridges.slim import files
-from ambu.bridges.slim.bindings import DEFAULT_SKILLS, Slim, SlimAgent, default_agent, skill_permissions
-from ambu.bridges.slim.layers import Entry, merge, preset_layers, root_layers
-from ambu.errors import AmbuError
+from ambu.bridges.slim import DEFAULT_SKILLS, Slim, SlimAgent, default_agent, files, skill_permissions
+from ambu.errors import AmbuError, unknown
+
+ALIASES = {"explore": "explorer", "frontend-ui-ux-engineer": "designer"}
+
+Configs = Mapping[Path, Mapping[str, Any]]
+"""The files that slim accepts, the user's before the project's."""
+
+Layer = tuple[str, Mapping[str, Mapping[str, Any]]]
+"""A source, and the agent entries that it holds."""
 
 SPECIALISTS = ("explorer", "librarian", "oracle", "designer", "fixer")
 # In this order a preset's agents lend their model to those that have none.
@@ -20,6 +26,71 @@ _SAFE_NAME = regex.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 
 Choices = dict[str, tuple[Any, str]]
 """Fields of a SlimAgent, each with its value and its source."""
+
+
+@dataclass
+class Entry:
+    """One agent's merged settings. `sources` runs from the weakest to the strongest."""
+
+    values: dict[str, Any] = field(default_factory=dict)
+    sources: dict[str, str] = field(default_factory=dict)
+
+    def overlay(self, values: Mapping[str, Any], source: str) -> None:
+        if "inheritModelFrom" in values:
+            self.values.pop("model", None)
+            self.sources.pop("model", None)
+        for key, value in values.items():
+            self.values[key] = _deeply(self.values.get(key), value) if key == "permission" else value
+            self.sources.pop(key, None)
+            self.sources[key] = source
+
+    @property
+    def chain(self) -> list[dict[str, str]]:
+        """The model and its fallbacks, each as `{"id", "variant"}`."""
+        model = self.values.get("model", [])
+        items = [model] if isinstance(model, str) else model
+        return [{"id": item} if isinstance(item, str) else item for item in items]
+
+    @property
+    def model(self) -> str | None:
+        return next((item["id"] for item in self.chain), None)
+
+    def source_of(self, *keys: str) -> str:
+        """Every source that set one of the keys, strongest first; empty when none did."""
+        return "; ".join(dict.fromkeys(self.sources[key] for key in reversed(self.sources) if key in keys))
+
+
+def merge(layers: Iterable[Layer]) -> dict[str, Entry]:
+    """Layers come weakest first. Within one, an agent's real name beats its alias."""
+    entries: dict[str, Entry] = {}
+    for source, agents in layers:
+        for name in sorted(agents, key=lambda name: name not in ALIASES):
+            entries.setdefault(ALIASES.get(name, name), Entry()).overlay(agents[name], source)
+    return entries
+
+
+def preset_layers(configs: Configs, active: str | None) -> list[Layer]:
+    """The active preset after those that it extends. Raises AmbuError when slim would apply none."""
+    presets = {path: config.get("presets", {}) for path, config in configs.items()}
+    layers: list[Layer] = []
+    visited = set()
+    name = active
+    while name:
+        if name in visited:
+            raise AmbuError(f"Preset {name!r} extends itself. Break the loop of `extends`.")
+        visited.add(name)
+        parts = [(path, known[name]) for path, known in reversed(presets.items()) if name in known]
+        if not parts:
+            raise unknown("preset", name, (other for known in presets.values() for other in known))
+        layers += [(f"{path}, preset {name}", part["agents"]) for path, part in parts]
+        name = next((part["extends"] for _, part in parts if "extends" in part), None)
+    return layers[::-1]
+
+
+def _deeply(weak: Any, strong: Any) -> Any:
+    if isinstance(weak, dict) and isinstance(strong, dict):
+        return weak | {key: _deeply(weak.get(key), value) for key, value in strong.items()}
+    return strong
 
 
 def resolve(
@@ -41,10 +112,11 @@ def resolve(
         preset = preset_layers(configs, active)
     except AmbuError as error:
         preset = []
-        # A dropped file is the likely cause, and has its warning.
+        # If a file was ignored, the preset was likely in it, and one warning is enough.
         warnings = warnings or [f"slim applies no preset, and neither does Ambu. {error}"]
 
-    team = _Team(merge(preset + root_layers(configs)), merge(preset), settings, opencode, folders, active)
+    top_level = [(str(path), config.get("agents", {})) for path, config in configs.items()]
+    team = _Team(merge([*preset, *top_level]), merge(preset), settings, opencode, folders, active)
     if mistake := team.naming_mistake():
         return Slim({}, (*warnings, f"slim cannot load, so Ambu takes nothing from it: {mistake}"))
     names = [name for name in team.registered() if name in SPECIALISTS or name not in BUILT_IN_AGENTS]
@@ -93,9 +165,8 @@ class _Team:
             if "displayName" in entry.values:
                 shown = entry.values["displayName"].strip().removeprefix("@")
                 if shown in taken or not _SAFE_NAME.fullmatch(shown):
-                    return (
-                        f"the displayName {shown!r} in {entry.sources['displayName']} is not allowed. {rule}"
-                    )
+                    source = entry.sources["displayName"]
+                    return f"the displayName {shown!r} in {source} is not allowed. {rule}"
                 taken.add(shown)
         return None
 
@@ -122,12 +193,9 @@ class _Team:
         elif variant is None and first.get("variant"):
             choices["variant"] = first["variant"], entry.sources["model"]
         fallbacks = tuple(item["id"] for item in others if item["id"])
+        is_enabled = self.settings.values.get("fallback", {}).get("enabled", True)
         # Slim gives up the chain when OpenCode's config puts another model at its head.
-        if (
-            fallbacks
-            and model == entry.model
-            and self.settings.values.get("fallback", {}).get("enabled", True)
-        ):
+        if fallbacks and is_enabled and model == entry.model:
             choices["fallback_models"] = fallbacks, entry.sources["model"]
         return choices
 
@@ -178,9 +246,8 @@ class _Team:
         entry = self.entry(name)
         inline = (entry.values["prompt"], entry.sources["prompt"]) if "prompt" in entry.values else None
         base = inline or files.read_prompt(name, self.folders, self.preset)
-        parts = [
-            part for part in (base, files.read_prompt(f"{name}_append", self.folders, self.preset)) if part
-        ]
+        appended = files.read_prompt(f"{name}_append", self.folders, self.preset)
+        parts = [part for part in (base, appended) if part]
         text = "\n\n".join(text for text, _ in parts)
         return {"prompt": (text, "; ".join(str(source) for _, source in parts))} if text else {}
 

@@ -1,17 +1,18 @@
-"""Read slim's files: its config, agents' prompts and the project's skills."""
+"""Read slim's files: its config, as far as slim 2.2 accepts it, agents' prompts and the project's skills."""
 
 import errno
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 import jsonc  # type: ignore[import-untyped, unused-ignore]
 import regex
-from pydantic_core import ValidationError
+from pydantic_core import CoreSchema, PydanticCustomError, SchemaValidator, ValidationError
+from pydantic_core import core_schema as core
 
-from ambu.bridges.slim.schema import validator
 from ambu.errors import AmbuError
 
 MAX_FILE_BYTES = 1_000_000
@@ -21,7 +22,7 @@ def read_config(path: Path, environ: Mapping[str, str]) -> dict[str, Any]:
     """The file's settings. Raises AmbuError, which never quotes a value, when slim would drop the file."""
     try:
         parsed = jsonc.loads(_expand(_read(path), environ), parse_constant=_refuse_constant)
-        config: dict[str, Any] = validator().validate_python(parsed)
+        config: dict[str, Any] = _validator().validate_python(parsed)
     except OSError as error:
         reason = f"it cannot be read ({error.strerror})"
     except jsonc.JSONDecodeError as error:
@@ -98,3 +99,117 @@ def _first_mistake(error: ValidationError) -> str:
     if mistake["type"] == "missing":
         return f"{place} is missing"
     return place + mistake["msg"].removeprefix("Input").removeprefix("String").removeprefix("List")
+
+
+def _table(
+    *required: str, closed: bool = False, others: CoreSchema | None = None, **fields: Any
+) -> CoreSchema:
+    """Other keys must fit `others`. Without that they are dropped, or refused if it is `closed`."""
+    return core.typed_dict_schema(
+        {name: core.typed_dict_field(schema, required=name in required) for name, schema in fields.items()},
+        extra_behavior="allow" if others else "forbid" if closed else "ignore",
+        extras_schema=others,
+    )
+
+
+def _either(expected: str, *choices: CoreSchema) -> CoreSchema:
+    return core.union_schema(
+        list(choices), custom_error_type="choice", custom_error_message=f"Input should be {expected}"
+    )
+
+
+def _number(least: float, most: float | None = None, *, step: int | None = None) -> CoreSchema:
+    return core.float_schema(ge=least, le=most, multiple_of=step, strict=True)
+
+
+_ANYTHING = core.any_schema()
+_FLAG = core.bool_schema(strict=True)
+_TEXT = core.str_schema()
+_FILLED = core.str_schema(min_length=1)
+_NAMES = core.list_schema(_TEXT)
+_ACTION = core.literal_schema(["ask", "allow", "deny"])
+_MODEL = _either(
+    '"provider/id", or a non-empty list of those and of {"id", "variant"} objects',
+    _TEXT,
+    core.list_schema(core.union_schema([_TEXT, _table("id", id=_TEXT, variant=_TEXT)]), min_length=1),
+)
+_PLAIN_PERMISSIONS = ("todowrite", "question", "webfetch", "websearch", "codesearch", "doom_loop")
+
+
+def _agent(**own_fields: CoreSchema) -> CoreSchema:
+    """A wrong `temperature` makes slim drop the file, and with it the models that Ambu would inherit."""
+    any_rule = core.union_schema([_ACTION, core.dict_schema(values_schema=_ACTION)])
+    rules = _table(closed=False, others=any_rule, **dict.fromkeys(_PLAIN_PERMISSIONS, _ACTION))
+    return _table(
+        closed=True,
+        model=_MODEL,
+        inheritModelFrom=core.literal_schema(["session", "orchestrator"]),
+        variant=core.no_info_plain_validator_function(
+            lambda value: value if isinstance(value, str) else None
+        ),
+        temperature=_number(0, 2),
+        skills=_NAMES,
+        skills_add=_NAMES,
+        skills_remove=_NAMES,
+        skills_include_local=_FLAG,
+        mcps=_NAMES,
+        prompt=_FILLED,
+        options=core.dict_schema(values_schema=_ANYTHING),
+        displayName=_FILLED,
+        description=_FILLED,
+        color=_either(
+            "#RRGGBB or the name of a theme colour",
+            core.str_schema(pattern="^#[0-9a-fA-F]{6}$"),
+            core.literal_schema(["primary", "secondary", "accent", "success", "warning", "error", "info"]),
+        ),
+        permission=_either("ask, allow, deny or a table of those", _ACTION, rules),
+        **own_fields,
+    )
+
+
+def _wrap_preset(agent: SchemaValidator, preset: Any) -> Any:
+    """Bring a preset that lists its agents directly into the `{"extends", "agents"}` form."""
+    if not isinstance(preset, dict):
+        return preset
+    agents = dict(preset)
+    parent = {"extends": agents.pop("extends")} if not isinstance(agents.get("extends", {}), dict) else {}
+    if agents == {"agents": {}}:
+        # To slim this is both an empty wrapper and an agent called "agents", and it refuses to choose.
+        raise PydanticCustomError("ambiguous", 'Input should not have an empty "agents"')
+    if "agents" in agents and not agent.isinstance_python(agents["agents"]):
+        return preset
+    return parent | {"agents": agents}
+
+
+def _disabled(names: Any) -> Any:
+    return names if isinstance(names, list) else [names] if isinstance(names, str) else None
+
+
+@cache
+def _validator() -> SchemaValidator:
+    """Gives the keys that Ambu reads, and each preset as `{"extends", "agents"}`.
+
+    Built on pydantic's core, since model classes would cost every dry run tens of milliseconds.
+    """
+    agents = _table(others=_agent(orchestratorPrompt=_FILLED), orchestrator=_agent())
+    preset = _table(closed=True, extends=_FILLED, agents=agents)
+    wrap_preset = partial(_wrap_preset, SchemaValidator(_agent()))
+    disabled = core.no_info_before_validator_function(_disabled, core.nullable_schema(_NAMES))
+    return SchemaValidator(
+        _table(
+            preset=_TEXT,
+            presets=core.dict_schema(
+                values_schema=core.no_info_before_validator_function(wrap_preset, preset)
+            ),
+            agents=agents,
+            fallback=_table(
+                closed=True,
+                enabled=_FLAG,
+                **dict.fromkeys(("maxRetries", "initialRetryDelayMs", "retryDelayMs"), _number(0, step=1)),
+                **dict.fromkeys(("timeoutMs", "retry_on_empty", "runtimeOverride"), _ANYTHING),
+            ),
+            disabled_agents=disabled,
+            disabled_skills=disabled,
+            council=_ANYTHING,  # Only whether it is there matters.
+        )
+    )

@@ -13,14 +13,14 @@ from ambu.paths import folders_up, private_state, xdg
 _UNWANTED = "unwanted"
 
 
-class Traces:
+class Leftovers:
     def __init__(self, scratch: Path) -> None:
         self.scratch = scratch  # For OpenCode's temporary files
         self.session_title = f"ambu {scratch.name}"
         self.existed: dict[Path, bool] = {}
 
     def unwanted_in(self, folder: Path) -> list[Path]:
-        """What OpenCode will write in the project, unless the user's own OpenCode already has."""
+        """OpenCode writes `.git/opencode`. It is unwanted unless the user's own OpenCode already has."""
         note = _common_git_folder(folders_up(folder)[-1] / ".git") / "opencode"
         if self.existed.setdefault(note, os.path.lexists(note)):
             return []
@@ -29,24 +29,24 @@ class Traces:
 
 
 @contextmanager
-def leaving_no_trace() -> Iterator[Traces]:
+def clearing_up() -> Iterator[Leftovers]:
+    """After this run, and first after any run that was killed."""
     scratch = private_state("scratch")
     for folder in scratch.iterdir():
         if not _alive(folder.name.partition("-")[0]):
-            # That Ambu was killed.
-            forget_sessions(Traces(folder).session_title)
+            forget_sessions(Leftovers(folder).session_title)
             for child in folder.glob("*"):
                 delete_saved_output(child)
             with suppress(OSError):
                 Path(os.fsdecode((folder / _UNWANTED).read_bytes())).unlink()
             shutil.rmtree(folder, ignore_errors=True)
     with tempfile.TemporaryDirectory("", f"{os.getpid()}-", scratch, ignore_cleanup_errors=True) as own:
-        traces = Traces(Path(own))
+        leftovers = Leftovers(Path(own))
         try:
-            yield traces
+            yield leftovers
         finally:
-            forget_sessions(traces.session_title)
-            for file, existed in traces.existed.items():
+            forget_sessions(leftovers.session_title)
+            for file, existed in leftovers.existed.items():
                 if not existed:
                     with suppress(OSError):
                         file.unlink()
