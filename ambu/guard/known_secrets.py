@@ -2,6 +2,7 @@
 
 import io
 import os
+import time
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -16,6 +17,7 @@ from ambu.text import compiled, read_text
 # The search goes breadth first, so that a huge tree or a folder of data costs no more than this.
 _MOST_FOLDERS = 5000
 _MOST_ENTRIES_IN_A_FOLDER = 2000
+_FRESH_SECONDS = 0.01  # A record is redacted string by string, too often to look at the files each time.
 _FOREIGN_FOLDERS = {
     *("node_modules", "venv", ".venv", "site-packages", "vendor", "target", "__pycache__", "fixtures"),
     *("testdata", ".git", ".hg", ".tox", ".nox", ".cache", ".mypy_cache", ".ruff_cache", ".next", ".gradle"),
@@ -43,28 +45,45 @@ _SETTING = rf"""(?mx)
 """
 
 
-def known_secrets(root: Path, environ: Mapping[str, str]) -> set[str]:
-    secrets = {secret for name, value in environ.items() for secret in secrets_of(name, value)}
-    published: set[str] = set()
-    home = environ.get("HOME") or os.devnull
-    for file in _files_of(root):
-        name = file.rpartition("/")[2]
-        is_hidden = "/." in file.removeprefix(str(root))
-        if not (is_hidden or name in _SETTINGS_WITH_LOGINS or has_secret_name(name.lower())):
-            continue  # The full test is too slow for 50,000 files.
-        if is_secret_file(file, root=str(root), home=home):
-            # Terraform's state holds thousands of ids, which only look like secrets.
-            secrets.update(_secrets_in(Path(file), private=".tfstate" not in name))
-        elif is_env_file(name):
-            # A value left as in `.env.example` is in the repository for all to see.
-            published.update(value for _, value in _settings(name, read_text(file)))
-        elif name in _SETTINGS_WITH_LOGINS:
-            secrets.update(_secrets_in(Path(file), private=False))
-    for folder in project_folders_up(root):
-        secrets.update(embedded_secrets(read_text(folder / ".git/config")))
-    for path in _stores_of_logins(Path(home), environ):
-        secrets.update(_secrets_in(path, private=is_env_file(path.name) or "secret" in path.name))
-    return secrets - published
+class KnownSecrets:
+    def __init__(self, root: Path, environ: Mapping[str, str]) -> None:
+        home = environ.get("HOME") or os.devnull
+        self._published: set[str] = set()
+        self._stamps: dict[Path, object] = dict.fromkeys([root / ".env", root / ".env.local"])
+        self._looked_at = float("-inf")
+        secrets = {secret for name, value in environ.items() for secret in secrets_of(name, value)}
+        for file in _files_of(root):
+            name = file.rpartition("/")[2]
+            is_hidden = "/." in file.removeprefix(str(root))
+            if not (is_hidden or name in _SETTINGS_WITH_LOGINS or has_secret_name(name.lower())):
+                continue  # The full test is too slow for 50,000 files.
+            if is_secret_file(file, root=str(root), home=home):
+                self._stamps[Path(file)] = None
+            elif is_env_file(name):
+                # A value left as in `.env.example` is in the repository for all to see.
+                self._published.update(value for _, value in _settings(name, read_text(file)))
+            elif name in _SETTINGS_WITH_LOGINS:
+                secrets.update(_secrets_in(Path(file), private=False))
+        for folder in project_folders_up(root):
+            secrets.update(embedded_secrets(read_text(folder / ".git/config")))
+        for path in _stores_of_logins(Path(home), environ):
+            secrets.update(_secrets_in(path, private=is_env_file(path.name) or "secret" in path.name))
+        self.at_start = (secrets - self._published) | self.newly_saved()
+
+    def newly_saved(self) -> set[str]:
+        """Those in the project's secret files that changed: the user may add a key to `.env` mid-run."""
+        secrets: set[str] = set()
+        if time.monotonic() - self._looked_at < _FRESH_SECONDS:
+            return secrets
+        for path, before in self._stamps.items():
+            with suppress(OSError):
+                status = path.stat()
+                self._stamps[path] = stamp = status.st_mtime_ns, status.st_size
+                if stamp != before:
+                    # Terraform's state holds thousands of ids, which only look like secrets.
+                    secrets.update(_secrets_in(path, private=".tfstate" not in path.name))
+        self._looked_at = time.monotonic()
+        return secrets - self._published
 
 
 def _secrets_in(path: Path, *, private: bool) -> Iterator[str]:

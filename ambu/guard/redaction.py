@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
+from typing import Self
 from urllib.parse import quote, unquote
 
 import regex
 
-from ambu.guard.known_secrets import known_secrets
+from ambu.guard.known_secrets import KnownSecrets
 from ambu.guard.secret_values import is_placeholder, looks_random, token_patterns
 from ambu.text import compiled
 
@@ -32,17 +31,22 @@ _CUT = r"""(?x)
 _SHORTEST_END = 4
 
 
-@dataclass(frozen=True)
 class Redactor:
     """Replaces known secret values, and anything shaped like a secret, with `MARK`."""
 
-    values: tuple[str, ...] = field(default=(), repr=False)
+    def __init__(self, known: KnownSecrets | None = None) -> None:
+        self._known = known
+        self._values: list[str] = []
+        # The values that are surely secret, each between two NULs, so that one search finds any part.
+        self._unmistakable = ""
+        self.including(known.at_start if known else ())
 
     @classmethod
-    def for_workspace(cls, root: Path, environ: Mapping[str, str]) -> "Redactor":
-        return cls().including(known_secrets(root, environ))
+    def for_workspace(cls, root: Path, environ: Mapping[str, str]) -> Self:
+        return cls(KnownSecrets(root, environ))
 
-    def including(self, values: Iterable[str]) -> "Redactor":
+    def including(self, values: Iterable[str]) -> Self:
+        """From now on, hide these too."""
         spellings = {
             spelling
             for value in values
@@ -50,10 +54,13 @@ class Redactor:
             if len(spelling) >= _SHORTEST_SECRET and not is_placeholder(spelling)
         }
         # Longest first, so that a secret which holds another goes whole.
-        return Redactor(tuple(sorted({*self.values, *spellings}, key=lambda value: (-len(value), value))))
+        self._values = sorted({*self._values, *spellings}, key=lambda value: (-len(value), value))
+        self._unmistakable = "".join(f"\0{value}\0" for value in self._values if _is_unmistakable(value))
+        return self
 
     def __call__(self, text: str) -> str:
-        text = self._without_ends(_without_values(text, self.values))
+        self._catch_up()
+        text = self._without_ends(_without_values(text, self._values))
         for pattern in token_patterns(text):
             text = pattern.sub(_mark_unless_placeholder, text)
         # Where two long strings differ, pytest skips their common start and shows the rest.
@@ -64,15 +71,15 @@ class Redactor:
 
     def in_source(self, text: str) -> str:
         """Hide only what is surely secret. Code must be quoted exactly to be edited, fake tokens and all."""
-        text = self._without_ends(_without_values(text, filter(_is_unmistakable, self.values)))
-        for value in self.values:
+        self._catch_up()
+        text = self._without_ends(_without_values(text, filter(_is_unmistakable, self._values)))
+        for value in self._values:
             text = text.replace(f"={value}\n", f"={MARK}\n")  # A copied `.env` line is not code.
         return text
 
-    @cached_property
-    def _unmistakable(self) -> str:
-        """The values that are surely secret, each between two NULs, so that one search finds any part."""
-        return "".join(f"\0{value}\0" for value in self.values if _is_unmistakable(value))
+    def _catch_up(self) -> None:
+        if self._known and (new := self._known.newly_saved()):
+            self.including(new)
 
     def _without_ends(self, text: str) -> str:
         """Hide the start and the end of a secret that was shortened, as in `'Ua2Vb5...Gm8H'`."""

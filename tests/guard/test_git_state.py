@@ -53,7 +53,7 @@ def test_approvals(root):
 def test_scratch_repositories_are_free(root):
     watching = guard(root)
     subprocess.run(["git", "init", "-q", root / "trial"], check=True)
-    os.utime(root / "trial/.git/description", (time.time() + 1,) * 2)
+    os.utime(root / "trial/.git/description", (time.time() + 3600,) * 2)
     write(root, {"vendored/.git": "gitdir: ../.git/modules/vendored", "save.sh": "git stash"})
     for command in (
         "cd $(mktemp -d) && git init && git commit -m x",

@@ -75,7 +75,7 @@ def test_the_agent_may_remove_a_folder_that_it_made(root):
     watching = guard(root)
     write(root, {"attempt/a.py": ""})
     for path in (root / "attempt", root / "attempt/a.py"):
-        os.utime(path, (time.time() + 1,) * 2)
+        os.utime(path, (time.time() + 3600,) * 2)
     assert refused(watching, command="rm -rf attempt") is None
     os.utime(root / "attempt/a.py", (0, 0))
     assert refused(watching, command="rm -rf attempt") == "destructive_delete"

@@ -2,6 +2,7 @@ import json
 import string
 import subprocess
 import sys
+import time
 from urllib.parse import quote
 
 import pytest
@@ -79,6 +80,15 @@ def test_well_known_shapes(template):
         f"eyJ{tail}.eyJ{tail}.{tail}",
     ):
         assert Redactor()(template.format(token)) == template.format(MARK)
+
+
+def test_a_key_that_the_user_saves_during_the_run_is_hidden_too(tmp_path):
+    write(tmp_path, {"api/secrets.toml": "password = 'first-password'"})
+    redact = Redactor.for_workspace(tmp_path, {})
+    write(tmp_path, {"api/secrets.toml": "password = 'second-password'", ".env": f"NEW_KEY={TOKEN}"})
+    time.sleep(0.02)
+    assert redact.in_source(TOKEN) == MARK
+    assert redact("first-password second-password") == f"{MARK} {MARK}"
 
 
 def test_source_keeps_weak_values_but_a_copied_env_line_does_not():
