@@ -60,7 +60,8 @@ def explain(printout: Printout, leaving_out: Collection[str] = ()) -> Failure:
     """The failure, as if the tests in `leaving_out` had not run."""
     command, project, timed_out = printout.command, printout.project, printout.timed_out
     named = list(failed_tests(printout.reading.problems, project))
-    reading = _without(printout.reading, named, set(leaving_out))
+    left_out = set(leaving_out)
+    reading = _without(printout.reading, named, left_out)
     text = digest(joined(*printout.streams), reading, project, verbatim=reading is printout.reading)
     hangs = [problem for problem in reading.problems if problem.kind == "hang"]
     if hangs:
@@ -85,11 +86,10 @@ def explain(printout: Printout, leaving_out: Collection[str] = ()) -> Failure:
     fingerprint, shape = fingerprints(
         reading, project, ending, timed_out=timed_out, tests_alone=printout.tests_alone
     )
-    kept = set(reading.problems)
     tests = tuple(
         FailedTest(name, project.location(problem), clip(problem.error, 500))
         for name, problem in named
-        if problem in kept
+        if name not in left_out
     )
     return Failure(
         fingerprint=fingerprint,

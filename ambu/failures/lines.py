@@ -42,10 +42,11 @@ def pattern(source: str) -> regex.Pattern[str]:
     return regex.compile(source, regex.MULTILINE)
 
 
-def tidied(stream: str) -> str:
+def tidied(text: str) -> str:
     """Without colour, control characters, trailing blanks or endless lines."""
-    text = without_escapes(well_formed(stream))
-    text = text.replace("\r\n", "\n").replace("\r", "\n").translate(_CONTROLS)
+    if not text.replace("\n", "").isprintable():
+        text = without_escapes(well_formed(text))
+        text = text.replace("\r\n", "\n").replace("\r", "\n").translate(_CONTROLS)
     lines = [line.rstrip() if len(line) <= _LONGEST_LINE else _wrapped(line) for line in text.split("\n")]
     return "\n".join(lines).strip("\n")
 

@@ -77,8 +77,9 @@ class Problem(NamedTuple):
     @property
     def error(self) -> str:
         """The error in one line. Some runners open with a bare verdict and give the values below it."""
-        if "\n" not in self.message:
-            return " ".join(self.message.split())
+        opening, _, below = self.message.partition("\n")
+        if ":" not in below and not opening.rstrip().endswith(":"):
+            return " ".join(opening.split())
         first, *more = (" ".join(line.split()) for line in self.message.split("\n", 12)[:12])
         values = [line for line in more if line.startswith(_VALUE_LABELS) and line not in first][:2]
         return " ".join([first, *(values or more[: first.endswith(":")])])

@@ -56,7 +56,8 @@ class Project:
         return self.sites(problem) or [frame for frame in problem.frames if not is_library(frame[0])]
 
     def location(self, problem: Problem) -> str:
-        return next((f"{path}:{line}" for path, line in self.frames(problem)), "")
+        frames = self.frames(problem)
+        return f"{frames[0][0]}:{frames[0][1]}" if frames else ""
 
     def names(self, *suffixes: str) -> set[str]:
         """Every folder and stem on the way to a file with one of these suffixes."""

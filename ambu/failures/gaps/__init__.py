@@ -48,9 +48,7 @@ def _of_reading(command: str, reading: Reading, project: Project) -> Diagnosis:
     if not reading.problems:
         return _of_loose_output(whole)
     problems = {problem.message: problem for problem in reversed(reading.problems)}
-    causes = [
-        problem for problem in reversed(problems.values()) if not problem.error.startswith(_FOLLOW_UP_ERRORS)
-    ]
+    causes = [p for p in reversed(problems.values()) if not p.message.lstrip().startswith(_FOLLOW_UP_ERRORS)]
     found = []
     for problem in causes[:_MOST_CAUSES] or reading.problems[:1]:
         check = whole._replace(context=problem.detail[-20_000:], problem=problem)

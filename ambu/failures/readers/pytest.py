@@ -13,6 +13,8 @@ from ambu.failures.readers.reader import Reader, take, tally, until
 _SUMMARY = r"^(?:=++ )?((?:\d++ [a-z ]++,? ?)++|no tests ran in )(?<= in )[\d.]++s.*"
 _SECTION_END = r"=++ (?:[A-Za-z ]++|\d.*|slowest.*)=++$|\d++ (?:failed|passed|error).* in \d|!!!"
 _NODE = r"[^\s:]++(?:::[^\s\[]++)?(?:\[.*?\](?= |$))?"
+_FRAME = r'\n(?:E +File ")?([^\s:"]++)(?::|", line )(\d{1,9})(?::|$)'
+_SOURCE_LINES = 12  # Kept above a failing line.
 _PASSED, _SKIPPED = ("PASSED", "XPASS"), ("SKIPPED", "XFAIL")
 
 
@@ -97,23 +99,24 @@ def _blocks(section: str) -> Iterator[Problem]:
 
 
 def block_problem(title: str, body: str) -> Problem:
-    body, *logs = pattern(r"^-++ (?:Captured|generated|coverage).*").split(body)
-    message = "\n".join(filter(None, map(_error_lines, chain(body))))
-    if not message:
-        body = pattern(r"^\[gw\d.*|^\d{3}(?: .*)?$").sub("", body)
-        problem = traceback_problem(title, body)
-    else:
-        problem = Problem(title, message, (), _without_library_source(body))
-    frames = pattern(r'^(?:E +File ")?([^\s:"]++)(?::|", line )(\d{1,9})(?::|$)').findall(body)
-    return problem._replace(
-        frames=tuple((path, int(line)) for path, line in reversed(frames)) or problem.frames,
-        logs="".join(logs).strip("\n"),
+    """One failure, as printed under its title or as the probe reports it."""
+    body, *captured = (
+        pattern(r"^-++ (?:Captured|generated|coverage).*").split(body) if "- " in body else [body]
     )
+    logs = "".join(captured).strip("\n")
+    frames = tuple([(path, int(line)) for path, line in reversed(pattern(_FRAME).findall(f"\n{body}"))])
+    if message := "\n".join(filter(None, map(_error_lines, chain(body)))):
+        has_library = "<frozen" in body or any(is_library(path) for path, _ in frames)
+        detail = _without_library_source(body) if has_library or body.count("\n") > _SOURCE_LINES else body
+        return Problem(title, message, frames, detail.strip("\n"), logs)
+    native = traceback_problem(title, pattern(r"^\[gw\d.*|^\d{3}(?: .*)?$").sub("", body))  # --tb=native
+    return native._replace(frames=frames or native.frames, logs=logs)
 
 
 def _error_lines(account: str) -> str:
     """The lines marked E, less the source excerpt that a SyntaxError starts with."""
-    lines = [line[1:].strip() for line in account.split("\n") if line.startswith("E ") and line[1:].strip()]
+    marked = f"\n{account}".split("\nE ")[1:]
+    lines = [line for part in marked if (line := part.partition("\n")[0].strip())]
     if lines and lines[0].startswith('File "'):
         return lines[-1]
     # Hypothesis annotates its example with the inputs that it happened to try.
@@ -126,17 +129,17 @@ def _without_library_source(body: str) -> str:
     pending: list[str] = []
     in_library = False
     for line in body.split("\n"):
-        if place := pattern(r"(<frozen \S+>|[^\s:]++):\d++:( in |)").match(line):
+        if ":" in line and (place := pattern(r"(<frozen \S+>|[^\s:]++):\d++:( in |)").match(line)):
             foreign = is_library(place[1])
             kept += (entry for entry in pending if place[2] or not foreign or entry.startswith("E "))
             kept += [] if foreign and place[2] else [line]
             pending, in_library = [], foreign and bool(place[2])
         elif line.startswith(">"):
-            pending = [*pending[-12:], line]
+            pending = [*pending[-_SOURCE_LINES:], line]
         elif not (in_library and line.startswith(" ")):
             pending.append(line)
             in_library = False
-    return "\n".join(kept + pending).strip("\n")
+    return "\n".join(kept + pending)
 
 
 def _named(blocks: list[Problem], listed: list[tuple[str, str]]) -> Iterator[Problem]:

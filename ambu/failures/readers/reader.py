@@ -73,7 +73,7 @@ def frames_in(text: str) -> tuple[Site, ...]:
 def message_in(body: str) -> str:
     """The body without its stack and source excerpts."""
     skip = pattern(_NOT_MESSAGE).match
-    lines = (line.strip().removeprefix("#  ").lstrip() for line in body.split("\n") if not skip(line))
+    lines = [line.strip().removeprefix("#  ").lstrip() for line in body.split("\n") if not skip(line)]
     return "\n".join(filter(None, lines))
 
 
@@ -128,7 +128,7 @@ class Reader(NamedTuple):
             return
         reading.tools.append(self.name)
         reading.problems[known:] = [
-            problem._replace(reader=self.name) for problem in reading.problems[known:]
+            found if found.reader else found._replace(reader=self.name) for found in reading.problems[known:]
         ]
         if self.kind == "test":
             reading.runners.add(self.name)
@@ -145,6 +145,6 @@ class Reader(NamedTuple):
         own = tuple((path, int(line)) for line in found.get("line", ())[:1])
         if self.kind == "diagnostic":
             message = " ".join([*found.get("code", ()), message_in(body)])
-            return Problem(path, message, own, match[0].strip("\n"), kind="diagnostic")
+            return Problem(path, message, own, match[0].strip("\n"), kind="diagnostic", reader=self.name)
         problem = problem_in(" ".join(found.get("id", ())), body)
         return problem._replace(frames=own + problem.frames, detail=match[0].strip("\n"), kind=self.kind)
