@@ -22,7 +22,7 @@ _CONTEXT = 8
 _MOST_LINES = 1000
 _BUDGET = 200_000
 """Characters that are worth denoising. It bounds the time spent on a flood."""
-_COST_OF_A_FINDING = 400  # A linter's lines are short and many, and hold next to no noise.
+_MOST_PROBLEMS = 4000  # So many never fit the budget, so little of it is spent on them.
 _FLOOD = 200
 _CLOCKS = ("elapsed", "perf_counter", "monotonic", "time.time()", "duration")
 
@@ -62,12 +62,11 @@ def where_it_stopped(stream: str) -> Iterator[str]:
 
 def _problem_facts(problems: list[Problem], project: Project) -> Iterator[tuple[str, list[Site]]]:
     """Past the budget the noise stays in. A repeat may then be missed, but two failures never look alike."""
-    budget = _BUDGET
+    budget = _BUDGET if len(problems) <= _MOST_PROBLEMS else _BUDGET // 20
     for problem in sorted(problems, key=lambda problem: problem.id):
         # An endless loop is stopped at another line each time.
         frames = [] if problem.kind == "hang" else list(dict.fromkeys(project.frames(problem)))
         budget -= len(problem.id) + min(len(problem.message), _BUDGET // 4)
-        budget -= _COST_OF_A_FINDING if problem.kind == "diagnostic" else 0
         if budget < 0:
             yield f"{problem.id}\0{problem.message}", frames
             continue

@@ -22,6 +22,14 @@ FLOODS = {
     "pytest -v": lambda n: f"tests/test_a.py::test_many[{n}] PASSED [100%]\n",
     "colour": lambda n: f"\x1b[32m{n}\x1b[0m\r",
 }
+# A heading, and one failure. Each is brief, so that 20,000 of them are read whole.
+MANY = {
+    "ruff": ("", "m{n}.py:1:5: F821 Undefined name `x{n}`\n"),
+    "pytest": (
+        "=== FAILURES ===\n",
+        "___ test_{n} ___\n\n>   assert f() == {n}\nE   assert 0 == {n}\n\nt.py:5: Error\n",
+    ),
+}
 
 
 def peak_megabytes():
@@ -62,6 +70,15 @@ def first_call():
     print(imported - start, time.process_time() - imported)
 
 
+def many_failures(tool):
+    from ambu.failures.analysis import analyze
+
+    output = MANY[tool][0] + "".join(MANY[tool][1].format(n=n) for n in range(20_000))
+    start = time.process_time()
+    failure = analyze(command=tool, exit_code=1, stdout=output, stderr="")
+    print(time.process_time() - start, peak_megabytes(), len(failure.tests))
+
+
 def in_child(*arguments):
     done = subprocess.run([sys.executable, __file__, *arguments], capture_output=True, text=True, check=True)
     return [float(word) for word in done.stdout.split()]
@@ -70,6 +87,9 @@ def in_child(*arguments):
 def main():
     importing, analysing = min(in_child("first") for _ in range(5))
     print(f"import {importing * 1000:.0f} ms, first analysis {analysing * 1000:.0f} ms")
+    for tool in MANY:
+        seconds, memory, found = in_child("many", tool)
+        print(f"{found:,.0f} failures of {tool}: {seconds:.2f} s, {memory:.0f} MB")
     print(f"{'100 MB of':12} {'CPU s':>6} {'x 10 MB':>8} {'MB':>4} {'streamed MB':>12}  error kept")
     for flood in FLOODS:
         small, _, _ = in_child(flood, "10", "string")
@@ -84,6 +104,8 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["first"]:
             first_call()
+        case ["many", tool]:
+            many_failures(tool)
         case [flood, megabytes, how]:
             measure(flood, int(megabytes), how)
         case _:

@@ -54,9 +54,9 @@ def test_one_finding_mended_among_thousands_counts_and_a_shift_of_lines_keeps_th
     def findings(numbers, shift=0):
         return of_output("".join(f"m{n}.py:{1 + shift}:1: F821 Undefined name `x{n}`\n" for n in numbers))
 
-    whole, shifted = findings(range(2000)), findings(range(2000), shift=1)
-    assert whole.fingerprint == findings(reversed(range(2000))).fingerprint != shifted.fingerprint
-    assert whole.shape == shifted.shape != findings(range(1999)).shape
+    whole, shifted = findings(range(4100)), findings(range(4100), shift=1)
+    assert whole.fingerprint == findings(reversed(range(4100))).fingerprint != shifted.fingerprint
+    assert whole.shape == shifted.shape != findings(range(4099)).shape
 
 
 def test_order_does_not_count_but_a_partial_fix_does():
