@@ -26,16 +26,26 @@ def assert_shows(shown, printed):
         assert found, f"The page shows {line!r}, but the output is:\n{printed}"
 
 
-def test_the_lines_for_tasks_py_and_noxfile_py_and_the_commands(project):
+def test_the_lines_for_tasks_py_and_noxfile_py_and_the_commands(project, monkeypatch):
+    monkeypatch.setenv("AMBU_MAX_ROUNDS", "1")  # So that no spare OpenCode is started
     for snippet in snippets("python"):
         name = snippet.splitlines()[0].removeprefix("# ")
         own = [line for line in project.read(name).splitlines(keepends=True) if "ambu" not in line]
         project.put({name: "".join(own) + snippet})
     *repairs, diff, undo = (shlex.split(line, comments=True) for line in snippets("sh")[1].splitlines())
+    project.commit()
     for command in repairs:
         project.put({"calc.py": BUGGY})
         project.model.play(FIX)
         assert (project.run(*command).code, project.read("calc.py")) == (0, FIXED)
+        assert "assert -1 == 5" in project.briefings()[0]
+        assert project.git("status", "--porcelain") == " M calc.py\n"
+        assert not (project.root / ".git/opencode").exists()
+        assert not project.processes()
+    expected = {"rounds": 1, "final_check_passed": True, "changed_files": ["calc.py"], "agent": "fixer"}
+    expected |= {"answer": "It subtracted; now it adds.", "cost": 0.0075}
+    results = project.agentctl("status").json
+    assert [{key: result[key] for key in expected} for result in results] == [expected] * len(repairs)
     assert "+    return a + b" in project.run(*diff).stdout
     assert (project.run(*undo).code, project.read("calc.py")) == (0, BUGGY)
 
