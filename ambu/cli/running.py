@@ -29,7 +29,7 @@ def start(call: Call) -> Exit:
         settings = settings_with_check(call.flags, call.defaults, find_check)
         plan = make_plan(cast(Mode, call.command), _with_stdin(call.words, call.command), settings)
         log_for(plan)
-        return _carry_out(plan, partial(perform, plan))
+        return _run_and_print(plan, partial(perform, plan))
 
 
 def resume(call: Call) -> Exit:
@@ -39,7 +39,7 @@ def resume(call: Call) -> Exit:
         run = _stored_run(call)
         plan = plan_to_resume(run, call.flags, call.arguments.get("hint", ""))
         log_for(plan)
-        return _carry_out(plan, partial(perform, plan, resumed=run))
+        return _run_and_print(plan, partial(perform, plan, resumed=run))
 
 
 def accept(call: Call) -> Exit:
@@ -52,7 +52,7 @@ def accept(call: Call) -> Exit:
             refuse_if_others_wait(run, "accept")
         plan = accepting.plan_to_accept(run, call.flags)
         log_for(plan)
-        return _carry_out(plan, partial(accepting.accept, plan, run, number))
+        return _run_and_print(plan, partial(accepting.accept, plan, run, number))
 
 
 def _stored_run(call: Call) -> "Run":
@@ -62,7 +62,7 @@ def _stored_run(call: Call) -> "Run":
     return read_run(chosen_run(call))
 
 
-def _carry_out(plan: Plan, act: "Callable[[Listener], Result]") -> Exit:
+def _run_and_print(plan: Plan, act: "Callable[[Listener], Result]") -> Exit:
     settings = plan.settings
     warn(plan.warnings)
     result = act(lambda _: None) if plan.runs_nothing else _watch(plan, act)
@@ -97,9 +97,9 @@ def _watch(plan: Plan, act: "Callable[[Listener], Result]") -> Result:
     with progress(as_json_lines=plan.settings.events) as listener:
         result = act(listener)
     if plan.settings.json or plan.settings.events:
-        from ambu.records.console import verdict_lines
+        from ambu.records.console import result_lines
 
-        show("\n".join(verdict_lines(result)), sys.stderr)
+        show("\n".join(result_lines(result)), sys.stderr)
     if os.environ.get("GITHUB_STEP_SUMMARY") or os.environ.get("GITHUB_OUTPUT"):
         from ambu.records.github import publish
 
@@ -111,9 +111,9 @@ def _for_a_person(result: Result) -> Iterator[str]:
     if result.answer:
         yield f"{result.answer}\n"
     if result.decision is None:
-        from ambu.records.console import verdict_lines
+        from ambu.records.console import result_lines
 
-        yield from verdict_lines(result)
+        yield from result_lines(result)
     elif result.status == "dry_run_ok" and not result.answer:
         yield from _decision_lines(result.decision)
 
@@ -122,9 +122,9 @@ def _decision_lines(decision: dict[str, Any]) -> Iterator[str]:
     model = decision["model"] or "the model that OpenCode picks"
     yield f"Dry run: would dispatch {decision['agent']} ({decision['autonomy']}) on {model}."
     yield f"Why: {decision['routing']['reason']}"
-    judges = ", ".join(filter(None, [decision["check"], *decision["eval_artifacts"]]))
+    checks = ", ".join(filter(None, [decision["check"], *decision["eval_artifacts"]]))
     yield (
-        f"Check: {judges}. Rounds allowed: {decision['max_rounds']}." if judges else "No check: one dispatch."
+        f"Check: {checks}. Rounds allowed: {decision['max_rounds']}." if checks else "No check: one dispatch."
     )
     if decision["approval_capabilities"]:
         yield f"Approved: {', '.join(decision['approval_capabilities'])}"

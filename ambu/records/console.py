@@ -79,7 +79,7 @@ def _check_lines(check: events.CheckFinished) -> Iterator[str]:
     yield f"  Fingerprint: {short(check.fingerprint)} ({about})"
 
 
-def verdict_lines(result: Result) -> Iterator[str]:
+def result_lines(result: Result) -> Iterator[str]:
     if result.detail:
         looping = result.halt_reason in ("repeated_identical_failure", "no_progress")
         label = "[ANTI-LOOP HALT]" if looping else f"[{result.halt_reason or result.status}]"
@@ -107,11 +107,9 @@ def _remark(result: Result) -> str:
         return f" Prevented {counted(result.rounds_prevented, 'runaway round')}."
     if result.status == "completed" and result.final_check_passed is None and result.autonomy != "read_only":
         return " Unverified: no check was run."
-    return (
-        " The check passed."
-        if result.final_check_passed and result.status == "completed" and result.changed_files
-        else ""
-    )
+    if result.status == "completed" and result.final_check_passed and result.changed_files:
+        return " The check passed."
+    return ""
 
 
 def _what_was_kept(result: Result) -> str:
@@ -125,6 +123,6 @@ def _what_was_kept(result: Result) -> str:
 
 
 def visible(text: str) -> str:
-    """Control characters as escapes. Dropping them would hide the very thing that a review looks for."""
+    """Control characters as escapes. `plain` drops them, which in a diff would hide a bidi override."""
     hidden = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
     return regex.sub(hidden, lambda match: match[0].encode("unicode_escape").decode(), text)

@@ -55,7 +55,7 @@ class _Round:
 
 
 @dataclass(kw_only=True)
-class Stored:
+class OldRecord:
     task_id: str
     workspace: str
     started_at: str
@@ -69,7 +69,7 @@ class Stored:
     undone: bool = False
 
 
-def record_of(old: Stored) -> Record:
+def record_of(old: OldRecord) -> Record:
     rounds, mark = [], 0
     for each in old.rounds:
         changed = tuple(each.edits.paths) if each.edits else ()
@@ -94,7 +94,7 @@ def record_of(old: Stored) -> Record:
     return Record(format=1, **fields, history=History(Rules(goal=old.goal), tuple(rounds) or (Round(0),)))
 
 
-def ledger_of(old: Stored, kept_round: int | None) -> Ledger:
+def ledger_of(old: OldRecord, kept_round: int | None) -> Ledger:
     store = Store(Path(old.workspace))
     by_round = [list(_edits(store, each.edits)) for each in old.rounds]
     edits = [edit for each in by_round for edit in each]

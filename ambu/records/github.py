@@ -54,17 +54,17 @@ def _summary(result: Result) -> Iterator[str]:
 
 
 def _facts(result: Result) -> dict[str, str | None]:
-    verdict = {True: "passed", False: "failed", None: "did not finish"}[result.final_check_passed]
+    outcome = {True: "passed", False: "failed", None: "did not finish"}[result.final_check_passed]
     if result.status == "completed" and result.known_failures:
-        verdict = f"passed, but for {counted(len(result.known_failures), 'known failure')}"
-    judge = result.check or ", ".join(result.eval_artifacts)
+        outcome = f"passed, but for {counted(len(result.known_failures), 'known failure')}"
+    check = result.check or ", ".join(result.eval_artifacts)
     prevented = f", {result.rounds_prevented} prevented" if result.rounds_prevented else ""
     tokens = counted(result.total_tokens.total, "token")
     return {
         "Run": result.task_id and _span(result.task_id),
         "Resumed from": result.resumed_from and _span(result.resumed_from),
         "Station": " on ".join(map(_span, filter(None, (result.agent, result.model)))),
-        "Check": f"{_span(judge)} {verdict}" if judge else "none, so the result is unverified",
+        "Check": f"{_span(check)} {outcome}" if check else "none, so the result is unverified",
         "Rounds": f"{result.rounds} of {result.max_rounds}{prevented}",
         "Spent": f"{tokens}, {money(result.cost)}, {result.duration_seconds:.1f} s",
         "Changed": listed([_span(path) for path in result.changed_files], MAX_LISTED),

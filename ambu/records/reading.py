@@ -99,7 +99,7 @@ def read_run(folder: RunFolder) -> Run:
         return Run(folder, summary, folder.read(folder.record_file, Record), ledger or Ledger())
     from ambu.records import format_1
 
-    old = folder.read(folder.record_file, format_1.Stored)
+    old = folder.read(folder.record_file, format_1.OldRecord)
     return Run(
         folder, summary, format_1.record_of(old), ledger or format_1.ledger_of(old, summary.kept_round)
     )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC
-from functools import cached_property
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +18,6 @@ from ambu.errors import AmbuError
 from ambu.guard.redaction import Redactor
 from ambu.guard.secret_files import is_secret_file
 from ambu.judge.verdict import Verdict
-from ambu.loop.history import Round
 from ambu.opencode.user_config import read_user_config
 from ambu.records.changes import Changes
 from ambu.records.console import result_lists, visible
@@ -56,7 +55,7 @@ class Diff:
 
 
 def render_report(run: Run) -> str:
-    diffs, result, rounds = _Diffs(run), run.summary, run.rounds
+    diff_of, result = partial(_diff, Changes(run), _redactor(run.root)), run.summary
     page = render(
         "report/page.html",
         run=run,
@@ -64,8 +63,10 @@ def render_report(run: Run) -> str:
         started=f"{result.started_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
         headline=_headline(run),
         charts=_charts(run),
-        left=diffs.of(None),
-        rounds=[(each, spent(each), diffs.of(each)) for each in rounds if each.number or each.verdict],
+        left=diff_of(None),
+        rounds=[
+            (each, spent(each), diff_of(each.number)) for each in run.rounds if each.number or each.verdict
+        ],
         text=text,
         outcomes=outcomes,
         progress=progress,
@@ -107,38 +108,35 @@ def _failing(number: int, check: Verdict) -> Bar:
     return Bar(number, check.failing_count, f"{check.failing_count:,}" if check.failing else "fail", "bad")
 
 
-class _Diffs:
+def _redactor(root: Path) -> Redactor:
     """Snapshots hold the files as they were, secrets and all, while the rest of a record is redacted."""
+    redact = Redactor.for_workspace(root, os.environ)
+    with suppress(AmbuError):  # A broken OpenCode configuration is no reason to withhold the report.
+        redact = redact.including(read_user_config(root).secrets())
+    return redact
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
-        self._redact = Redactor.for_workspace(run.root, os.environ)
-        with suppress(AmbuError):  # A broken OpenCode configuration is no reason to withhold the report.
-            self._redact = self._redact.including(read_user_config(run.root).secrets())
 
-    @cached_property
-    def _changes(self) -> Changes:
-        return Changes(self._run)
+def _diff(changes: Changes, redact: Redactor, number: int | None) -> Diff:
+    """One round's own edits, or with None what the run left."""
+    root = changes.files.root
 
-    def of(self, entry: Round | None) -> Diff:
-        """One round's own edits, or with None what the run left."""
-        try:
-            patch = self._changes.patch(
-                self._changes.of_attempt(entry.number) if entry else self._changes.left()
-            )
-        except AmbuError as error:
-            return Diff(note=str(error))
-        diff, lines = Diff(), 0
-        for file in file_diffs(patch, redact=self._redact, is_secret=self._is_secret):
-            if len(diff.files) >= MAX_FILES or lines >= MAX_DIFF_LINES:
-                diff.note = "More files changed than are shown. `agentctl diff` prints them all."
-                break
-            diff.files.append(file)
-            lines += len(file.lines)
-        return diff
+    def is_secret(name: str) -> bool:
+        return is_secret_file(str(root / name), root=str(root), home=str(Path.home()))
 
-    def _is_secret(self, name: str) -> bool:
-        return is_secret_file(str(self._run.root / name), root=str(self._run.root), home=str(Path.home()))
+    try:
+        edits = changes.left() if number is None else changes.of_attempt(number)
+        # A formatter may touch 10,000 files. One more than is shown is enough to know that there are more.
+        patch = changes.patch([edit for edit in edits if not edit.ignored][: MAX_FILES + 1])
+    except AmbuError as error:
+        return Diff(note=str(error))
+    diff, lines = Diff(), 0
+    for file in file_diffs(patch, redact=redact, is_secret=is_secret):
+        if len(diff.files) >= MAX_FILES or lines >= MAX_DIFF_LINES:
+            diff.note = "More files changed than are shown. `agentctl diff` prints them all."
+            break
+        diff.files.append(file)
+        lines += len(file.lines)
+    return diff
 
 
 def file_diffs(

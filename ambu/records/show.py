@@ -6,7 +6,7 @@ from textwrap import indent
 
 from ambu.judge.verdict import Verdict
 from ambu.loop.history import Round
-from ambu.records.console import some_tests, verdict_lines
+from ambu.records.console import result_lines, some_tests
 from ambu.records.reading import Run
 from ambu.result import Spend
 from ambu.text import counted, listed, money, one_line, plain, short
@@ -28,8 +28,8 @@ def show_lines(run: Run, *, rounds: bool) -> Iterator[str]:
     yield f"Run {run.id} ({one_line(' · '.join(filter(None, (result.agent, result.model))))})"
     yield f"Started: {result.started_at.astimezone():%Y-%m-%d %H:%M:%S %Z} in {one_line(result.workspace)}"
     yield f"Goal: {one_line(run.record.goal, 600)}"
-    if judge := result.check or ", ".join(result.eval_artifacts):
-        yield f"Check: {one_line(judge, 600)}"
+    if check := result.check or ", ".join(result.eval_artifacts):
+        yield f"Check: {one_line(check, 600)}"
     if result.resumed_from:
         yield f"Resumed from: {one_line(result.resumed_from)}"
     if rounds:
@@ -44,7 +44,7 @@ def show_lines(run: Run, *, rounds: bool) -> Iterator[str]:
     else:
         notes = [one_line(note, 4000) for note in result.notes]  # A file's name may hold a line break.
         next_step = None if run.ledger.undo else result.next_step
-        yield from verdict_lines(replace(result, notes=notes, next_step=next_step))
+        yield from result_lines(replace(result, notes=notes, next_step=next_step))
     if run.ledger.undo:
         yield f"Undone since. `agentctl undo {run.id}` brings its changes back."
 
@@ -114,9 +114,10 @@ def _check_lines(run: Run, each: Round, verdict: Verdict) -> Iterator[str]:
     scope = "only the tests that had failed, " if verdict.scope == "chosen" else ""
     yield f"  FAIL: {one_line(failure.headline, 400)}"
     yield f"  Fingerprint: {short(failure.fingerprint)} (gap: {failure.gap}, {scope}{verdict.seconds:.1f} s)"
-    yield from [f"  Failing: {some_tests(verdict.failing)}"] if verdict.failing else []
+    if verdict.failing:
+        yield f"  Failing: {some_tests(verdict.failing)}"
 
 
 def _quoted(text: str) -> str:
-    """Every line is marked, so that none can pass for one of Ambu's own."""
+    """Every line is marked, so that an agent's `Status: COMPLETED` cannot pass for Ambu's."""
     return indent(plain(text).strip("\n"), "  | ", lambda _: True)

@@ -3,9 +3,9 @@
 Usage: python tests/benchmarks/history.py [RUNS]
 """
 
+import json
 import os
 import resource
-import shutil
 import statistics
 import subprocess
 import sys
@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from ambu.records.folder import runs_folder
+from ambu.records.folder import FORMAT, RunFolder, runs_folder
 
 RECORD = Path(__file__).parents[1] / "records" / "format-1"
 REPEATS = 7
@@ -33,10 +33,13 @@ def measure(root, *flags):
 
 
 def workspace(root, runs):
+    """Half of them in each record format."""
     root.mkdir()
+    old = RunFolder(RECORD).result_file.read_text()
+    new = json.dumps(RunFolder(RECORD).read_summary().as_json() | {"format": FORMAT})
     for number in range(runs):
-        folder = runs_folder(root) / f"20270101-000000-{number:06x}"
-        shutil.copytree(RECORD, folder, ignore=shutil.ignore_patterns("rounds"))
+        folder = RunFolder(runs_folder(root) / f"20270101-000000-{number:06x}")
+        folder.write(folder.result_file, new if number >= runs // 2 else old)
     return root
 
 
