@@ -1,11 +1,13 @@
 import shlex
 import tomllib
+from dataclasses import fields
 from pathlib import Path
 
 import regex
 
 from ambu.cli.commands import COMMANDS
 from ambu.cli.parser import parse
+from ambu.events import Event
 from ambu.loop.decide import BLOCKING
 from ambu.result import Result
 from ambu.settings import FLAGS
@@ -43,6 +45,13 @@ def test_every_command_line_parses():
     assert len(lines) > 30
     for line in lines:
         assert parse(shlex.split(line, comments=True))[0] in COMMANDS
+
+
+def test_every_milestone_is_in_the_manual_with_its_keys():
+    rows = dict(regex.findall(r"(?m)^\| `(\w+)` \| (.*)", (ROOT / "docs/ci.md").read_text()))
+    for kind in Event.__subclasses__():
+        if kind.milestone:
+            assert set(regex.findall(r"`(\w+)`", rows[kind.event])) == {key.name for key in fields(kind)}
 
 
 def test_the_layers_are_those_that_lint_enforces():
