@@ -101,9 +101,7 @@ def _first_mistake(error: ValidationError) -> str:
     return place + mistake["msg"].removeprefix("Input").removeprefix("String").removeprefix("List")
 
 
-def _table(
-    *required: str, closed: bool = False, others: CoreSchema | None = None, **fields: Any
-) -> CoreSchema:
+def _table(*required: str, closed: bool = False, others: Any = None, **fields: CoreSchema) -> CoreSchema:
     """Other keys must fit `others`. Without that they are dropped, or refused if it is `closed`."""
     return core.typed_dict_schema(
         {name: core.typed_dict_field(schema, required=name in required) for name, schema in fields.items()},
@@ -112,34 +110,24 @@ def _table(
     )
 
 
-def _either(expected: str, *choices: CoreSchema) -> CoreSchema:
-    return core.union_schema(
-        list(choices), custom_error_type="choice", custom_error_message=f"Input should be {expected}"
-    )
-
-
-def _number(least: float, most: float | None = None, *, step: int | None = None) -> CoreSchema:
-    return core.float_schema(ge=least, le=most, multiple_of=step, strict=True)
-
-
 _ANYTHING = core.any_schema()
 _FLAG = core.bool_schema(strict=True)
 _TEXT = core.str_schema()
 _FILLED = core.str_schema(min_length=1)
 _NAMES = core.list_schema(_TEXT)
-_ACTION = core.literal_schema(["ask", "allow", "deny"])
-_MODEL = _either(
-    '"provider/id", or a non-empty list of those and of {"id", "variant"} objects',
-    _TEXT,
-    core.list_schema(core.union_schema([_TEXT, _table("id", id=_TEXT, variant=_TEXT)]), min_length=1),
+_RETRY_KEYS = "maxRetries initialRetryDelayMs retryDelayMs timeoutMs retry_on_empty runtimeOverride"
+_MODEL = core.union_schema(
+    [
+        _TEXT,
+        core.list_schema(core.union_schema([_TEXT, _table("id", id=_TEXT, variant=_TEXT)]), min_length=1),
+    ],
+    custom_error_type="choice",
+    custom_error_message='Input should be "provider/id", or a non-empty list of models',
 )
-_PLAIN_PERMISSIONS = ("todowrite", "question", "webfetch", "websearch", "codesearch", "doom_loop")
 
 
 def _agent(**own_fields: CoreSchema) -> CoreSchema:
-    """A wrong `temperature` makes slim drop the file, and with it the models that Ambu would inherit."""
-    any_rule = core.union_schema([_ACTION, core.dict_schema(values_schema=_ACTION)])
-    rules = _table(closed=False, others=any_rule, **dict.fromkeys(_PLAIN_PERMISSIONS, _ACTION))
+    """Slim drops the whole file for an unknown key, such as `reasoningEffort`."""
     return _table(
         closed=True,
         model=_MODEL,
@@ -147,22 +135,11 @@ def _agent(**own_fields: CoreSchema) -> CoreSchema:
         variant=core.no_info_plain_validator_function(
             lambda value: value if isinstance(value, str) else None
         ),
-        temperature=_number(0, 2),
-        skills=_NAMES,
-        skills_add=_NAMES,
-        skills_remove=_NAMES,
+        temperature=core.float_schema(ge=0, le=2, strict=True),
         skills_include_local=_FLAG,
-        mcps=_NAMES,
-        prompt=_FILLED,
-        options=core.dict_schema(values_schema=_ANYTHING),
-        displayName=_FILLED,
-        description=_FILLED,
-        color=_either(
-            "#RRGGBB or the name of a theme colour",
-            core.str_schema(pattern="^#[0-9a-fA-F]{6}$"),
-            core.literal_schema(["primary", "secondary", "accent", "success", "warning", "error", "info"]),
-        ),
-        permission=_either("ask, allow, deny or a table of those", _ACTION, rules),
+        **dict.fromkeys(("skills", "skills_add", "skills_remove", "mcps"), _NAMES),
+        **dict.fromkeys(("prompt", "displayName"), _FILLED),
+        **dict.fromkeys(("permission", "options", "description", "color"), _ANYTHING),
         **own_fields,
     )
 
@@ -202,12 +179,7 @@ def _validator() -> SchemaValidator:
                 values_schema=core.no_info_before_validator_function(wrap_preset, preset)
             ),
             agents=agents,
-            fallback=_table(
-                closed=True,
-                enabled=_FLAG,
-                **dict.fromkeys(("maxRetries", "initialRetryDelayMs", "retryDelayMs"), _number(0, step=1)),
-                **dict.fromkeys(("timeoutMs", "retry_on_empty", "runtimeOverride"), _ANYTHING),
-            ),
+            fallback=_table(closed=True, enabled=_FLAG, **dict.fromkeys(_RETRY_KEYS.split(), _ANYTHING)),
             disabled_agents=disabled,
             disabled_skills=disabled,
             council=_ANYTHING,  # Only whether it is there matters.
