@@ -11,6 +11,7 @@ from ambu.opencode import relay
 DETACH = (
     f"{sys.executable} -c 'import os, time; os.setsid(); print(os.getpid(), flush=True); time.sleep(600)'"
 )
+TWO_LOOKS = "for _ in 1 2; do rm -f looked; until [ -e looked ]; do sleep 0.05; done; done"
 
 
 def run(command, cwd, until=None):
@@ -73,7 +74,7 @@ def is_running(pid):
     "command",
     [
         "env -i sleep 600 >/dev/null 2>&1 & echo $! > pid",
-        f"env -i {DETACH} > pid 2>&1 & until [ -s pid ]; do sleep 0.05; done; sleep 2",
+        f"env -i {DETACH} > pid 2>&1 & until [ -s pid ]; do sleep 0.05; done; {TWO_LOOKS}",
         f'{sys.executable} -c "import subprocess, sys; subprocess.run(sys.argv[1:], start_new_session=True)" '
         f"env -i {sys.executable} {relay.__file__} sessions out 9000 90 "
         "/bin/sh -c 'sleep 600 >/dev/null 2>&1 & echo $! > pid'",
@@ -91,5 +92,8 @@ def test_a_process_with_a_hidden_environment_ends_too(tmp_path, monkeypatch, com
 def without_adoption(monkeypatch):
     """As on macOS, which hands the keeper no orphans."""
     kept = process.kept
-    script = "from ambu import keeper; keeper.adopt_orphans = lambda: False; keeper.main()"
+    script = (
+        "from ambu import keeper; keeper.adopt_orphans = lambda: False; look = keeper.Sessions.look; "
+        "keeper.Sessions.look = lambda *args: (look(*args), open('looked', 'w').close())[0]; keeper.main()"
+    )
     monkeypatch.setattr(process, "kept", lambda argv: [sys.executable, "-c", script, *kept(argv)[4:]])

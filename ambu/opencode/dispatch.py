@@ -13,7 +13,7 @@ from ambu.result import Spend, Tokens
 from ambu.settings import Settings
 
 POLL_SECONDS = 0.04
-STEP_REPORT_SECONDS = 1.0
+STEP_REPORT_SECONDS = 5  # The longest wait for a step's token counts, which a busy machine delays.
 MAX_BROKEN_STEPS = 3
 
 

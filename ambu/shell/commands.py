@@ -11,7 +11,7 @@ from ambu.shell.invocation import UNKNOWN_VALUE, Invocation, Script, join_path, 
 from ambu.shell.outputs import output_of
 from ambu.shell.syntax import is_herestring_start, is_sound, parse, text_of
 from ambu.shell.words import Expander, Scope, is_known
-from ambu.shell.wrappers import side_commands, unwrap
+from ambu.shell.wrappers import run_by_find, unwrap
 
 LONGEST_COMMAND = 256_000
 _MOST_STEPS = 20_000
@@ -56,7 +56,10 @@ class _TooInvolved(Exception):
 
 
 class _Walker:
-    """Takes every branch that it cannot rule out. Methods return what the node would print."""
+    """Takes every branch, unless a script's first argument rules it out, as in `./do.sh test`.
+
+    Its methods return what the node would print, so that `echo "git push" | sh` can be followed.
+    """
 
     def __init__(self, root: str, follow: Follow) -> None:
         self.trace = Trace()
@@ -64,10 +67,10 @@ class _Walker:
         self._follow = follow
         self._steps = 0
         self._characters = 0
-        self._open: list[object] = []
+        self._open: list[object] = []  # The scripts and functions that it is in. One may call itself.
 
     def code(self, text: str, scope: Scope, stdin: str = "", *, is_guess: bool = False) -> str:
-        self._spend(len(text))
+        self._count_characters(len(text))
         tree = parse(text)
         # A project's script may use syntax that the grammar lacks; what can be read of it is still judged.
         if not (scope.script or is_guess or is_sound(tree)):
@@ -85,7 +88,7 @@ class _Walker:
         return output
 
     def _visit(self, node: Node, scope: Scope, stdin: str = "", redirects: Sequence[Node] = ()) -> str:
-        self._step()
+        self._count_step()
         children = node.named_children
         match node.type:
             case "redirected_statement":
@@ -124,12 +127,12 @@ class _Walker:
                 return "\n".join(filter(None, [self._visit(child, inner, stdin) for child in children]))
         return ""
 
-    def _step(self) -> None:
+    def _count_step(self) -> None:
         self._steps += 1
         if self._steps > _MOST_STEPS:
             raise _TooInvolved
 
-    def _spend(self, characters: int) -> None:
+    def _count_characters(self, characters: int) -> None:
         self._characters += characters
         if self._characters > _MOST_CHARACTERS:
             raise _TooInvolved
@@ -139,7 +142,7 @@ class _Walker:
             output = self.code(code, scope.fork()) if isinstance(code, str) else self._visit(code, scope)
             return output.strip() or unknown()
 
-        return Expander(scope, substitute, self._spend)
+        return Expander(scope, substitute, self._count_characters)
 
     def _pipeline(self, stages: list[Node], scope: Scope, stdin: str, redirects: Sequence[Node] = ()) -> str:
         calls = self.trace.calls
@@ -205,12 +208,12 @@ class _Walker:
         call = Invocation((), scope.cwd, stdin=stdin, place=scope.place, script=scope.script)
         words: list[str] = []
         environment: dict[str, str | None] = {}
-        sequels: list[Node] = []
+        following: list[Node] = []
         for part in (*parts, *redirects):
             if part.type == "variable_assignment":
                 environment.update([_read_assignment(part, expander)])
             elif part.type in _REDIRECTS:
-                words += _read_redirect(part, call, expander, sequels)
+                words += _read_redirect(part, call, expander, following)
             elif part.type == "subshell":  # As in `time (make)`.
                 self._visit(part, scope)
             elif part.type != "comment":
@@ -219,23 +222,24 @@ class _Walker:
         output = self._run(call, scope)
         if body is not None:
             output = self._visit(body, scope, call.stdin)
-        for sequel in sequels:
-            output = self._visit(sequel, scope, output if sequel.type == "pipeline" else "")
+        for node in following:
+            output = self._visit(node, scope, output if node.type == "pipeline" else "")
         return output
 
     def _run(self, call: Invocation, scope: Scope) -> str:
-        self._step()
-        self._spend(len(call.argv) + len(call.cwd))
+        self._count_step()
+        self._count_characters(len(call.argv) + len(call.cwd))
         function = scope.functions.get(call.argv[0]) if call.argv else None
         inner = None if function else unwrap(call)
         if function is None and inner is None:
             self.trace.calls.append(call)
             _apply_builtin(call, scope)
-            further: list[Invocation | Script] = [*side_commands(call), *self._follow(call)]
+            further: list[Invocation | Script] = [*run_by_find(call), *self._follow(call)]
             for each in further:
                 self._enter(each, call, scope)
             return output_of(call, self._root)
-        self.trace.calls.append(replace(call, argv=()))  # The wrapper goes; its redirects and variables stay.
+        # Of `env A=1 make > log`, this keeps the redirect. `make` is listed on its own.
+        self.trace.calls.append(replace(call, argv=()))
         if function is None:
             return "\n".join([self._enter(further, call, scope) for further in inner or ()])
         outer, scope.argv = scope.argv, (*(scope.argv[:1] or ["sh"]), *call.args)
@@ -271,8 +275,11 @@ def _read_assignment(node: Node, expander: Expander) -> tuple[str, str]:
     return name, before + gap + (expander.text(value) if value else "")
 
 
-def _read_redirect(node: Node, call: Invocation, expander: Expander, sequels: list[Node]) -> list[str]:
-    """Note a redirect on the call. The grammar hangs later arguments and commands on it: hand those back."""
+def _read_redirect(node: Node, call: Invocation, expander: Expander, following: list[Node]) -> list[str]:
+    """Notes it on the call, and returns words that the grammar put in it, as `push` in `git >log push`.
+
+    Commands that it put there, as in `cat <<E | sh`, go to `following`.
+    """
     if node.type == "herestring_redirect":
         call.stdin = expander.text(node.named_children[-1])
         return []
@@ -284,11 +291,11 @@ def _read_redirect(node: Node, call: Invocation, expander: Expander, sequels: li
             elif part.type == "heredoc_body":
                 call.stdin = text_of(part) if is_literal else expander.heredoc(text_of(part))
             elif part.type in _REDIRECTS:
-                words += _read_redirect(part, call, expander, sequels)
+                words += _read_redirect(part, call, expander, following)
             elif node.field_name_for_child(index) == "argument":
                 words += expander.words(part)
             elif part.is_named and part.type != "heredoc_end":
-                sequels.append(part)
+                following.append(part)
         return words
     operator = next((part.type for part in node.children if not part.is_named), "")
     targets = node.children_by_field_name("destination")

@@ -8,7 +8,8 @@ from typing import Literal
 
 import regex
 
-# A value that only running the command would tell is kept as its name between two private-use characters.
+# A value that only running the command would tell, as `$BUILD`, is kept as its name between two private-use
+# characters.
 UNKNOWN = "\ue000"
 UNKNOWN_VALUE = regex.compile("\ue000([^\ue000\ue001]*)\ue001")
 _VERSION_SUFFIX = regex.compile(r"(?<=.)@.*|==.*|(?<=^(?:python|pip|pypy|ruby|php|perl))[\d.]+$")

@@ -101,7 +101,7 @@ class _Reader:
     def parse(self, text: str) -> None:
         lines = iter(regex.split(r"(?<!\\)\n", text.removeprefix("\ufeff").replace("\r\n", "\n")))
         recipe: list[str] | None = None
-        branches: list[bool | None] = []  # Of each open conditional: taken, not yet, or None for over.
+        branches: list[bool | None] = []  # For each open `ifeq`: in a true branch, before it, or past it
         for raw in lines:
             if raw.startswith("\t") and recipe is not None:
                 recipe += [raw[1:].replace("\\\n\t", "\\\n")] if all(branches) else []

@@ -39,7 +39,7 @@ _CONTAINER = (
     "-e --env --env-file -u --user -w --workdir -v --volume -p --publish --name --network --entrypoint "
     "--platform --mount -f --file --profile --project-name -n --namespace -c --container --context"
 )
-SSH_OPTIONS = "-b -c -D -E -F -i -J -L -l -m -O -o -p -R -S -W"
+_SSH = "-b -c -D -E -F -i -J -L -l -m -O -o -p -R -S -W"
 
 # Each key lists the names, separated by commas, that share one description.
 _TABLE = {
@@ -69,10 +69,10 @@ _TABLE = {
     "docker exec, docker run, podman exec, podman run, kubectl exec, oc exec, docker compose exec, "
     "docker compose run, docker-compose exec, docker-compose run": Wrapper(_CONTAINER, 1, place="container"),
     "heroku run": Wrapper("-a --app", joins=True, place="container"),
-    "ssh": Wrapper(SSH_OPTIONS, skip=1, joins=True, place="remote"),
+    "ssh": Wrapper(_SSH, skip=1, joins=True, place="remote"),
 }
-WRAPPERS = {tuple(name.split()): wrapper for names, wrapper in _TABLE.items() for name in names.split(", ")}
-_BY_PROGRAM = {key[0]: [name for name in WRAPPERS if name[0] == key[0]] for key in WRAPPERS}
+_WRAPPERS = {tuple(name.split()): wrapper for names, wrapper in _TABLE.items() for name in names.split(", ")}
+_BY_PROGRAM = {key[0]: [name for name in _WRAPPERS if name[0] == key[0]] for key in _WRAPPERS}
 
 
 def unwrap(call: Invocation) -> list[Invocation | Script] | None:
@@ -89,8 +89,8 @@ def unwrap(call: Invocation) -> list[Invocation | Script] | None:
     return None
 
 
-def side_commands(call: Invocation) -> list[Invocation]:
-    """What `find` runs besides searching."""
+def run_by_find(call: Invocation) -> list[Invocation]:
+    """What `find` runs through `-exec`."""
     if call.program != "find":
         return []
     actions: list[list[str]] = []
@@ -107,7 +107,7 @@ def side_commands(call: Invocation) -> list[Invocation]:
 
 
 def _inside(call: Invocation, name: tuple[str, ...]) -> list[Invocation | Script]:
-    wrapper = WRAPPERS[name]
+    wrapper = _WRAPPERS[name]
     valued = f"{wrapper.valued} {wrapper.chdir} {wrapper.code}"
     rest = call.args
     options: list[tuple[str, str]] = []
