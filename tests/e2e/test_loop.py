@@ -51,23 +51,22 @@ def test_a_repair_in_three_rounds_and_its_record(project, tmp_path, monkeypatch)
     assert project.read("calc.py") == FIXED
 
 
-def test_a_false_claim_of_success(project):
-    run = project.repair([say("All tests pass now.")], flags=["--max-rounds=1"], via="inv")
-    assert (run.code, *run.ending) == (3, "blocked", "repeated_identical_failure")
-
-
 def test_oscillation_between_two_failures(project):
     run = project.repair(returning("a * b"), returning("a - b"), flags=["--max-rounds=2"], via="nox")
     assert (run.code, *run.ending, run.json["rounds"]) == (1, "blocked", "repeated_identical_failure", 2)
     assert "blocked: repeated_identical_failure" in run.stderr
 
 
-def test_a_failure_that_only_moves_is_no_progress(project):
-    broken = "def add(a, b):\n    return a / 0\n"
-    project.put({"calc.py": "\n" * 9 + broken})
-    moves = ([write("calc.py", "\n" * lines + broken), say("Moved.")] for lines in range(2))
-    run = project.repair(*moves, flags=["--max-rounds=2"])
-    assert (run.code, run.json["halt_reason"], run.json["rounds"]) == (3, "no_progress", 2)
+def test_a_failure_that_only_moves_is_put_back_also_from_python_and_outside_git(project, capfd):
+    shutil.rmtree(project.root / ".git")
+    versions = ["\n" * lines + "def add(a, b):\n    return a / 0\n" for lines in range(3)]
+    project.put({"calc.py": versions[0]})
+    project.model.play(*([write("calc.py", text), say("Moved.")] for text in versions[1:]))
+    seen = []
+    result = ambu.repair(check=CHECK, workspace=project.root, max_rounds=2, on_event=seen.append)
+    assert (result.exit_code, result.halt_reason, result.rounds) == (3, "no_progress", 2)
+    assert (project.read("calc.py"), seen[0].event) == (versions[0], "run_started")
+    assert capfd.readouterr() == ("", "")
 
 
 def test_a_green_round_0_costs_a_fixer_nothing(project):
@@ -92,22 +91,22 @@ def test_breaking_and_then_restoring_a_green_project_is_no_change(project):
 
 
 def test_a_blank_artifact_is_no_pass_and_an_ignored_one_counts(project):
-    project.put({".gitignore": "NOTES.md"})
-    project.model.play(
-        [write("PLAN.md", "Plan\n"), write("NOTES.md", " \n"), say("Written.")],
-        [write("NOTES.md", "Notes\n"), say("Written.")],
+    project.put({".gitignore": "NOTES.md", "NOTES.md": " \n"})
+    project.model.play([write("NOTES.md", "Notes\n"), say("Written.")])
+    run = project.agentctl(
+        "iterate", "coder", "Write the notes", "--eval-artifact=NOTES.md", "--max-rounds=1"
     )
-    flags = ["--eval-artifact=NOTES.md", "--eval-artifact=PLAN.md", "--max-rounds=2"]
-    run = project.agentctl("iterate", "coder", "Write the notes", *flags)
-    assert (run.code, run.json["rounds"], run.json["changed_files"]) == (0, 2, ["NOTES.md", "PLAN.md"])
+    assert (run.code, run.json["rounds"], run.json["changed_files"]) == (0, 1, ["NOTES.md"])
+    assert "FAIL" in run.stderr.partition("[Round 1]")[0]
 
 
 def test_a_write_without_a_check_is_unverified(project):
     project.model.play(FIX)
-    run = project.run("agentctl", "run", "fixer", "-", stdin="Mend add. " * 30_000)
+    log = "a line of the log\n" * 9000  # More than one argument of a command can hold
+    run = project.run("agentctl", "run", "fixer", "-", stdin=f"Mend add.\n\n```\n{log}```")
     assert run.code == 0
     assert "Unverified" in run.stdout
-    assert project.briefings()[0].count("Mend add.") == 30_000
+    assert log in project.briefings()[0]
 
 
 def test_an_outage_is_checked_again_and_a_flaky_pass_claims_no_fix(project, tmp_path):
@@ -120,28 +119,32 @@ def test_an_outage_is_checked_again_and_a_flaky_pass_claims_no_fix(project, tmp_
     assert "Checking again" in run.stderr.partition("[Round 1]")[0]
 
 
-def test_no_round_is_spent_where_no_edit_can_help_unless_forced(project):
-    project.model.play([say("Nothing.")])
-    repair = ["repair", "--check", "python -c 'import absent_package'", "--max-rounds=1"]
-    run = project.agentctl(*repair)
+def test_no_round_is_spent_where_no_edit_can_help_and_a_forced_claim_of_success_is_no_pass(project):
+    project.model.play([say("All tests pass now.")])
+    repair = [
+        "inv",
+        "ambu.repair",
+        "--check",
+        "python -c 'import absent_package'",
+        "--max-rounds=1",
+        "--json",
+    ]
+    run = project.run(*repair)
     assert (run.code, run.json["halt_reason"], project.model.requests) == (3, "environment", [])
     assert "absent_package" in run.json["next_step"]
-    assert project.agentctl(*repair, "--force").json["rounds"] == 1
+    forced = project.run(*repair, "--force")
+    assert (forced.code, *forced.ending, forced.json["rounds"]) == (
+        3,
+        "blocked",
+        "repeated_identical_failure",
+        1,
+    )
 
 
 def test_a_check_that_starts_ambu_is_stopped(project):
     project.put({"again.sh": f"agentctl repair --check '{CHECK}'\n"})
     run = project.agentctl("repair", "--check", "sh again.sh")
     assert (*run.ending, project.model.requests) == ("blocked", "inaccessible_check", [])
-
-
-def test_the_python_call_outside_git(project, capfd):
-    shutil.rmtree(project.root / ".git")
-    project.model.play(FIX)
-    seen = []
-    result = ambu.repair(check=CHECK, workspace=project.root, max_rounds=1, on_event=seen.append)
-    assert (result.status, result.changed_files, seen[0].event) == ("completed", ["calc.py"], "run_started")
-    assert capfd.readouterr() == ("", "")
 
 
 def test_cancel_ends_the_run_in_order(project):
