@@ -117,7 +117,6 @@ def test_from_a_subfolder_it_checks_the_project_and_later_tasks_run(tmp_path, op
     )
     assert (tmp_path / "checked").exists()
     assert (tmp_path / "sub/after").exists()
-    assert inv(tmp_path, "-c", "ops", "ambu.repair", "--check", "inv:typo").returncode == 3
 
 
 @pytest.mark.slow

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from ambu.errors import AmbuError
 from ambu.records.catalog import Listing
-from ambu.records.folder import RunFolder, Unreadable, runs_folder
+from ambu.records.folder import RunFolder, Summary, Unreadable, runs_folder
+from ambu.records.format_1 import OldRecord
 from ambu.records.reading import read_run
 from ambu.workspace.copies import remove_abandoned
 from ambu.workspace.store import Store
@@ -29,32 +30,34 @@ def choose(listing: Listing, *, keep: int | None, days: float | None, force: boo
     if keep is None and days is None:
         keep, days = DEFAULT_KEEP, DEFAULT_DAYS
     now, pruning = datetime.now(UTC), Pruning()
-    ages = {run.path: (now - run.summary.started_at).total_seconds() / 86400 for run in listing.runs}
+    summaries = {run.path: run.summary for run in listing.runs}
     seen: Counter[Path] = Counter()
-    for path in sorted(map(Path, [*ages, *listing.unreadable]), reverse=True):
+    for name in sorted([*summaries, *listing.unreadable], reverse=True):
+        folder, summary = RunFolder(path := Path(name)), summaries.get(name)
         seen[path.parent] += 1
-        if seen[path.parent] <= (keep or 0) or (days and ages.get(str(path), days) < days):
+        is_young = days and summary and (now - summary.started_at).total_seconds() < days * 86400
+        if seen[path.parent] <= (keep or 0) or is_young:
             continue
-        if RunFolder(path).is_running():
+        if folder.is_running():
             pruning.spared[path] = "it is running"
-        elif not force and (reason := _worth_keeping(RunFolder(path))):
+        elif not force and (reason := _worth_keeping(folder, summary)):
             pruning.spared[path] = f"{reason} (--force deletes it)"
         else:
             pruning.doomed.append(path)
     return pruning
 
 
-def _worth_keeping(folder: RunFolder) -> str | None:
+def _worth_keeping(folder: RunFolder, summary: Summary | None) -> str | None:
     try:
+        if summary and summary.format == 1 and summary.status != "interrupted":
+            folder.read(folder.record_file, OldRecord)  # `read_run` would start git for each of its rounds.
+            return None
         run = read_run(folder)
     except Unreadable:
         return "its record cannot be read"
     ledger = run.ledger
-    if (
-        run.summary.status == "interrupted"
-        and (ledger.running or ledger.edits or ledger.stand_ins)
-        and not (ledger.undo or ledger.in_copy)
-    ):
+    has_edits = (ledger.running or ledger.edits or ledger.stand_ins) and not (ledger.undo or ledger.in_copy)
+    if run.summary.status == "interrupted" and has_edits:
         return "it was interrupted, and may hold the only copy of your files as they were"
     return None
 

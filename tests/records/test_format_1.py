@@ -76,6 +76,12 @@ def test_it_lists_shows_and_reports(folder, agentctl):
         assert words in page
 
 
+def test_it_is_pruned_unless_it_is_damaged(folder, agentctl):
+    assert agentctl("prune", "--keep=0", "--dry-run", "--json").json["removed"] == [TASK_ID]
+    folder.record_file.write_text("{}")
+    assert agentctl("prune", "--keep=0", "--json").json["removed"] == []
+
+
 def test_its_patches_apply(history, folder, agentctl):
     whole, first, second = (agentctl("diff", *flags).stdout for flags in ([], ["--round", 1], ["--round", 2]))
     assert whole == first
