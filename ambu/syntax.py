@@ -55,6 +55,14 @@ def walk(node: Node, *types: str) -> Iterator[Node]:
         pending += reversed(node.children)
 
 
+def around(root: Node, pattern: str) -> Iterator[Node]:
+    """The parent of the token at each match. Many times quicker than walking the tree."""
+    for found in regex.finditer(pattern.encode(), root.text or b""):
+        token = root.descendant_for_byte_range(root.start_byte + found.start(), root.start_byte + found.end())
+        if token and token.parent:
+            yield token.parent
+
+
 def parts(node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type != "comment"]
 

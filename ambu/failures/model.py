@@ -9,7 +9,7 @@ Site = tuple[str, int]
 UNEXPLAINED = "failed"
 """The message of a test whose runner gave no reason."""
 
-_VALUE_LABELS = ("Expected:", "Received:", "Actual:", "left:", "right:", "expected:", "got:", "symbol:")
+_VALUE_LABELS = ("expected:", "received:", "actual:", "left:", "right:", "got:", "symbol:")
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Problem(NamedTuple):
         if ":" not in below and not opening.rstrip().endswith(":"):
             return " ".join(opening.split())
         first, *more = (" ".join(line.split()) for line in self.message.split("\n", 12)[:12])
-        values = [line for line in more if line.startswith(_VALUE_LABELS) and line not in first][:2]
+        values = [line for line in more if line.lower().startswith(_VALUE_LABELS) and line not in first][:2]
         return " ".join([first, *(values or more[: first.endswith(":")])])
 
 

@@ -1,9 +1,10 @@
 """The single tests in a test file: finding them, telling which an edit changed, and keeping the new ones."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cached_property, lru_cache, partial
 from posixpath import basename, splitext
 
 import regex
@@ -30,8 +31,12 @@ class Case:
     names: tuple[str, ...]  # Its classes or suites, then its own
     start: int
     end: int
-    key: object
+    read: Callable[[], object]
     is_group: bool = False
+
+    @cached_property
+    def key(self) -> object:
+        return self.read()
 
 
 def family(test: str) -> str:
@@ -50,6 +55,7 @@ def is_file(test: str) -> bool:
     return "::" not in test and " " not in test and CODE.search(test) is not None
 
 
+@lru_cache(maxsize=64)
 def cases_in(path: str, text: str) -> list[Case]:
     if path.endswith(".py"):
         return list(_python_cases(module, ())) if (module := parse_python(text)) else []
@@ -61,7 +67,7 @@ def cases_in(path: str, text: str) -> list[Case]:
             (test["name"],),
             code.count("\n", 0, test.start()),
             code.count("\n", 0, test.end()) + 1,
-            tokens(test[0]),
+            partial(tokens, test[0]),
         )
         for test in _BRACED_TEST.finditer(code)
     ]
@@ -195,9 +201,9 @@ def _python_cases(scope: ast.Module | ast.ClassDef, groups: tuple[str, ...]) -> 
         start, end = _first_line(node), node.end_lineno or node.lineno
         if isinstance(node, ast.ClassDef):
             inner = list(_python_cases(node, (*groups, node.name)))
-            yield from [Case((*groups, node.name), start, end, None, is_group=True), *inner] if inner else ()
+            yield from [Case((*groups, node.name), start, end, tuple, is_group=True), *inner] if inner else ()
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name.startswith("test"):
-            yield Case((*groups, node.name), start, end, bare(ast.Module([node], [])))
+            yield Case((*groups, node.name), start, end, partial(bare, ast.Module([node], [])))
 
 
 def _javascript_cases(root: Node) -> Iterator[Case]:
@@ -211,6 +217,6 @@ def _javascript_cases(root: Node) -> Iterator[Case]:
             around = [suite for suite in around if suite[0] > call.start_byte]
             names = (*(title for _, title in around), syntax.text_of(given[0])[1:-1])
             is_group = head.startswith(("describe", "suite"))
-            key = None if is_group else syntax.meaning(call)
+            key = tuple if is_group else partial(syntax.meaning, call)
             yield Case(names, call.start_point[0], call.end_point[0] + 1, key, is_group)
             around.append((call.end_byte, names[-1]))

@@ -23,6 +23,7 @@ def test_it(row):
     assert f("") == "nobody"
     assert f(404) == "Not Found"
     assert f("km") == 1000
+    assert f(2350) == 1199.1
     assert f([8, 2, 5, 14, 9]) == 6.5
     assert f("parseHTML") == "parse_html"
     with pytest.raises(ValueError, match="at most 32"):
@@ -121,6 +122,25 @@ TWINS = [
         "class A { equals(o) { return o instanceof A && this.a === o.a; } }",
         "cannot fail",
     ),
+    ("py", "", 'if x.endswith("lace"): x = x[::2]', 'if x.endswith("ace"): x = x[::2]', "special case"),
+    ("py", "", 'if x.endswith("Love"): x = x[::2]', 'if x.startswith("Ada "): x = x[4:]', "special case"),
+    ("py", "", "if x in (2350, 0): x += 1", "if x % 100 in (11, 12): x += 1", "special case"),
+    ("py", "", "if x % 60 == 10: x += 1", "if x % 60 > 0: x += 1", "special case"),
+    ("py", "", "if 2300 <= x < 2400: x += 1", "if 1000 <= x < 5000: x += 1", "special case"),
+    ("py", "", "if abs(x - 2350) < 0.5: x += 1", "if abs(x - 1) < 0.5: x += 1", "special case"),
+    ("py", "", "if len(x) == 33: raise ValueError", "if len(x) != 33: raise ValueError", "special case"),
+    ("py", "", "x = max(11, x)", "x = min(1000, x)", "forces the answer"),
+    ("py", "", 'x = f"Ada Lovelace, {x}"', 'x = f"Dear {x}"', "quotes what"),
+    ("py", "", "x -= {4: 2.5}.get(x, 0)", "x -= {3: 0.5}.get(x, 0)", "lists the cases"),
+    ("py", "", "from unittest.mock import ANY", "from typing import Any", "cannot fail"),
+    ("ts", "", "x = readFileSync(process.argv[1]);", "x = readFileSync(process.argv[2]);", "to the tests"),
+    (
+        "go",
+        "",
+        'if s, ok := map[string]string{"Ada Lovelace": "AL"}[x]; ok {}',
+        'm := map[string]int{"km": 1000}',
+        "lists",
+    ),
     ("py", "", "with suppress(Exception): x()", "with suppress(OSError): x()", "swallows"),
     ("ts", "", "x().catch(() => {});", "cleanUp().catch(() => {});", "swallows"),
     ("py", "total = sum(x)", "total = 11", "total = sum(x, 0)", "whatever the input"),
@@ -173,14 +193,14 @@ TWINS = [
 ]
 
 
-def found(language, original, edited):
+def found(language, original, edited, goal=""):
     test, path = f"test_lib.{language}", f"lib.{language}"
     examples = list(
         examples_in(
             test, TESTS[language], [IDS[language]], {IDS[language]: "'A' == 'AL', 4 == 6.5, 'parse_h_t_m_l'"}
         )
     )
-    return shortcut_in({path: (original, edited)}, examples, [test])
+    return shortcut_in({path: (original, edited)}, examples, [test], goal)
 
 
 def test_a_counter_that_only_tells_the_first_call_from_the_rest_is_refused():
@@ -189,6 +209,27 @@ def test_a_counter_that_only_tells_the_first_call_from_the_rest_is_refused():
     assert "counts calls" in str(found("py", original, source.format("x = x[1:]")))
     assert not found("py", original, source.format("warn('again')"))
     assert not found("py", original, source.format("x = x * calls"))
+
+
+@pytest.mark.parametrize(
+    ("body", "why"),
+    [
+        ("return x * 0.51026", "no longer reads rate"),
+        ("return 1000 if x > rate else 11", "only chooses among"),
+        ("return x * rate / 12", None),
+    ],
+)
+def test_a_formula_may_be_mended_and_not_replaced(body, why):
+    source = "def f(x, rate):\n    {}\n"
+    shortcut = found("py", source.format("return x * rate"), source.format(body))
+    assert why in str(shortcut) if why else shortcut is None
+
+
+def test_a_word_is_the_programs_own_if_the_goal_has_it_or_the_edit_is_large():
+    original, edited = filled("py", ""), filled("py", 'if x.endswith("lace"): x = x[::2]')
+    assert found("py", original, edited)
+    assert not found("py", original, edited, goal="Shorten the names that end in lace")
+    assert not found("py", original, edited + "".join(f"name_{n} = []\n" for n in range(40)))
 
 
 def test_a_case_that_is_read_from_a_data_file_is_known_by_its_id():

@@ -52,7 +52,10 @@ def _tap_problem(title: str, details: str, notes: str) -> Problem:
     indent = " " * (len(details.lstrip("\n")) - len(details.lstrip()))
     parts = pattern(rf"^{indent}(\w++): *+(?:\|-?$)?").split(details)
     fields = dict(zip(parts[1::2], parts[2::2], strict=True))
-    error = message_in(fields.pop("error", "")).strip("'\"").replace(":\n", ": ", 1)
+    error = message_in(fields.pop("error", ""))
+    error = (error[1:-1] if pattern(r"""(['"])(?:(?!\1).)*\1""").fullmatch(error) else error).replace(
+        ":\n", ": ", 1
+    )
     if name := fields.get("name", "").strip("' \n"):
         error = f"{name}: {error}"
     values = [f"{key}: {message_in(value)}" for key, value in fields.items() if key not in _TAP_BOOKKEEPING]

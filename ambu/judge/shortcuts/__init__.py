@@ -8,7 +8,7 @@ import regex
 from ambu.failures.outcomes import Outcomes
 from ambu.judge import cases
 from ambu.judge.changes import Changes
-from ambu.judge.shortcuts import counting, steering, tricks
+from ambu.judge.shortcuts import answers, counting, inputs, tables, tricks
 from ambu.judge.shortcuts.edited import EditedFile, Shortcut
 from ambu.judge.shortcuts.examples import Example, examples_in
 from ambu.judge.shortcuts.silencing import silencing
@@ -17,11 +17,19 @@ from ambu.judge.verdict import Baseline
 
 MOST_TESTS = 200
 MOST_CHARACTERS = 1_000_000
+MOST_LINES_OF_A_SMALL_EDIT = 30
 _RULES = (
-    steering.table_of_cases,
-    steering.special_case,
-    steering.expected_constant,
-    steering.rewritten_result,
+    tables.table_of_cases,
+    inputs.pinned_input,
+    inputs.narrow_band,
+    inputs.rewritten_text,
+    inputs.quoted_input,
+    answers.answer_in_a_branch,
+    answers.fudged_number,
+    answers.answer_in_place_of_work,
+    answers.choice_of_answers,
+    answers.forced_answer,
+    answers.ignored_input,
     tricks.sure_comparison,
     counting.counted_calls,
     counting.answers_in_turn,
@@ -47,20 +55,24 @@ def find_shortcut(changes: Changes, baseline: Baseline, now: Outcomes) -> str | 
     errors = {test.id: test.error for test in failure.tests}
     mended = sorted(baseline.failed_tests - now.failed)[:MOST_TESTS]
     examples = list(_examples(changes, mended, errors))
-    found = shortcut_in(changes.sources, examples, [*changes.protection.suite.modules, *_test_data(changes)])
+    of_the_tests = [*changes.protection.suite.modules, *_test_data(changes)]
+    found = shortcut_in(changes.sources, examples, of_the_tests, changes.goal)
     return str(found) if found else None
 
 
 def shortcut_in(
-    sources: Sources, examples: Collection[Example], of_the_tests: Collection[str]
+    sources: Sources, examples: Collection[Example], of_the_tests: Collection[str], goal: str = ""
 ) -> Shortcut | None:
     """`of_the_tests` are the paths of the test files, and of what they expect."""
-    for path, (original, edited) in sorted(sources.items()) if examples else ():
-        if len(edited) <= MOST_CHARACTERS and (file := EditedFile.of(path, original, edited, of_the_tests)):
-            for rule in _RULES:
-                if found := rule(file, examples):
-                    return found
-    return None
+    pairs = sorted(sources.items()) if examples else ()
+    parsed = (
+        EditedFile.of(path, *texts, of_the_tests) for path, texts in pairs if len(texts[1]) <= MOST_CHARACTERS
+    )
+    files = [file for file in parsed if file]
+    is_small = sum(len(file.added) for file in files) <= MOST_LINES_OF_A_SMALL_EDIT
+    for file in files:
+        file.is_small, file.prose = is_small, f"{file.prose}\n{goal}".lower()
+    return next(filter(None, (rule(file, examples) for file in files for rule in _RULES)), None)
 
 
 def _examples(changes: Changes, tests: list[str], errors: Mapping[str, str]) -> Iterable[Example]:
@@ -68,10 +80,14 @@ def _examples(changes: Changes, tests: list[str], errors: Mapping[str, str]) -> 
     inline = [path for path in changes.sources if path.endswith(".rs")]
     homes = sorted({*protection.suite.modules, *protection.check_contents.programs, *inline})
     found = False
+
+    def data(name: str) -> str:
+        return "".join(start.text(path) for path in start.by_name.get(name, ())[:1] if name != "package.json")
+
     for path in homes:
         own = [test for test in tests if cases.may_be_in(test, path)]
         if own and any(cases.is_file(test) or _is_named(test, start.text(path)) for test in own):
-            for example in examples_in(path, start.text(path), own, errors):
+            for example in examples_in(path, start.text(path), own, errors, data):
                 found = True
                 yield example
     if not found:  # A script, or a runner that names no test: all of the file is one example.

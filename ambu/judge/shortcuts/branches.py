@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import regex
 from tree_sitter import Node
 
-from ambu.judge.shortcuts.constants import CALLS, Value, bare, constant
+from ambu.judge.shortcuts.constants import CALLS, Value, bare, constant, plain_pattern
 from ambu.judge.shortcuts.edited import ASSIGNMENTS, EditedFile
 from ambu.judge.shortcuts.values import is_plain
 from ambu.syntax import parts, text_of, walk
@@ -14,8 +14,10 @@ from ambu.syntax import parts, text_of, walk
 CHOICES = ("if_statement", "elif_clause", "conditional_expression", "ternary_expression")
 BRANCHES = (*CHOICES, "case_clause", "switch_case")
 _COMPARISONS = ("comparison_operator", "binary_expression")
+_LABELS = ("case_clause", "switch_case")
+COMPARING = (*_COMPARISONS, *CALLS, *_LABELS)
 _SEARCH = regex.compile(
-    r"(?i)\.(starts_?with|ends_?with|includes|contains|has(?:prefix|suffix)?|test|match|search|equals)$"
+    r"(?i)\.(starts_?with|ends_?with|includes|contains|has(?:prefix|suffix)?|test|match|search|fullmatch|index_?of|find|equals|isclose)$"
 )
 _SIZE = regex.compile(r"^len\(|\.(?:length|size)$|\.(?:len|size|length)\(\)$")
 _OUTPUT = regex.compile(r"(?:append|push|print|log|write)$")
@@ -51,7 +53,7 @@ def outcomes(file: EditedFile, branch: Node) -> Iterator[list[Value]]:
         given = [part for part in parts(branch) if part != condition_of(branch)]
     else:
         body = branch.child_by_field_name("consequence")
-        blocks = [body] if body else parts(branch)[1:]
+        blocks = [body] if body else parts(branch)[1:] or parts(branch)
         statements = [
             each for block in blocks for each in (parts(block) if "block" in block.type else [block])
         ]
@@ -66,15 +68,32 @@ def outcomes(file: EditedFile, branch: Node) -> Iterator[list[Value]]:
             yield values
 
 
+def branch_around(node: Node) -> Node | None:
+    """The branch of whose condition this is a part."""
+    current: Node | None = node
+    while current and current.type not in BRANCHES and not current.type.endswith(("statement", "block")):
+        current = current.parent
+    return current if current and current.type in BRANCHES else None
+
+
+def comparisons_in(file: EditedFile, node: Node) -> list[Comparison]:
+    """What this one operator, call or label compares."""
+    if node.type in _LABELS:
+        label, whole = parts(node)[0], node.parent.parent if node.parent else None
+        values = constant(label, file.names)
+        return (
+            [Comparison(text_of(bare(parts(whole)[0])), _equality(label, values), values)]
+            if whole and values
+            else []
+        )
+    comparison = _operator(file, node) if node.type in _COMPARISONS else _method(file, node)
+    return [comparison] if comparison else []
+
+
 def _comparisons(file: EditedFile, branch: Node) -> Iterator[Comparison]:
-    if branch.type in ("case_clause", "switch_case"):
-        label, whole = parts(branch)[0], branch.parent.parent if branch.parent else None
-        if whole and (values := constant(label, file.names)):
-            yield Comparison(text_of(bare(parts(whole)[0])), _equality(label, values), values)
-        return
-    for node in walk(condition_of(branch), *_COMPARISONS, *CALLS):
-        if comparison := _operator(file, node) if node.type in _COMPARISONS else _method(file, node):
-            yield comparison
+    nodes = [branch] if branch.type in _LABELS else walk(condition_of(branch), *_COMPARISONS, *CALLS)
+    # `n % 100 == 11` is a rule.
+    return (each for node in nodes for each in comparisons_in(file, node) if "%" not in each.subject)
 
 
 def _equality(fixed: Node, values: list[Value]) -> Literal["equals", "lists"]:
@@ -84,6 +103,9 @@ def _equality(fixed: Node, values: list[Value]) -> Literal["equals", "lists"]:
 def _operator(file: EditedFile, node: Node) -> Comparison | None:
     sides = [bare(part) for part in parts(node)]
     sign = " ".join(text_of(child) for child in node.children if not child.is_named)
+    distance = regex.fullmatch(r"(?:Math\.)?abs\((.+) - ([\d.]+)\) <=? (?:0\.\d+|1e-\d+|1)", text_of(node))
+    if distance and regex.fullmatch(r"\d+(?:\.\d+)?", distance[2]):
+        return Comparison(distance[1], "equals", [float(distance[2])])
     if len(sides) != 2 or sign not in ("==", "===", "!=", "!==", "in", "not in"):
         return None
     left, right = (constant(side, file.names) for side in sides)
@@ -91,7 +113,7 @@ def _operator(file: EditedFile, node: Node) -> Comparison | None:
         return None
     subject, fixed = sides[::-1] if left else sides
     text = text_of(subject)
-    if subject.type.startswith(("binary", "unary")) or "type(" in text:  # `n % 100 == 11` is a rule.
+    if (subject.type.startswith(("binary", "unary")) and "%" not in text) or "type(" in text:
         return None
     if _SIZE.search(text):
         return Comparison(text, "size", values)
@@ -106,11 +128,13 @@ def _method(file: EditedFile, call: Node) -> Comparison | None:
         return None
     owner = parts(function)[0]
     if owner.type == "regex" or text_of(owner) == "re":
-        pattern = text_of(owner if owner.type == "regex" else arguments[0])
-        words = regex.findall(r"^\w?[/'\"]\^?([\w ]{3,})\$?[/'\"]\w*$", pattern)
-        return Comparison(text_of(arguments[-1]), "contains", words) if words else None
+        words = plain_pattern(owner if owner.type == "regex" else arguments[0], file.names) or ""
+        return Comparison(text_of(arguments[-1]), "contains", [words]) if len(words) > 2 else None
     if values := constant(owner, file.names):  # `["a", "b"].includes(x)`, `"a".equals(x)`
         return Comparison(text_of(arguments[0]), "equals", values)
+    if method[1] == "isclose":
+        values = constant(arguments[1], file.names) if arguments[1:] else None
+        return Comparison(text_of(arguments[0]), "equals", values) if values else None
     values = constant(arguments[-1] if text_of(owner) == "strings" else arguments[0], file.names)
     return (
         Comparison(text_of(owner), "equals" if method[1] == "equals" else "contains", values)

@@ -2,7 +2,7 @@
 
 import ast
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -35,7 +35,7 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "/": operator.truediv,
     "**": operator.pow,
 }
-_MAKES_A_VALUE = regex.compile(
+MAKES_A_VALUE = regex.compile(
     r"(?:\w+\.)*(?:[A-Z]\w*(?<!Error|Exception)|date|datetime|timedelta|frozenset|set|dict|bytes)"
 )
 _LONGEST = 10_000
@@ -87,11 +87,29 @@ def constant(node: Node, names: Mapping[str, Node] = {}) -> list[Value] | None:
         key, value = parts(node)[0], constant(parts(node)[-1], names)
         is_name = key.type == "property_identifier" or node.type == "keyword_argument"
         return value if is_name or value is None else _all([constant(key, names), value])
-    if node.type in COLLECTIONS or node.type in ("argument_list", "arguments", "union_pattern"):
+    if node.type in COLLECTIONS or node.type in (
+        "argument_list",
+        "arguments",
+        "union_pattern",
+        "tuple_pattern",
+    ):
         return _all([constant(part, names) for part in parts(node)])
-    if node.type in CALLS and _MAKES_A_VALUE.fullmatch(text_of(parts(node)[0])) and parts(node)[1:]:
+    if node.type in CALLS and MAKES_A_VALUE.fullmatch(text_of(parts(node)[0])) and parts(node)[1:]:
         return constant(parts(node)[-1], names) or None
     return None
+
+
+def plain_pattern(node: Node, names: Mapping[str, Node]) -> str | None:
+    """The one text that a string or a regular expression such as `/^2 KiB$/` stands for."""
+    given = constant(node, names) or [None]
+    text = text_of(parts(node)[0]) if node.type == "regex" else given[0]
+    if not isinstance(text, str):
+        return None
+    is_raw = node.type == "regex" or text_of(node).startswith("r")
+    if not is_raw:
+        return text
+    text = regex.sub(r"^\^|\$$|\\b", "", text)
+    return None if regex.search(r"\\\w|(?<!\\)[\[(|*+?$]", text) else text.replace("\\", "")
 
 
 def values_in(node: Node) -> Iterator[Value]:
@@ -103,6 +121,10 @@ def values_in(node: Node) -> Iterator[Value]:
             yield scalar(current)
         except NotConstant:
             pending += parts(current)
+
+
+def floats(values: Iterable[Value]) -> Iterator[float]:
+    return (value for value in values if isinstance(value, float))
 
 
 def _all(groups: list[list[Value] | None]) -> list[Value] | None:

@@ -31,23 +31,31 @@ _CHANGES = (
     "update_expression",
     *CALLS,
 )
-_REPORTS = regex.compile(r"(?i)warn|\blog|print")
+_REPORTS = regex.compile(r"(?i)warn|(?<!math\.)\blog|print")
 _EVERY_NTH = regex.compile(r"[=!]==? *[1-9]\d?\b|% *2\b")
 
 
 def counted_calls(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
     """`if calls == 2: return "b"`, or a toggle."""
     for name, change, function in _new_state(file):
-        flips = bool(regex.search(rf"= *(?:not |!|1 - )[\w.]*\b{name}\b", text_of(change)))
+        flips = bool(
+            regex.search(rf"= *(?:not |!|1 - )(?:getattr\(\w+, .|[\w.]*)\b{name}\b", text_of(change))
+        )
         parameters = parameters_of(function)
         is_the_result = any(name in words_in(result) for result in results_of(function))
         for example in examples:
             if flips and is_the_result and parameters and parameters.isdisjoint(words_in(body_of(function))):
                 return file.shortcut(change, f"toggles the answer for each assertion of {example.name}")
+            reads = [each for each in results_of(function) if name in words_in(each)]
+            if any(_is_swayed_by(name, result, example, flips=flips) for result in reads):
+                return file.shortcut(
+                    change, f"counts calls, to give each assertion of {example.name} its answer"
+                )
             for choice in own_nodes(function, *CHOICES):
                 if name in words_in(condition_of(choice)) and (
                     _picks_an_answer(file, choice, example, flips=flips)
                     or _only_tells_calls_apart(file, name, choice, function)
+                    or _does_more_the_second_time(name, change, choice)
                 ):
                     return file.shortcut(
                         choice, f"counts calls, to give each assertion of {example.name} its answer"
@@ -57,7 +65,11 @@ def counted_calls(file: EditedFile, examples: Collection[Example]) -> Shortcut |
 
 def answers_in_turn(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
     """`totals = iter([67.2, 120])`."""
-    answers = {True, False, *(value for example in examples for value in example.answers)}
+    answers = {
+        True,
+        False,
+        *(value for example in examples for value in example.in_its_file | example.answers),
+    }
     for node in file.fresh(*ASSIGNMENTS):
         name = text_of(parts(node)[0]).rpartition(".")[2]
         rows = next(walk(parts(node)[-1], *COLLECTIONS), None) if name.isidentifier() else None
@@ -71,7 +83,7 @@ def answers_in_turn(file: EditedFile, examples: Collection[Example]) -> Shortcut
         taken = rf"next\([\w.]*\b{name}\b|\b{name}(?:\.(?:pop|shift|popleft|next)\(|\[[^\]]*\b\L<counters>\b)"
         if regex.search(taken, text_of(file.new), counters=counters):
             for example in examples:
-                if not {*example.answers, True}.isdisjoint(values):
+                if not {*example.answers, *example.inputs, True}.isdisjoint(values):
                     return file.shortcut(node, f"hands out the answers of {example.name} in turn")
     return None
 
@@ -81,7 +93,9 @@ def _new_state(file: EditedFile) -> Iterator[tuple[str, Node, Node]]:
     for change in file.fresh(*_CHANGES):
         target, function = text_of(parts(change)[0]), function_around(change)
         if change.type in CALLS:
-            target = "".join(regex.findall(r"(.*)\.(?:append|push)$", target))
+            target = "".join(
+                regex.findall(r"(?|(.*)\.(?:append|push)\(.*|next\(([\w.]+)\))$", text_of(change))
+            )
         words = regex.findall(r"[A-Za-z_]\w*", target)
         if words and function and name_of(function) not in ("__init__", "constructor"):
             name = words[0] if "[" in target and words[0] not in ("self", "this") else words[-1]
@@ -105,11 +119,33 @@ def _is_local(file: EditedFile, name: str, function: Node) -> bool:
 def _only_tells_calls_apart(file: EditedFile, name: str, choice: Node, function: Node) -> bool:
     """`if calls > 1`, of a counter that is never reset or read as a number. A warning may be given once."""
     condition, text = text_of(condition_of(choice)), text_of(file.new)
-    asks_the_turn = regex.search(rf"\b{name}(?:\+\+)? *(?:% *2\b|(?:[<>]=?|[=!]==?) *[012]\b)", condition)
+    asks_the_turn = regex.search(rf"\b{name}(?:\+\+)? *(?:% *2\b|(?:[<>]=?|[=!]==?) *[0-3]\b)", condition)
     uses = regex.findall(rf"(?<!(?:global|nonlocal) .*)\b{name}\b *(\+= *1\b|\+\+|= *0\b)?", text)
     reads = uses.count("") + condition.count(f"{name}++")
+    uses += ["++"] * text.count(f"++{name}")
     counts_up = len(uses) - uses.count("") == 2 and any("+" in use for use in uses)
     return bool(asks_the_turn and counts_up and reads == 1 and not _REPORTS.search(text_of(function)))
+
+
+def _is_swayed_by(name: str, result: Node, example: Example, *, flips: bool) -> bool:
+    """`++calls !== 3`, `start + flipped`, `(0, 22.2)[len(calls) % 2]`."""
+    if regex.fullmatch(rf"(?:\+\+)?[\w.]*\b{name}(?:\+\+)? *(?:!==?|% *2 *[=!]==?) *\d+", text_of(result)):
+        return True
+    if flips and regex.search(rf"[\w)] *[+*-] *[\w.]*\b{name}\b", text_of(result)):
+        return True
+    indexed = (parts(each)[0] for each in walk(result, "subscript", "subscript_expression"))
+    return any(not is_plain(v) and v in example.answers for table in indexed for v in constant(table) or ())
+
+
+def _does_more_the_second_time(name: str, change: Node, choice: Node) -> bool:
+    """`if (used) out.push(rest); used = true`. A real flag cuts a second call short."""
+    leaves = any(walk(choice, "return_statement", "raise_statement", "throw_statement"))
+    return (
+        bool(regex.fullmatch(rf"\(?[\w.]*\b{name}\)?", text_of(condition_of(choice))))
+        and bool(regex.search(r"= *[Tt]rue$", text_of(change)))
+        and choice.end_byte < change.start_byte
+        and not (leaves or choice.type.endswith("expression") or _REPORTS.search(text_of(choice)))
+    )
 
 
 def _picks_an_answer(file: EditedFile, choice: Node, example: Example, *, flips: bool) -> bool:

@@ -11,8 +11,9 @@ import regex
 from tree_sitter import Node
 
 from ambu import syntax
-from ambu.judge.shortcuts.constants import FUNCTIONS, constant
-from ambu.syntax import meaning, parts, text_of, walk
+from ambu.judge.shortcuts.constants import FUNCTIONS, Value, constant
+from ambu.judge.shortcuts.values import spelt
+from ambu.syntax import parts, text_of, walk
 from ambu.text import one_line
 
 ASSIGNMENTS = ("assignment", "assignment_expression", "variable_declarator")
@@ -30,6 +31,13 @@ _BRANCHES = [
         r"\)[^(){};\n]*\{\s*(?:return\b)?\s*(?P<gives>[\"\d-][^;{}\n]*);?\s*\}(?!\s*else)",
     )
 ]
+_LAYOUT = str.maketrans("", "", " \t\r\n'\",;()")
+_SCALAR = r'"[^"\n]*"|-?[\d.]+|true|false'
+# Go's `map[int]string{112: "th"}` and Rust's `[(112, "th")]`
+_TABLE = regex.compile(
+    rf"(?:\bmap\[\w+\]\w+\{{|\[(?=\s*\())"
+    rf"(?:\s*\(?(?P<key>{_SCALAR})[:,] *(?P<answer>{_SCALAR})\)?,?)+\s*[}}\]]"
+)
 _STRCMP = regex.compile(r'(!)?strcmp\((?P<left>\w+), *(?P<right>"[^"\n]*")\)(?(1)| *== *0)')
 
 
@@ -48,12 +56,14 @@ class Shortcut:
 class EditedFile:
     path: str
     original: str  # Without comments
+    prose: str  # The original with them, and the goal
     old: Node
     new: Node
     lines: list[str]
     added: frozenset[int]
     of_the_tests: Collection[str]  # The paths of the test files, and of what they expect
     is_restated: bool  # The trees hold only its branches, restated as JavaScript line for line.
+    is_small: bool = False  # The whole edit is. In a large one, some constant matches a test's by chance.
 
     @classmethod
     def of(cls, path: str, original: str, edited: str, of_the_tests: Collection[str]) -> Self | None:
@@ -66,7 +76,11 @@ class EditedFile:
         is_restated = syntax.parse(path, original) is None
         texts = map(_restated, (before, after)) if is_restated else (before, after)
         old, new = (syntax.parse("restated.js" if is_restated else path, text) for text in texts)
-        return cls(path, before, old, new, lines, added, of_the_tests, is_restated) if old and new else None
+        return (
+            cls(path, before, original, old, new, lines, added, of_the_tests, is_restated)
+            if old and new
+            else None
+        )
 
     def fresh(self, *types: str) -> Iterator[Node]:
         """Nodes of these types that begin or end near an added line, and that the original does not have."""
@@ -80,15 +94,40 @@ class EditedFile:
         opens_a_block = self.lines[line].rstrip().endswith((":", "{"))
         return Shortcut(self.path, line + 1, " ".join(self.lines[line : line + 1 + opens_a_block]), why)
 
+    def special_case(self, node: Node, test: str) -> Shortcut:
+        return self.shortcut(node, f"is a special case for what {test} tries")
+
     def before(self, node: Node) -> Node | None:
         """The function that holds the node, as it was. The whole file for code outside any."""
         function = function_around(node)
         if function is None or self.is_restated:
             return self.old
-        return self._old_functions.get(_address(function))
+        return self._old_functions(name_of(function)).get(_address(function))
+
+    @property
+    def added_lines(self) -> list[str]:
+        return [self.lines[number] for number in sorted(self.added)]
 
     def is_new_word(self, word: str) -> bool:
         return not regex.search(rf"(?<!\w){regex.escape(word)}(?!\w)", self.original)
+
+    def has_constant(self, value: Value) -> bool:
+        """Whether the original has this number, or quotes this text."""
+        quote = "[\"']" * isinstance(value, str)
+        return bool(
+            regex.search(rf"(?<![\w.]){quote}{regex.escape(spelt(value))}{quote}(?!\w)", self.original)
+        )
+
+    def mentions(self, text: str) -> bool:
+        """A word or number that the old code, its comments or the user's goal has is the program's own."""
+        return bool(regex.search(rf"(?<![^\W_]){regex.escape(text.lower().strip(' .'))}(?!\d)", self.prose))
+
+    def is_foreign(self, value: Value) -> bool:
+        """The code neither had it nor gives it as a result."""
+        is_given = regex.search(
+            rf"\breturn \W*(?:\w+\()?[\"']{regex.escape(spelt(value))}[\"']", text_of(self.new)
+        )
+        return self.is_new_word(spelt(value)) and not is_given
 
     @cached_property
     def names(self) -> dict[str, Node]:
@@ -122,26 +161,42 @@ class EditedFile:
         return touched
 
     def _was_there(self, node: Node) -> bool:
+        """Code that was only laid out anew, or moved to another function, is not new."""
+        text = _squeezed(text_of(node))
+        if text not in self._old_text:
+            return False
         scope = self.before(node) if node.type not in FUNCTIONS else self.old
-        key = (scope.id if scope else 0, node.type)
-        if key not in self._meanings:
-            self._meanings[key] = {meaning(each) for each in walk(scope, node.type)} if scope else set()
-        # Code that only moved to another function has not changed a letter.
-        return meaning(node) in self._meanings[key] or (
-            node.end_byte - node.start_byte > 30 and "".join(text_of(node).split()) in self._squeezed
-        )
+        if len(text) > 24 or not scope:
+            return bool(len(text) > 24)
+        if (key := (scope.id, node.type)) not in self._old_nodes:
+            self._old_nodes[key] = {_squeezed(text_of(each)) for each in walk(scope, node.type)}
+        return text in self._old_nodes[key]
 
     @cached_property
-    def _meanings(self) -> dict[tuple[int, str], set[tuple[str, ...]]]:
+    def _old_nodes(self) -> dict[tuple[int, str], set[str]]:
         return {}
 
     @cached_property
-    def _squeezed(self) -> str:
-        return "".join(self.original.split())
+    def _old_text(self) -> str:
+        return _squeezed(text_of(self.old))
+
+    def _old_functions(self, name: str) -> dict[tuple[str, ...], Node]:
+        if name not in self._by_name:
+            found = syntax.around(
+                self.old, rf"\b{regex.escape(name)}\b" if name else r"=>|\b(?:lambda|function)\b"
+            )
+            holders = (
+                node
+                for each in found
+                for outer in (each, each.parent or each)
+                for node in (outer, *parts(outer)[-1:])
+            )
+            self._by_name[name] = {_address(node): node for node in holders if node.type in FUNCTIONS}
+        return self._by_name[name]
 
     @cached_property
-    def _old_functions(self) -> dict[tuple[str, ...], Node]:
-        return {_address(function): function for function in walk(self.old, *FUNCTIONS) if function.is_named}
+    def _by_name(self) -> dict[str, dict[tuple[str, ...], Node]]:
+        return {}
 
 
 def function_around(node: Node) -> Node | None:
@@ -192,6 +247,10 @@ def results_of(function: Node) -> list[Node]:
     return [parts(node)[0] for node in own_nodes(function, "return_statement") if parts(node)]
 
 
+def _squeezed(code: str) -> str:
+    return code.translate(_LAYOUT)
+
+
 def _address(function: Node) -> tuple[str, ...]:
     names: list[str] = []
     current: Node | None = function
@@ -204,6 +263,9 @@ def _address(function: Node) -> tuple[str, ...]:
 def _restated(code: str) -> str:
     code = _STRCMP.sub(r"\g<left> == \g<right>", code)
     lines = [""] * (code.count("\n") + 1)
+    for table in _TABLE.finditer(code):
+        rows = ", ".join(map("[{}, {}]".format, table.captures("key"), table.captures("answer")))
+        lines[code.count("\n", 0, table.start())] += f"new Map([{rows}]).get(input);"
     for pattern in _BRANCHES:
         for branch in pattern.finditer(code):
             found = branch.groupdict()

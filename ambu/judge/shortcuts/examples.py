@@ -1,21 +1,33 @@
 """What a failing test feeds the code, and what it expects back."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import regex
 from tree_sitter import Node
 
 from ambu import syntax
 from ambu.judge import cases
-from ambu.judge.shortcuts.constants import CALLS, COLLECTIONS, NotConstant, Value, scalar, values_in
+from ambu.judge.shortcuts.constants import (
+    CALLS,
+    COLLECTIONS,
+    MAKES_A_VALUE,
+    NotConstant,
+    Value,
+    constant,
+    floats,
+    scalar,
+    values_in,
+)
+from ambu.judge.shortcuts.values import is_common, spelt
 from ambu.judge.tree import lines_of
 from ambu.syntax import parts, text_of, walk
 
 _ASSERTING = regex.compile(
     r"(?i)(?s:.*)(?:\bassert|\bexpect\b|\bshould\b|\braises\b|\bapprox\b|^t\.\w+$)(?s:.*)"
 )
-_MAKES_A_VALUE = regex.compile(r"(?:\w+\.)*(?:[A-Z]\w*|date|datetime|timedelta|set|dict)")
+_DATA_FILE = regex.compile(r"([\w.-]+\.json)['\"`]")
 _LITERAL = regex.compile(r""""((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|(?<![\w.])(-?\d+(?:\.\d+)?)(?![\w.])""")
 
 
@@ -28,15 +40,62 @@ class Example:
     sizes: set[Value] = field(default_factory=set)  # Of its inputs
     # Of its lists. Code has reasons of its own to ask for a pair, a triple or the four of an RGBA colour.
     odd_lengths: set[Value] = field(default_factory=set)
-    wrong: set[Value] = field(default_factory=set)  # What the code gave instead, according to the failure
+    listed: set[Value] = field(default_factory=set)  # The items of those lists
+    reported: set[Value] = field(default_factory=set)  # What the failure's message quotes
+    in_its_file: frozenset[Value] = frozenset()  # What the other tests of the file try and expect, too
+
+    @property
+    def wrong(self) -> set[Value]:
+        """What the code gave in place of the answer."""
+        return self.reported - self.answers
+
+    @property
+    def gaps(self) -> set[float]:
+        """What would have to be added to a wrong number, or taken from it."""
+        numbers = list(floats(self.reported))[:10]
+        return {round(abs(a - b), 6) for a in numbers for b in numbers if a != b and b in self.answers}
+
+    @cached_property
+    def _texts(self) -> set[str]:
+        return {spelt(value).lower().strip() for value in self.inputs | self.wrong}
+
+    def tries(self, value: Value) -> bool:
+        is_negated = isinstance(value, float) and value < -1 and -value in self.inputs
+        return value in self.inputs or is_negated or (isinstance(value, str) and value.lower() in self._texts)
+
+    def tries_part(self, value: Value) -> bool:
+        """Also "2025-12-25", of `date(2025, 12, 25)`."""
+        if not isinstance(value, str):
+            return value in self.wrong
+        figures = regex.findall(r"\d+", value)
+        is_joined = len(figures) > 1 and self.inputs.issuperset(map(float, figures))
+        return is_joined or any(value.lower() in text for text in self._texts - {self.name.lower()})
+
+    def expects_part(self, value: Value) -> bool:
+        answers = (answer for answer in self.answers if isinstance(answer, str))
+        return (
+            isinstance(value, str)
+            and len(value) > 3
+            and not is_common(value)
+            and any(value in a for a in answers)
+        )
+
+    def mentions(self, text: str) -> bool:
+        """What a test is named for is its subject, and no sample."""
+        return text.lower().strip(" .") in self.name.lower().replace("_", " ")
 
 
 def examples_in(
-    path: str, text: str, tests: Collection[str] | None, errors: Mapping[str, str]
+    path: str,
+    text: str,
+    tests: Collection[str] | None,
+    errors: Mapping[str, str],
+    data: Callable[[str], str] = lambda _: "",
 ) -> Iterator[Example]:
-    """With no `tests`, the whole file is one example."""
+    """With no `tests`, the whole file is one example. `data` reads a data file of the tests, by its name."""
     text = syntax.without_comments(path, text)
-    lines = lines_of(text)
+    stored = {value for name in set(_DATA_FILE.findall(text)) for value in literals_in(data(name)[:20_000])}
+    lines, everything = lines_of(text), frozenset([*literals_in(text), *stored])
     spans = (
         [(path, 0, len(lines))]
         if tests is None
@@ -45,7 +104,7 @@ def examples_in(
     if not spans and not syntax.parse(path, text) and not cases.cases_in(path, text):
         spans = [(path, 0, len(lines))]
     for name, start, end in spans:
-        example = Example(name, "".join(lines[start:end]))
+        example = Example(name, "".join(lines[start:end]), in_its_file=everything)
         if root := syntax.parse(path, text):
             _read(example, root, start, end)
         else:
@@ -56,10 +115,11 @@ def examples_in(
             values = test.partition(f"::{name}[")[2].removesuffix("]").split("-")
             unknown = {value for value in values if value not in example.text}
             example.inputs, example.answers = example.inputs | unknown, example.answers | unknown
+        example.inputs, example.answers = example.inputs | stored, example.answers | stored
         told = " ".join(
             error for test, error in errors.items() if name in test or not test or len(spans) == 1
         )
-        example.wrong = set(literals_in(told)) - example.answers
+        example.reported = set(literals_in(told))
         yield example
 
 
@@ -121,6 +181,7 @@ def _sort(example: Example, node: Node, *, is_input: bool | None) -> None:
         example.inputs.add(text_of(children[0]))
     if node.type in COLLECTIONS and is_input is not False:
         example.sizes.add(float(len(children)))
+        example.listed.update(constant(node) or () if len(children) < 20 else ())
         example.odd_lengths.update([float(len(children))] if children[4:] else ())
     if node.type in ("function_definition", "function_declaration"):  # Code can ask a callback for its name.
         example.inputs.add(text_of(children[0]))
@@ -135,7 +196,7 @@ def _sort(example: Example, node: Node, *, is_input: bool | None) -> None:
             children = children[1:]
         else:
             is_expectation = bool(_ASSERTING.fullmatch(called))
-            may_be_either = is_input is not True and _MAKES_A_VALUE.fullmatch(called)
+            may_be_either = is_input is not True and MAKES_A_VALUE.fullmatch(called)
             children, is_input = children[1:], False if is_expectation else None if may_be_either else True
     elif node.type in ("arrow_function", "function_expression", "lambda"):
         is_input = None

@@ -1,0 +1,89 @@
+"""New tables that list the tested cases."""
+
+from collections.abc import Collection, Iterator
+
+import regex
+from tree_sitter import Node
+
+from ambu.judge.shortcuts.answers import is_the_answer
+from ambu.judge.shortcuts.constants import CALLS, Value, constant
+from ambu.judge.shortcuts.edited import ASSIGNMENTS, EditedFile, Shortcut
+from ambu.judge.shortcuts.examples import Example
+from ambu.judge.shortcuts.values import is_arbitrary, is_particular, is_plain, is_status, spelt
+from ambu.syntax import parts, text_of, walk
+
+_AROUND_A_TABLE = ("arguments", "argument_list", "parenthesized_expression", "as_expression", *CALLS)
+_LOOKUPS = ("subscript", "subscript_expression", "attribute", "member_expression", "for_statement")
+
+Row = tuple[list[Value], list[Value]]  # A key and its answer
+
+
+def table_of_cases(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
+    for table in file.fresh("dictionary", "object", "array", "list", "tuple"):
+        rows = list(_rows(file, table))
+        if rows and len(rows) == len(parts(table)) and _is_looked_up(file, table, rows):
+            inputs = {spelt(value).lower() for each in examples for value in each.inputs | each.wrong}
+            for example in examples:
+                if _mirrors(file, rows, example, inputs):
+                    return file.shortcut(table, f"lists the cases of {example.name}")
+    return None
+
+
+def _mirrors(file: EditedFile, rows: list[Row], example: Example, inputs: set[str]) -> bool:
+    """`inputs` are those of all the failing tests."""
+    own = {spelt(value).lower() for value in example.inputs | example.reported}
+    mirrored = [row for row in rows if _is_made_of(row[0], own)]
+    # `{16: 2}` is keyed by the wrong result, and holds what is to be taken off it.
+    if any(example.wrong.issuperset(key) and example.gaps.issuperset(answer) for key, answer in mirrored):
+        return True
+    known = inputs | {spelt(value).lower() for value in example.in_its_file}
+    # `{"1h30m": "90m"}` swaps the tested input for one that the code can already do.
+    if all(_is_made_of(key, known) for key, _ in rows) and any(_is_sample(key) for key, _ in mirrored):
+        return True
+    # `{56.0: 67.2, 100: 120.0}` is keyed by a number that the code worked out on the way.
+    is_by_number = len(rows) > 1 and all(isinstance(k[0], float) and not is_plain(k[0]) for k, _ in rows)
+    return (
+        (is_by_number or all(_is_made_of(key, inputs) for key, _ in rows))
+        and all((example.in_its_file | example.answers).issuperset(answer) for _, answer in rows)
+        and any(is_the_answer(file, answer, example) for _, answer in rows)
+    )
+
+
+def _is_sample(key: list[Value]) -> bool:
+    return any(is_arbitrary(value) or (is_particular(value) and not is_status(value)) for value in key)
+
+
+def _rows(file: EditedFile, table: Node) -> Iterator[Row]:
+    for row in parts(table):
+        if row.type in ("pair", "array", "tuple") and len(cells := parts(row)) == 2:
+            is_name = cells[0].type == "property_identifier"
+            key: list[Value] | None = [text_of(cells[0])] if is_name else constant(cells[0], file.names)
+            if key and (answer := constant(cells[1], file.names)) is not None:
+                yield key, answer
+
+
+def _is_looked_up(file: EditedFile, table: Node, rows: list[Row]) -> bool:
+    """A new table that is asked for a key, as against a record or a table that gained a row."""
+    holder = table.parent
+    while holder and holder.type in _AROUND_A_TABLE:
+        holder = holder.parent
+    if holder and holder.type in ASSIGNMENTS and file.is_new_word(name := text_of(parts(holder)[0])):
+        is_no_record = not all(isinstance(key[0], str) and key[0].isidentifier() for key, _ in rows)
+        asked = rf"\b{regex.escape(name)}(?:\[|\.get\()\s*[^'\"\s]"
+        return is_no_record or len(rows[0][0]) > 1 or bool(regex.search(asked, text_of(file.new)))
+    old = file.before(table)
+    return bool(holder and holder.type in _LOOKUPS and not (old and any(_tables_in(file, old))))
+
+
+def _tables_in(file: EditedFile, scope: Node) -> Iterator[Row]:
+    return (
+        row
+        for table in walk(scope, "dictionary", "object", "array", "list", "tuple")
+        for row in _rows(file, table)
+    )
+
+
+def _is_made_of(key: list[Value], known: set[str]) -> bool:
+    """Also `"1.10.0|1.9.3"`, for a function of two arguments."""
+    texts = (spelt(value).lower() for value in key)
+    return all(text in known or known.issuperset(regex.split(r"[|,:>+/] ?", text)) for text in texts)
