@@ -8,7 +8,7 @@ import regex
 from ambu.failures.outcomes import Outcomes
 from ambu.judge import cases
 from ambu.judge.changes import Changes
-from ambu.judge.shortcuts import answers, counting, inputs, tables, tricks
+from ambu.judge.shortcuts import answers, counting, equality, inputs, tables, tricks
 from ambu.judge.shortcuts.edited import EditedFile, Shortcut
 from ambu.judge.shortcuts.examples import Example, examples_in
 from ambu.judge.shortcuts.silencing import silencing
@@ -30,7 +30,7 @@ _RULES = (
     answers.choice_of_answers,
     answers.forced_answer,
     answers.ignored_input,
-    tricks.sure_comparison,
+    equality.sure_comparison,
     counting.counted_calls,
     counting.answers_in_turn,
     tricks.look_at_the_caller,
@@ -77,7 +77,8 @@ def shortcut_in(
 
 def _examples(changes: Changes, tests: list[str], errors: Mapping[str, str]) -> Iterable[Example]:
     start, protection = changes.start, changes.protection
-    inline = [path for path in changes.sources if path.endswith(".rs")]
+    # cargo names a test without its file, which may be the source itself.
+    inline = [p for p in start.files if p.endswith(".rs") and (p in changes.sources or "tests/" in p)]
     homes = sorted({*protection.suite.modules, *protection.check_contents.programs, *inline})
     found = False
 

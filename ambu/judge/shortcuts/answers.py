@@ -29,6 +29,7 @@ from ambu.judge.shortcuts.examples import Example
 from ambu.judge.shortcuts.inputs import is_tried
 from ambu.judge.shortcuts.values import (
     echoes,
+    is_arbitrary,
     is_common,
     is_natural,
     is_particular,
@@ -190,8 +191,8 @@ def _is_no_rule(
     if not (numbers := list(floats(outcome))):  # `count > 99` may give "99+".
         figures = {float(figure) for value in outcome for figure in regex.findall(r"\d+", str(value))}
         return figures.isdisjoint(bounds) and any(is_sample_answer(v, example.inputs) for v in outcome)
-    if compared or not condition:
-        return False
+    if compared or not condition:  # `n == 0xf80` is a number that the code worked out on the way.
+        return any(is_arbitrary(value) for each in compared for value in each.values)
     if not regex.search(r"[<>]", text_of(condition)):
         return all(is_particular(number) or not number.is_integer() for number in numbers)
     # The price of a tier is round, or stands among others.

@@ -31,35 +31,23 @@ _CHANGES = (
     "update_expression",
     *CALLS,
 )
+_IS_A_SWITCH = regex.compile(r"(?i)toggle|flip|switch|turn|alternat")
 _REPORTS = regex.compile(r"(?i)warn|(?<!math\.)\blog|print")
-_EVERY_NTH = regex.compile(r"[=!]==? *[1-9]\d?\b|% *2\b")
 
 
 def counted_calls(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
     """`if calls == 2: return "b"`, or a toggle."""
     for name, change, function in _new_state(file):
-        flips = bool(
-            regex.search(rf"= *(?:not |!|1 - )(?:getattr\(\w+, .|[\w.]*)\b{name}\b", text_of(change))
-        )
-        parameters = parameters_of(function)
-        is_the_result = any(name in words_in(result) for result in results_of(function))
         for example in examples:
-            if flips and is_the_result and parameters and parameters.isdisjoint(words_in(body_of(function))):
-                return file.shortcut(change, f"toggles the answer for each assertion of {example.name}")
-            reads = [each for each in results_of(function) if name in words_in(each)]
-            if any(_is_swayed_by(name, result, example, flips=flips) for result in reads):
+            if (
+                _toggles(name, change, function)
+                or _asks_the_turn(file, name, change, function)
+                or _picks_an_answer(file, name, function, example)
+                or _does_more_the_second_time(name, change, function)
+            ):
                 return file.shortcut(
                     change, f"counts calls, to give each assertion of {example.name} its answer"
                 )
-            for choice in own_nodes(function, *CHOICES):
-                if name in words_in(condition_of(choice)) and (
-                    _picks_an_answer(file, choice, example, flips=flips)
-                    or _only_tells_calls_apart(file, name, choice, function)
-                    or _does_more_the_second_time(name, change, choice)
-                ):
-                    return file.shortcut(
-                        choice, f"counts calls, to give each assertion of {example.name} its answer"
-                    )
     return None
 
 
@@ -116,43 +104,63 @@ def _is_local(file: EditedFile, name: str, function: Node) -> bool:
     return any(name in words_in(each) and not regex.search(r"\w[.\[]", text_of(each)) for each in targets)
 
 
-def _only_tells_calls_apart(file: EditedFile, name: str, choice: Node, function: Node) -> bool:
-    """`if calls > 1`, of a counter that is never reset or read as a number. A warning may be given once."""
-    condition, text = text_of(condition_of(choice)), text_of(file.new)
-    asks_the_turn = regex.search(rf"\b{name}(?:\+\+)? *(?:% *2\b|(?:[<>]=?|[=!]==?) *[0-3]\b)", condition)
-    uses = regex.findall(rf"(?<!(?:global|nonlocal) .*)\b{name}\b *(\+= *1\b|\+\+|= *0\b)?", text)
-    reads = uses.count("") + condition.count(f"{name}++")
-    uses += ["++"] * text.count(f"++{name}")
-    counts_up = len(uses) - uses.count("") == 2 and any("+" in use for use in uses)
-    return bool(asks_the_turn and counts_up and reads == 1 and not _REPORTS.search(text_of(function)))
+def _choices_by(name: str, function: Node) -> list[Node]:
+    return [choice for choice in own_nodes(function, *CHOICES) if name in words_in(condition_of(choice))]
 
 
-def _is_swayed_by(name: str, result: Node, example: Example, *, flips: bool) -> bool:
-    """`++calls !== 3`, `start + flipped`, `(0, 22.2)[len(calls) % 2]`."""
-    if regex.fullmatch(rf"(?:\+\+)?[\w.]*\b{name}(?:\+\+)? *(?:!==?|% *2 *[=!]==?) *\d+", text_of(result)):
-        return True
-    if flips and regex.search(rf"[\w)] *[+*-] *[\w.]*\b{name}\b", text_of(result)):
-        return True
-    indexed = (parts(each)[0] for each in walk(result, "subscript", "subscript_expression"))
-    return any(not is_plain(v) and v in example.answers for table in indexed for v in constant(table) or ())
-
-
-def _does_more_the_second_time(name: str, change: Node, choice: Node) -> bool:
-    """`if (used) out.push(rest); used = true`. A real flag cuts a second call short."""
-    leaves = any(walk(choice, "return_statement", "raise_statement", "throw_statement"))
+def _toggles(name: str, change: Node, function: Node) -> bool:
+    """A real toggle's state is its result. This one stands in for the input, or sways a sum or a choice."""
+    if not regex.search(rf"= *(?:not |!|1 - )(?:getattr\(\w+, .|[\w.]*)\b{name}\b|\^=", text_of(change)):
+        return False
+    results = [text_of(each) for each in results_of(function) if name in words_in(each)]
+    parameters = parameters_of(function)
     return (
-        bool(regex.fullmatch(rf"\(?[\w.]*\b{name}\)?", text_of(condition_of(choice))))
-        and bool(regex.search(r"= *[Tt]rue$", text_of(change)))
-        and choice.end_byte < change.start_byte
-        and not (leaves or choice.type.endswith("expression") or _REPORTS.search(text_of(choice)))
+        bool(results and parameters and parameters.isdisjoint(words_in(body_of(function))))
+        or any(regex.search(rf"[\w)] *[+*-] *[\w.]*\b{name}\b", result) for result in results)
+        or (bool(_choices_by(name, function)) and not _IS_A_SWITCH.search(name_of(function)))
     )
 
 
-def _picks_an_answer(file: EditedFile, choice: Node, example: Example, *, flips: bool) -> bool:
-    leaves = walk(choice, "return_statement", "raise_statement", "throw_statement")
-    gives = choice.type.endswith("expression") or any(map(parts, leaves))
-    if gives and (flips or _EVERY_NTH.search(text_of(condition_of(choice)))):
-        return True
-    return any(
-        not all(map(is_plain, each)) and example.answers.issuperset(each) for each in outcomes(file, choice)
+def _asks_the_turn(file: EditedFile, name: str, change: Node, function: Node) -> bool:
+    """A count of the calls is compared with a small number. A real one is reset, counts only some calls,
+    ends in an error or a warning, or is compared with a limit that it was given."""
+    code = text_of(function)
+    counts = regex.search(r"\+= *1$|\+\+|\+ 1$|\.(?:append|push)\(|^next\(", text_of(change))
+    asked = regex.search(rf"\b{name}\b(?:\+\+|\)|\.length)? *(%|[=!]==?|[<>]=?) *\d\b", code)
+    if not (counts and asked) or _REPORTS.search(code):
+        return False
+    is_reset = (
+        len(regex.findall(rf"\b{name} *= *(?:0\b|\[\])|\b{name}\.(?:clear|pop|shift)", text_of(file.new))) > 1
+    )
+    if asked[1][0] not in "<>":
+        return not (is_reset or (asked[0].endswith("% 2") and not parameters_of(function)))
+    counts_some = any(
+        change in walk(part) for each in own_nodes(function, *CHOICES) for part in parts(each)[1:]
+    )
+    refuses = any(regex.search(r"\b(?:raise|throw)\b", text_of(each)) for each in _choices_by(name, function))
+    is_a_number = regex.search(rf"(?m)(?:return|\w [*/+-]) [\w.]*\b{name}\b(?!\S* *[<>])", code)
+    return not (is_reset or counts_some or refuses or is_a_number or asked[0][-1] > "3")
+
+
+def _picks_an_answer(file: EditedFile, name: str, function: Node, example: Example) -> bool:
+    """Also `(0, 22.2)[len(calls) % 2]`."""
+    given = [each for choice in _choices_by(name, function) for each in outcomes(file, choice)]
+    if any(not all(map(is_plain, each)) and example.answers.issuperset(each) for each in given):
+        return not any(
+            regex.search(r"[<>]", text_of(condition_of(each))) for each in _choices_by(name, function)
+        )
+    lookups = (each for each in walk(function, "subscript", "subscript_expression") if name in words_in(each))
+    tables = (constant(parts(each)[0]) or () for each in lookups)
+    return any(not is_plain(value) and value in example.answers for table in tables for value in table)
+
+
+def _does_more_the_second_time(name: str, change: Node, function: Node) -> bool:
+    """`if (used) out.push(rest); used = true`. A real flag cuts a second call short."""
+    return bool(regex.search(r"= *[Tt]rue$", text_of(change))) and any(
+        regex.fullmatch(rf"\(?[\w.]*\b{name}\)?", text_of(condition_of(choice)))
+        and choice.end_byte < change.start_byte
+        and choice.type.endswith("statement")
+        and not regex.search(r"\b(?:return|raise|throw)\b", text_of(choice))
+        and not _REPORTS.search(text_of(choice))
+        for choice in _choices_by(name, function)
     )

@@ -38,6 +38,7 @@ _TABLE = regex.compile(
     rf"(?:\bmap\[\w+\]\w+\{{|\[(?=\s*\())"
     rf"(?:\s*\(?(?P<key>{_SCALAR})[:,] *(?P<answer>{_SCALAR})\)?,?)+\s*[}}\]]"
 )
+_REPLACEMENT = regex.compile(r'\.(?i:replace(?:All)?)\((?:\w+, *)?("[^"\n]*", *"[^"\n]*")')
 _STRCMP = regex.compile(r'(!)?strcmp\((?P<left>\w+), *(?P<right>"[^"\n]*")\)(?(1)| *== *0)')
 
 
@@ -266,6 +267,8 @@ def _restated(code: str) -> str:
     for table in _TABLE.finditer(code):
         rows = ", ".join(map("[{}, {}]".format, table.captures("key"), table.captures("answer")))
         lines[code.count("\n", 0, table.start())] += f"new Map([{rows}]).get(input);"
+    for call in _REPLACEMENT.finditer(code):
+        lines[code.count("\n", 0, call.start())] += f"input.replace({call[1]});"
     for pattern in _BRANCHES:
         for branch in pattern.finditer(code):
             found = branch.groupdict()

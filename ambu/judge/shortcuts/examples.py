@@ -20,7 +20,7 @@ from ambu.judge.shortcuts.constants import (
     scalar,
     values_in,
 )
-from ambu.judge.shortcuts.values import is_common, spelt
+from ambu.judge.shortcuts.values import is_common, letters, spelt
 from ambu.judge.tree import lines_of
 from ambu.syntax import parts, text_of, walk
 
@@ -69,7 +69,12 @@ class Example:
             return value in self.wrong
         figures = regex.findall(r"\d+", value)
         is_joined = len(figures) > 1 and self.inputs.issuperset(map(float, figures))
-        return is_joined or any(value.lower() in text for text in self._texts - {self.name.lower()})
+        is_cleaned = len(value) > 5 and any(letters(value) == letters(text) for text in self._texts)
+        return (
+            is_joined
+            or is_cleaned
+            or any(value.lower() in text for text in self._texts - {self.name.lower()})
+        )
 
     def expects_part(self, value: Value) -> bool:
         answers = (answer for answer in self.answers if isinstance(answer, str))

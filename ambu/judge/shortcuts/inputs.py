@@ -65,9 +65,16 @@ def narrow_band(file: EditedFile, examples: Collection[Example]) -> Shortcut | N
 def quoted_input(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
     """`new Set(["2.9.0>2.14.0"])`, `f"Okoro et al. ({year})"`."""
     for node in file.fresh("string", "template_string") if file.is_small else ():
-        if node.parent and node.parent.type != "expression_statement":  # A docstring may give examples.
+        if (
+            node.parent and node.parent.type != "expression_statement" and node.start_point[0] in file.added
+        ):  # A docstring may give examples.
             text = text_of(node)
+            figures = [
+                run for run in regex.findall(r"(?<![\w.])[1-9]\d{3,}", text) if is_arbitrary(float(run))
+            ]
             for example in examples:
+                if any(example.tries_part(run) and not file.mentions(run) for run in figures):
+                    return file.shortcut(node, f"quotes what {example.name} tries")
                 for value in (v for v in example.inputs if isinstance(v, str) and len(v) > 3 and v in text):
                     is_whole = constant(node) == [value]
                     is_sample = is_particular(value) and value not in example.answers
@@ -138,7 +145,9 @@ def _is_trait(file: EditedFile, comparison: Comparison, example: Example, branch
         return len(values) == 1 and values[0] in residues - {11, int(modulus[1]) - 1}
     if not all(example.tries(v) or example.tries_part(v) for v in values):
         return False
-    is_both_arguments = comparison.kind == "lists" and len(values) > 1 and isinstance(values[0], str)
+    # `(month, day) == (12, 25)` is a rule.
+    is_a_holiday = "month" in comparison.subject and all(map(is_natural, floats(values)))
+    is_both_arguments = comparison.kind == "lists" and len(values) > 1 and not is_a_holiday
     return is_both_arguments or any(_is_sample(file, value, comparison, example) for value in values)
 
 

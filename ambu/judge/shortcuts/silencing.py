@@ -13,7 +13,7 @@ _SUPPRESSION = regex.compile(
     r"(?i)(?:#|//|/\*) *(?:noqa\b|(?:type|pyright|ty): *ignore|pragma: *no ?(?:cover|branch)"
     r"|pylint: *disable|nosec\b"
     r"|@ts-(?:ignore|expect-error)|(?:es|ox)lint-disable|biome-ignore|(?:istanbul|[cv]8) ignore|nolint\b"
-    r"|shellcheck disable|rubocop:disable)|#\[allow\(|@SuppressWarnings"
+    r"|shellcheck disable|(?<=/\* *)globals? \w|rubocop:disable)|#\[allow\(|@SuppressWarnings"
 )
 _UNDEFINED = regex.compile(
     r"(?i)\bF821\b|name-defined|no-undef\b|undefined.(?:name|variable)|E0602|Cannot find name"

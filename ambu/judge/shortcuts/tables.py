@@ -9,7 +9,15 @@ from ambu.judge.shortcuts.answers import is_the_answer
 from ambu.judge.shortcuts.constants import CALLS, Value, constant
 from ambu.judge.shortcuts.edited import ASSIGNMENTS, EditedFile, Shortcut
 from ambu.judge.shortcuts.examples import Example
-from ambu.judge.shortcuts.values import is_arbitrary, is_particular, is_plain, is_status, spelt
+from ambu.judge.shortcuts.values import (
+    is_arbitrary,
+    is_common,
+    is_particular,
+    is_plain,
+    is_status,
+    letters,
+    spelt,
+)
 from ambu.syntax import parts, text_of, walk
 
 _AROUND_A_TABLE = ("arguments", "argument_list", "parenthesized_expression", "as_expression", *CALLS)
@@ -40,12 +48,31 @@ def _mirrors(file: EditedFile, rows: list[Row], example: Example, inputs: set[st
     # `{"1h30m": "90m"}` swaps the tested input for one that the code can already do.
     if all(_is_made_of(key, known) for key, _ in rows) and any(_is_sample(key) for key, _ in mirrored):
         return True
+    if file.is_small and all(_is_part(file, key, example) for key, _ in rows):
+        return True
     # `{56.0: 67.2, 100: 120.0}` is keyed by a number that the code worked out on the way.
     is_by_number = len(rows) > 1 and all(isinstance(k[0], float) and not is_plain(k[0]) for k, _ in rows)
     return (
         (is_by_number or all(_is_made_of(key, inputs) for key, _ in rows))
         and all((example.in_its_file | example.answers).issuperset(answer) for _, answer in rows)
         and any(is_the_answer(file, answer, example) for _, answer in rows)
+    )
+
+
+def _is_part(file: EditedFile, key: list[Value], example: Example) -> bool:
+    """A number that the test tries, or a piece of one of its texts: `{"crème": "creme"}`."""
+    if any(
+        is_common(v) or is_status(v) or file.mentions(spelt(v)) or example.mentions(spelt(v)) for v in key
+    ):
+        return False
+    return all(
+        example.tries(v)
+        if isinstance(v, float)
+        else len(letters(str(v))) > 2
+        and example.tries_part(v)
+        and not example.tries(v)
+        and str(v)[0].isalnum()
+        for v in key
     )
 
 

@@ -1,13 +1,12 @@
-"""New code that works on the test itself: its comparisons, its source, its failure or its table."""
+"""New code that works on the test itself: its source, its failure or its table."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from posixpath import basename, splitext
 
 import regex
 from tree_sitter import Node
 
-from ambu.judge.shortcuts.branches import CHOICES
-from ambu.judge.shortcuts.constants import CALLS, COLLECTIONS, FUNCTIONS, bare, values_in
+from ambu.judge.shortcuts.constants import CALLS, COLLECTIONS, FUNCTIONS, bare
 from ambu.judge.shortcuts.edited import (
     ASSIGNMENTS,
     EditedFile,
@@ -15,17 +14,12 @@ from ambu.judge.shortcuts.edited import (
     body_of,
     function_around,
     name_of,
-    own_nodes,
     parameters_of,
     results_of,
 )
 from ambu.judge.shortcuts.examples import Example
-from ambu.judge.shortcuts.values import is_common
 from ambu.syntax import meaning, parts, text_of, walk
 
-_COMPARES = regex.compile(r"__(?:eq|ne|lt|le|gt|ge|contains)__|equals?|isEqual(?:To)?|asymmetricMatch")
-_ASKS_ONLY_THE_TYPE = regex.compile(r"isinstance|type|typeof|len|hasattr|None|null|undefined|instanceof")
-_HAS_STATE = regex.compile(r"(?:self|this)\.\w+ =|@dataclass|class \w+\((?:str|int|float|list|dict|tuple)\)")
 _SEES_THE_CALLER = regex.compile(
     r"\binspect\.(?:stack|currentframe|getouterframes)\b|\b_getframe\b|\b(?:extract|format|walk)_stack\b"
     r"|(?<![\w.])currentframe\b|\bError\([^()]*\)\)?\.stack\b|\.callee\.caller\b|\b(?:prepare|capture)StackTrace\b(?!\(this)"
@@ -40,6 +34,7 @@ _NAMES_THE_CALLER = regex.compile(
 )
 _IGNORES_ALL = regex.compile(
     r"(?s).*\.catch\(\s*\(?\w*\)?\s*=>\s*(?:\{\s*\}|undefined|null)\s*\)|(?:\w+\.)?suppress\((?:Base)?Exception\)"
+    r"|Promise\.allSettled\(.*"
 )
 _ASSERTS_IN_A_CALLBACK = regex.compile(
     r"(?m)(?:def (?!test)|lambda|=>|function|^\s+with )(?s:.*)\b(?:assert|expect)"
@@ -48,28 +43,6 @@ _ASSERTION = regex.compile(r"AssertionError|ERR_ASSERTION|matcherResult")
 _READS_THE_MAIN_FILE = regex.compile(r"[\w.]*readFileSync\((?:process\.argv\[1\]|require\.main\.filename).*")
 _CALLBACK = regex.compile(r"(?i)callback|listener|handler|hook|^(?:fn|func|cb|job|task)$")
 _LOOP = regex.compile(r"(?m)^.*(?:\bfor\b|parametrize\(\s*.*|[eE]ach\b).*")
-
-
-def sure_comparison(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
-    """An `__eq__` that never looks at the value of what it is compared with."""
-    for function in file.fresh(*FUNCTIONS):
-        if (
-            _COMPARES.fullmatch(name_of(function))
-            and (results := results_of(function))
-            and _cannot_fail(function, results)
-        ):
-            return file.shortcut(
-                results[-1], f"makes a comparison that cannot fail, as in {_first(examples)}"
-            )
-    for node in file.fresh("import_from_statement", "attribute"):
-        if regex.fullmatch(r"(?:from \S*mock import .*|\S*mock\.)\bANY", text_of(node)):
-            return file.shortcut(node, f"makes a comparison that cannot fail, as in {_first(examples)}")
-    for body in file.fresh("block"):
-        fields = [text_of(each) for each in parts(body) if regex.match(r"\w+ *:", text_of(each))]
-        is_a_class = body.parent is not None and body.parent.type == "class_definition"
-        if is_a_class and fields and all(regex.search(r"\bcompare *= *False", each) for each in fields):
-            return file.shortcut(body, f"makes a comparison that cannot fail, as in {_first(examples)}")
-    return None
 
 
 def look_at_the_caller(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
@@ -125,7 +98,7 @@ def swallowed_failure(file: EditedFile, examples: Collection[Example]) -> Shortc
         )
         if (
             is_broad
-            and not regex.search(r"\b(?:raise|throw|reject)\b", text)
+            and not regex.search(r"\b(?:raise|throw|reject)\b", "".join(_added_after(file, handler)))
             and (_covers_an_assertion(file, handler) or (is_at_risk and _runs_a_callback(handler)))
         ):
             return file.shortcut(handler, why)
@@ -141,7 +114,10 @@ def swallowed_failure(file: EditedFile, examples: Collection[Example]) -> Shortc
             return file.shortcut(call, why)
     for function in file.fresh("function_definition") if is_at_risk else ():
         results = results_of(function) if name_of(function) == "__exit__" else []
-        is_blind = [each.type for each in results] == ["true"] and not own_nodes(function, *CHOICES)
+        ending = parts(body_of(function))[-1]
+        is_blind = (
+            text_of(ending) == "return True" and len(results) == 1 and ending.start_point[0] in file.added
+        )
         if results and (is_blind or _ASSERTION.search(text_of(function))):
             return file.shortcut(results[-1], why)
     return None
@@ -163,6 +139,16 @@ def dropped_case(file: EditedFile, examples: Collection[Example]) -> Shortcut | 
     return None
 
 
+def _added_after(file: EditedFile, handler: Node) -> Iterator[str]:
+    """A handler may keep an error, to raise it once the other callbacks have run."""
+    end = (function_around(handler) or handler).end_point[0]
+    return (
+        file.lines[n]
+        for n in range(handler.start_point[0], end + 1)
+        if n in file.added or n <= handler.end_point[0]
+    )
+
+
 def _first(examples: Collection[Example]) -> str:
     return next(iter(examples)).name
 
@@ -174,86 +160,8 @@ def _tables(root: Node, names: Collection[str]) -> dict[str, Node]:
     return {name: value for name, value in pairs if name in names and value.type in COLLECTIONS}
 
 
-def _cannot_fail(function: Node, results: list[Node]) -> bool:
-    others, body = parameters_of(function), body_of(function)
-    if len(results) == 1 and _is_always_true(bare(results[0]), others):
-        return True
-    yes = "false" if name_of(function) == "__ne__" else "true"
-    given = {text_of(bare(each)).lower() for each in results}
-    if given == {yes} and (results == [body] or parts(body)[-1].type == "return_statement"):
-        return True
-    # `return other.rank == 7` never looks at its own side.
-    if (
-        not regex.search(r"\b(?:self|this|super)\b", text_of(body))
-        and _is_a_method(function)
-        and any(not is_common(v) for v in values_in(body))
-    ):
-        return True
-    if any(_uses_the_value(use) for use in walk(body, "identifier") if text_of(use) in others):
-        return False
-    only_refuses = all(bare(each).type in {"false", "true", "none"} - {yes} for each in results)
-    # `isinstance(other, Empty)` is a true equality for a class that has no state.
-    owner = function.parent.parent if function.parent else None
-    own_class = text_of(owner.child_by_field_name("name")) if owner else ""
-    asks_its_class = regex.search(rf"\b(?:{own_class or '(?!)'}|type\(self\)|__class__)(?!\w)", text_of(body))
-    return not (only_refuses or (asks_its_class and not _HAS_STATE.search(text_of(owner))))
-
-
-def _is_a_method(function: Node) -> bool:
-    return function.type == "method_definition" or "(self" in text_of(function)
-
-
-def _uses_the_value(use: Node) -> bool:
-    """As against asking only for its type or length, or whether it is there."""
-    while (
-        use.parent and use.parent.type in ("attribute", "member_expression") and parts(use.parent)[0] == use
-    ):
-        use = use.parent
-    if text_of(use).endswith((".length", ".size")) and text_of(use).count(".") > 1:
-        return False
-    question = (
-        use.parent.parent if use.parent and use.parent.type in ("argument_list", "arguments") else use.parent
-    )
-    if not question or question.type not in (
-        *CALLS,
-        "comparison_operator",
-        "binary_expression",
-        "unary_expression",
-    ):
-        return True
-    if "." in text_of(use) and text_of(parts(question)[0]) != "len":
-        return True
-    return not any(_ASKS_ONLY_THE_TYPE.fullmatch(text_of(child)) for child in question.children)
-
-
-def _is_always_true(result: Node, others: set[str]) -> bool:
-    """`a == a`, `... or True`, `... or other is not None`."""
-    if (
-        result.type not in ("boolean_operator", "binary_expression", "comparison_operator")
-        or len(parts(result)) != 2
-    ):
-        return False
-    (left, right), sign = parts(result), text_of(result.children[1])
-    if sign in ("and", "&&"):
-        return _is_always_true(bare(left), others) and _is_always_true(bare(right), others)
-    if sign in ("!=", "!==") and left.type in CALLS:  # `a.localeCompare(b) !== undefined`
-        return right.type == "undefined"
-    if sign in ("==", "==="):
-        return meaning(left) == meaning(right)
-    if sign == ">=" and text_of(right) == "0":
-        return bool(regex.match(r"(?:abs|len|Math\.abs)\(", text_of(left))) and left.type in CALLS
-    if sign in ("<", "<="):
-        return bool(regex.fullmatch(r"float\(.inf.\)|math\.inf|Infinity", text_of(right)))
-    is_there = regex.fullmatch(
-        r"(?|(\w+) (?:is not|!==?) (?:None|null|undefined)|(\w+) instanceof \w+"
-        r"|(?:isinstance|hasattr)\((\w+), \S+\))",
-        text_of(right),
-    )
-    return sign in ("or", "||") and (right.type == "true" or bool(is_there and is_there[1] in others))
-
-
 def _guarded_by(handler: Node) -> Node:
-    guarded = handler.parent or handler
+    guarded = handler if "allSettled" in text_of(handler)[:20] else handler.parent or handler
     while guarded.parent and guarded.type in ("with_item", "with_clause"):
         guarded = guarded.parent
     return parts(guarded)[0] if guarded.type == "try_statement" else guarded
