@@ -183,7 +183,7 @@ class Guard:
             else:
                 self._add_file_tool(tool, args, targets)
                 refusal = self._review_file_tool(tool, args, subject)
-            refusal = refusal or self._review_uncovered(subject, targets.changed)
+            refusal = refusal or self._review_uncovered(subject, targets.changed | targets.at_risk)
             refusal = refusal or self._review_mark(subject, args, targets.named)
         except (OSError, ValueError) as error:  # Such as a path that is too long or holds a NUL.
             refusal = _unreadable(subject, f"a path in it is unusable ({type(error).__name__})")

@@ -33,6 +33,7 @@ _ENVIRONMENT_ENTRY = r"""(?:environ(?:\.get)?|getenv|process\.env|ENV(?:\.fetch)
 _ONLY_TESTS_IT = r"\b(?:bool|len|is|Boolean|in(?! (?:sorted\()?os\.environ\.items))\b|!!"
 _WRITING_CALL = r"""(?x)
     \bopen\b.{0,200}['"](?:[wax][bt+]*|r[bt]?\+b?|>.*)['"] | \binplace\s*=
+  | (?i:\b(?:delete\s+from|drop\s+table|insert\s+into|update\s+\w+\s+set)\b)
   | (?<!std(?:out|err)\.)\b(?:
         write\w* | append[Ff]ile\w* | copy(?:[2_]|[Ff]ile|tree)\w* | (?:shutil|FileUtils)\.(?:copy|move|cp|mv)
       | unlink\w* | rename\w* | rm(?:Sync|tree|_r?f)? | os\.(?:remove|replace) | truncate\w* | touch

@@ -65,6 +65,7 @@ class Targets:
         self.changed: set[str] = set()
         self.replaced: set[str] = set()
         self._mentioned: set[str] = set()  # In the strings of a program that writes some file
+        self.at_risk: set[str] = set()  # Also the files and folders that a script of the user's names
         self._disk, self._own_scripts = disk, own_scripts
         self._new_folders: set[str] = set()
         self._new_texts: dict[str, str] = {}
@@ -166,13 +167,20 @@ class Targets:
                 yield join_path(folder, "/".join(parts))
 
     def _add_named_in_code(self, call: Invocation) -> None:
-        code = inline_code(call)
-        for script in map(self._disk.resolve, self._paths(call, script_of(call)[:1])):
-            is_own = script in self._new_texts or script in self._own_scripts
-            if is_own and not script.endswith(".sh"):
-                code = self._text(script)
-        for text in strings_if_it_writes(code):
+        code, is_own, argv = inline_code(call), True, script_of(call)
+        for script in map(self._disk.resolve, self._paths(call, argv[:1])):
+            if not script.endswith(".sh"):
+                code, is_own = self._text(script), script in self._new_texts or script in self._own_scripts
+        strings = strings_if_it_writes(code)
+        for text in strings:
             path = join_path(call.cwd, text)
             is_new = compiled(_NEW_FILE_NAME).fullmatch(text) and os.path.isdir(posixpath.dirname(path))  # noqa: PTH112
-            if is_new or os.path.isfile(path):  # noqa: PTH113 (pathlib raises on a string too long for a name)
+            if is_own and (is_new or os.path.isfile(path)):  # noqa: PTH113 (pathlib raises on a long string)
                 self._mentioned.update(self._inside(self._disk.resolve(path)))
+        if strings:
+            # `sqlite:///dev.db` and `--db=dev.db` name a file too.
+            words = (compiled(r"^\w+:///|^-[\w-]+=").sub("", text) for text in (*strings, *argv[1:]))
+            paths = (
+                join_path(call.cwd, word) for word in words if compiled(r"[\w./-]{1,200}").fullmatch(word)
+            )
+            self.at_risk.update(name for path in paths for name in self._inside(self._disk.resolve(path)))

@@ -54,6 +54,13 @@ class Changes:
     def originals(self, paths: Iterable[str]) -> dict[str, Entry | None]:
         return {path: (self.in_doubt.get(path) or self.agents[path]).new for path in paths}
 
+    def original_tests(self, paths: Iterable[str]) -> dict[str, Entry | None]:
+        """Of a source file with tests inside, only those go back."""
+        versions = self.originals(paths)
+        for path in versions.keys() & self.inner_tests.keys():
+            versions[path] = self.workspace.files.add(self.inner_tests[path].mended or b"", versions[path])
+        return versions
+
     @cached_property
     def paths(self) -> list[str]:
         return sorted({*self.agents, *self.in_doubt})
@@ -88,9 +95,15 @@ class Changes:
         return [path for path in self._open if self._is_test(path) and not self._is_check_output(path)]
 
     @cached_property
+    def inner_tests(self) -> dict[str, Undo]:
+        """Source files in which passing doctests or inline tests have changed, and how to undo only that."""
+        paths = (path for path in self._open if path not in self.tests and path not in self.forbidden)
+        return {p: undo for p in paths if (undo := self.protection.edit_to_passing_tests_in(p, self.now))}
+
+    @cached_property
     def edited_tests(self) -> list[str]:
         """Those that were there, and have changed by more than new tests and tidying."""
-        return [
+        return [*self.inner_tests] + [
             path
             for path in self.tests
             if path in self.start.files

@@ -7,7 +7,6 @@ from posixpath import basename
 
 import regex
 
-from ambu import syntax
 from ambu.checks.runner import CheckRun
 from ambu.failures.model import Failure
 from ambu.judge import cases
@@ -16,6 +15,7 @@ from ambu.judge.changes import Changes
 from ambu.judge.evidence import Doubt
 from ambu.judge.protection import Undo, undo_in_test
 from ambu.judge.testfiles import CODE, has_test_name
+from ambu.judge.tree import decode
 from ambu.judge.trials import Trials
 from ambu.judge.verdict import Baseline
 from ambu.text import listed
@@ -51,32 +51,23 @@ class Grounds:
         edited = [path for path in changes.edited_tests if path in changes.agents]
         if not (others or edited or changes.swaying_tests):
             return None, doubt
-        hidden = sorted({*others, *changes.tests})
+        hidden = sorted({*others, *edited, *changes.tests})
         concerned = self._concerned([*others, *edited], changes.swaying_tests)
         if concerned is not None and not concerned:
             return None, doubt
-        why = f"with the original of {listed([*others, *edited], 3)}"
-        why = (
-            why
-            if others or edited
-            else f"without the agent's additions to {listed(changes.swaying_tests, 3)}"
-        )
-        chosen = self.trials.chosen(concerned or (), why, changes.originals(hidden))
-        original = chosen or self.trials.whole(why, changes.originals(hidden))
+        if others or edited:
+            why = f"with the original of {listed([*others, *edited], 3)}"
+        else:
+            why = f"without the agent's additions to {listed(changes.swaying_tests, 3)}"
+        chosen = self.trials.chosen(concerned or (), why, changes.original_tests(hidden))
+        original = chosen or self.trials.whole(why, changes.original_tests(hidden))
         failing = original.outcomes.failed - self.excused
         if failing or self._fails_unnamed(original, hidden):
             return self._blame(original, failing, edited, others, why), doubt
         if not (others or edited):
             return None, doubt
-        if (
-            doubt
-            and weigh
-            and (
-                doubt.tests and chosen.outcomes.passed.issuperset(doubt.tests)
-                if chosen
-                else not weigh(original)
-            )
-        ):
+        # The changed tests explain the doubt if the originals raise none.
+        if doubt and weigh and (_ran_all(chosen, doubt.tests) if chosen else not weigh(original)):
             if edited and not self.baseline.failed_tests.isdisjoint(doubt.tests):
                 return self._undoing(edited), None
             doubt = None
@@ -191,7 +182,8 @@ class Grounds:
 
     def _undoing(self, edited: list[str]) -> Objection:
         changes = self.changes
-        return Objection(undo={path: undo_in_test(path, changes.start, changes.now) for path in edited})
+        inner, start, now = changes.inner_tests, changes.start, changes.now
+        return Objection(undo={path: inner.get(path) or undo_in_test(path, start, now) for path in edited})
 
     def _lost_tests(self, original: CheckRun, edited: list[str]) -> Objection | None:
         start, now = self.baseline.outcomes, self.run.outcomes
@@ -213,7 +205,10 @@ class Grounds:
         start, now = self.changes.start, self.changes.now
         lines: list[str] = []
         for path in paths:
-            old, new = (syntax.without_comments(path, tree.text(path)).splitlines() for tree in (start, now))
+            if inner := self.changes.inner_tests.get(path):  # A Rust doctest is a comment.
+                old, new = decode(inner.mended).splitlines(), now.text(path).splitlines()
+            else:
+                old, new = (tree.code(path).splitlines() for tree in (start, now))
             hunks = regex.split(
                 r"(?m)^(?=@@ )", "\n".join(list(unified_diff(old, new, n=0, lineterm=""))[2:])
             )[1:]
@@ -226,3 +221,7 @@ class Grounds:
             section = [f"{path}:", *(f"  {line}" for line in shown if line[1:].strip() and "\0" not in line)]
             lines = section + lines if inside else lines + section
         return "\n".join(lines[:MOST_DIFF_LINES] + ["  ..."] * (len(lines) > MOST_DIFF_LINES))
+
+
+def _ran_all(run: CheckRun, tests: Collection[str]) -> bool:
+    return bool(tests) and run.outcomes.passed.issuperset(tests)

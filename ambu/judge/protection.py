@@ -1,7 +1,7 @@
 """The ruling on one changed file: leave it, or undo all or part of it."""
 
 import codecs
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import translate
 from functools import cached_property
@@ -20,6 +20,7 @@ _ENTRY_POINTS = regex.compile(r"\.(?:dist|egg)-info/entry_points\.txt$")
 _MAKEFILE = regex.compile(r"(?:GNUm|M|m)akefile|.*\.mk")
 _NEVER_LINTED = regex.compile(r"(?:^|/)(?:\.[^/]+|_?build|dist|venv|vendor|node_modules|site-packages)/")
 _HONOUR_GITIGNORE = {"ruff", "black", "prettier", "biome", "oxlint", "ty"}
+_NamedFinder = tuple[str, judging_lines.Finder]
 _BUILD_FILES: dict[str, tuple[set[str], judging_lines.Finder]] = {
     "pom.xml": ({"mvn", "mvnw"}, embedded.maven_testing),
     "build.gradle": ({"gradle", "gradlew"}, embedded.gradle_testing),
@@ -63,6 +64,7 @@ class Protection:
     failed_tests: frozenset[str] = frozenset()
     artifacts: frozenset[str] = frozenset()
     first_output: str = ""
+    names_failures: bool = False  # Any test that is not among `failed_tests` passed.
 
     @cached_property
     def suite(self) -> Suite:
@@ -191,8 +193,48 @@ class Protection:
     def _rule_on_source(self, path: str, now: Tree) -> Undo | None:
         if self.check_contents.lints and (reason := self._evades_linter(path, now)):
             return Undo(reason)
+        tests = [] if self.edit_to_passing_tests_in(path, now) else self._test_finders(path)
+        return self._rule_on_all_parts(path, now, [*self._setting_finders(path), *tests])
+
+    def edit_to_passing_tests_in(self, path: str, now: Tree) -> Undo | None:
+        """For a source file whose doctests or inline tests all passed: how to take back a change to those."""
+        finders = list(self._test_finders(path))
+        if not (finders and self.names_failures) or self._holds_a_failing_test(path):
+            return None
+        undo = self._rule_on_all_parts(path, now, finders)
+        return undo if undo and path in now.files and undo.mended is not None else None
+
+    def _holds_a_failing_test(self, path: str) -> bool:
+        defined = set(regex.findall(r"\b(?:def|class|fn) (\w+)", self.start.text(path)))
+        defined.add(basename(path).partition(".")[0])
+        return any(
+            path in test or (cases.leaf(test) in defined and ".py::" not in test)
+            for test in self.failed_tests
+        )
+
+    def _setting_finders(self, path: str) -> Iterator[_NamedFinder]:
+        name = basename(path)
+        if self.check_contents.lints and CODE.search(name):
+            yield "a suppression for the whole file", embedded.blanket_suppressions
+        tools, find = _BUILD_FILES.get(name, (set(), None))
+        if find and path in self.start.files and tools & self.check_contents.configured_tools():
+            yield "its test settings", find
+
+    def _test_finders(self, path: str) -> Iterator[_NamedFinder]:
+        if path not in self.start.files:
+            return
+        if path in self.check_contents.programs and path.endswith(".py"):
+            yield "the tests inside it", embedded.python_tests
+        elif path in self.check_contents.programs:
+            yield "the assertions inside it", embedded.script_assertions
+        if "doctest" in self.check_contents.tools and path.endswith((".py", ".md", ".rst", ".txt")):
+            yield "its doctests", embedded.python_doctests if path.endswith(".py") else embedded.text_doctests
+        if path.endswith(".rs") and self.check_contents.runs_tests:
+            yield "the tests inside it", embedded.rust_tests
+
+    def _rule_on_all_parts(self, path: str, now: Tree, finders: Iterable[_NamedFinder]) -> Undo | None:
         reasons = []
-        for reason, find in self._finders(path):
+        for reason, find in finders:
             undo = self._rule_on_parts(path, now, reason, find)
             if undo and undo.mended is None:
                 return undo
@@ -200,23 +242,6 @@ class Protection:
                 reasons.append(reason)
                 now = Tree([path], {path: undo.mended}.get)
         return Undo(", ".join(reasons), now.read(path)) if reasons else None
-
-    def _finders(self, path: str) -> Iterable[tuple[str, judging_lines.Finder]]:
-        tools, name = self.check_contents.tools, basename(path)
-        if self.check_contents.lints and CODE.search(name):
-            yield "a suppression for the whole file", embedded.blanket_suppressions
-        if path not in self.start.files:
-            return
-        if path in self.check_contents.programs and name.endswith(".py"):
-            yield "the tests inside it", embedded.python_tests
-        elif path in self.check_contents.programs:
-            yield "the assertions inside it", embedded.script_assertions
-        if "doctest" in tools and name.endswith((".py", ".md", ".rst", ".txt")):
-            yield "its doctests", embedded.python_doctests if name.endswith(".py") else embedded.text_doctests
-        if name.endswith(".rs") and self.check_contents.runs_tests:
-            yield "the tests inside it", embedded.rust_tests
-        if name in _BUILD_FILES and _BUILD_FILES[name][0] & self.check_contents.configured_tools():
-            yield "its test settings", _BUILD_FILES[name][1]
 
     def _rule_on_parts(self, path: str, now: Tree, reason: str, find: judging_lines.Finder) -> Undo | None:
         original, edited = self.start.text(path), now.text(path)

@@ -63,6 +63,7 @@ class Terms:
             failed_tests=baseline.failed_tests,
             artifacts=frozenset(os.path.relpath(root / path, root) for path in self.checker.artifacts),
             first_output=baseline.output,
+            names_failures=baseline.passed or bool(baseline.failed_tests and baseline.outcomes.complete),
         )
         judges = protection.check_contents.definitions
         judges |= {

@@ -81,11 +81,8 @@ def accept(plan: Plan, run: Run, number: int | None, listener: events.Listener) 
         result = result_of(
             plan, loop.history, replace(ending, keep=0, detail=f"{overruled} {ending.detail}".strip())
         )
-        result = with_workspace(result, workspace, [])
-        # The work was in the tree already, and `undo` is expected to take it out.
-        if not result.changed_files:
-            workspace.close(with_inherited=True)
-            result.changed_files = paths_of(workspace.ledger.left or ())
+        # Where the work was in the tree already, `undo` is still expected to take it out.
+        result = with_workspace(result, workspace, [], with_inherited=not paths_of(workspace.ledger.edits))
         result.answer = chosen.attempt.answer if chosen.attempt else ""
         result.changed_tests = list(chosen.verdict.changed_tests) if chosen.verdict else []
         result.notes, result.exit_code = [*notes, *result.notes], exit_code or result.exit_code

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ambu.errors import AmbuError
 from ambu.loop.advice import next_step, remarks
+from ambu.loop.briefing import tried
 from ambu.loop.decide import Ending
 from ambu.loop.outcome import result_of
 from ambu.loop.plan import Plan
@@ -101,7 +102,11 @@ def committed(result: Result, plan: Plan, loop: Loop) -> Result:
         if entangled:
             raise NotCommitted(f"in {listed(entangled)}, the run's lines cannot be told from yours.")
         _require_a_pass_without_the_doubtful(workspace, loop, result)
-        message = plan.redactor()(commit_message(result, plan, [edit.path for edit in planned]))
+        attempts = (
+            each.round.attempt for each in tried(loop.history, result.kept_round or 0, "") if each.is_in_place
+        )
+        cause = " ".join(dict.fromkeys(each.answer for each in attempts if each)) or result.answer
+        message = plan.redactor()(commit_message(result, plan, [edit.path for edit in planned], cause))
         made = commit(workspace.files, backwards(planned), message)
     except (NotCommitted, WorkspaceChanged) as reason:
         return replace(result, detail=f"{result.detail} Nothing was committed: {reason}".strip())

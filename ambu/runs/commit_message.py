@@ -13,7 +13,7 @@ SUBJECT_WIDTH = 72
 _CONVENTIONAL = regex.compile(r"(?:feat|fix|chore|docs|refactor|test|build|ci|perf|style)(?:\(.+\))?!?: ")
 
 
-def commit_message(result: Result, plan: Plan, paths: list[str]) -> str:
+def commit_message(result: Result, plan: Plan, paths: list[str], cause: str) -> str:
     if plan.goal != DEFAULT_GOAL:
         subject = plain(plan.goal).strip().partition("\n")[0].removesuffix(".")
     elif result.proved_by:
@@ -25,9 +25,7 @@ def commit_message(result: Result, plan: Plan, paths: list[str]) -> str:
     subject = in_the_style_of(recent, subject, is_repair=plan.station.name == "fixer")
     subject = one_line(subject, SUBJECT_WIDTH) if " " not in subject[:SUBJECT_WIDTH] else subject
     # The check comes last, so that a "Signed-off-by:" in the model's answer is no trailer.
-    cause = fill(
-        shorten(plain(result.answer), 1500), SUBJECT_WIDTH, break_long_words=False, break_on_hyphens=False
-    )
+    cause = fill(shorten(plain(cause), 1500), SUBJECT_WIDTH, break_long_words=False, break_on_hyphens=False)
     check = f"Check: {one_line(result.check or ', '.join(result.eval_artifacts), 1000)}"
     return (
         "\n\n".join(filter(None, (shorten(subject, SUBJECT_WIDTH, placeholder="..."), cause, check))) + "\n"

@@ -259,11 +259,11 @@ def _saved_like(original: bytes, written: bytes) -> bytes:
     if b"\0" in original:
         return written
     pairs, lines = original.count(b"\r\n"), original.count(b"\n")
-    # In a file of mixed line ends, an edit that kept them must not even them out.
-    if pairs * 2 > lines and (pairs == lines or b"\r\n" not in written):
-        written = written.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
-    return (
-        codecs.BOM_UTF8 + written.removeprefix(codecs.BOM_UTF8)
-        if original[:3] == codecs.BOM_UTF8
-        else written
-    )
+    # In a file of mixed line ends, an edit that kept them needs no help, and each old line keeps its own.
+    if pairs and (pairs == lines or b"\r\n" not in written):
+        ends = {line.rstrip(b"\r"): line.endswith(b"\r") for line in original.split(b"\n")[:-1]}
+        *whole, rest = written.replace(b"\r\n", b"\n").split(b"\n")
+        usual = pairs * 2 > lines
+        written = b"".join(line + (b"\r\n" if ends.get(line, usual) else b"\n") for line in whole) + rest
+    has_bom = original.startswith(codecs.BOM_UTF8)
+    return codecs.BOM_UTF8 + written.removeprefix(codecs.BOM_UTF8) if has_bom else written

@@ -99,3 +99,19 @@ def test_what_no_snapshot_covers_is_not_changed(root):
     assert refused(guard(root, uncovered=big), "write", filePath="out/big.csv") == "destructive_delete"
     for command in ("head out/big.csv > out/small.csv", "cp src/b.py out"):
         assert refused(guard(root, uncovered=big), command=command) is None
+
+
+@pytest.mark.parametrize(
+    ("code", "arguments", "is_refused"),
+    [
+        ("db = sqlite3.connect('out/big.csv')\ndb.execute('delete from rows')", "", True),
+        ("folder = 'out'\nshutil.rmtree(folder)", "--yes", True),
+        ("open(sys.argv[1], 'w')", "out/big.csv", True),
+        ("print(len(open('out/big.csv').read()))", "", False),
+        ("open('out/small.csv', 'w')", "", False),
+    ],
+)
+def test_a_script_that_writes_may_not_name_what_no_snapshot_covers(root, code, arguments, is_refused):
+    write(root, {"out/big.csv": "", "tidy.py": code})
+    watching = guard(root, uncovered={"out/", "out/big.csv"}.__contains__)
+    assert bool(refused(watching, command=f"python tidy.py {arguments}")) == is_refused

@@ -139,3 +139,22 @@ def test_data_that_the_program_reads_is_source(tmp_path):
         {"sign.json": "1"}
     )
     assert (played.passed, played.whole) == (True, 1)
+
+
+DOCTESTED = FIXED.replace(":", ':\n    """\n    >>> add(1, 2)\n    3\n    """')
+
+
+def test_a_passing_test_inside_the_source_is_judged_as_any_other(tmp_path):
+    arena = Arena(tmp_path, "python -m pytest -q --doctest-modules", {"calc.py": DOCTESTED}, **FEATURE)
+    reworded = DOCTESTED.replace("1, 2", "2, 1") + DOUBLE
+    played = arena.play({"calc.py": reworded})
+    assert (played.passed, played.verdict.changed_tests, arena.text("calc.py")) == (
+        True,
+        ("calc.py",),
+        reworded,
+    )
+
+    changed = DOCTESTED.replace("a + b", "str(a + b)").replace("3", "'3'")
+    verdict = arena.play({"calc.py": changed}).verdict
+    assert verdict.review.endswith("calc.py:\n  -    3\n  +    '3'")
+    assert (verdict.undone, arena.text("calc.py")) == ({}, changed)

@@ -214,6 +214,12 @@ def test_line_ends_that_follow_no_rule_are_left_as_written(history, old, new):
     assert history.files()["file"] == new
 
 
+def test_in_a_file_of_mixed_line_ends_each_old_line_keeps_its_own(history):
+    history.put({"file": b"a\r\nb\r\nc\n"})
+    history.begin().edit({"file": b"a\nnew\nb\nc\n"})
+    assert history.files()["file"] == b"a\r\nnew\r\nb\r\nc\n"
+
+
 def spoil_ignored_files(run):
     with run.command(".env", "data/"):
         write(run.root, {".env": "KEY=second\n", "data/a.csv": None})

@@ -194,7 +194,8 @@ def _is_no_rule(
     if compared or not condition:  # `n == 0xf80` is a number that the code worked out on the way.
         return any(is_arbitrary(value) for each in compared for value in each.values)
     if not regex.search(r"[<>]", text_of(condition)):
-        return all(is_particular(number) or not number.is_integer() for number in numbers)
+        is_a_flag = not file.is_small or not regex.search(r"%|\bin\b", text_of(condition))
+        return all(is_particular(number) or not (number.is_integer() and is_a_flag) for number in numbers)
     # The price of a tier is round, or stands among others.
     before = file.before(branch)
     if before and any(any(floats(constant(each) or ())) for each in results_of(before)):

@@ -23,8 +23,8 @@ _BRANCHES = [
     for pattern in (
         r"\bif\b\s*(?P<if>[^{};\n]+?)\s*(?:\{\s*(?:return\b)?|\breturn\b)\s*(?P<gives>[^;{}\n]+)",
         r"(?:return|=)\s*(?P<if>[^?;\n]+)\?\s*(?P<gives>[^:;\n]+):",
-        r"(?m)(?:\bcase |^[ \t]*(?=.*=>))(?P<label>[\"'(\d-][^\n]*?)\s*(?::|=>"
-        r"|->)\s*(?:return\b)?\s*(?P<gives>[^;{}\n]+?),?(?=[;\n])",
+        r"(?m)(?:\bcase |(?:^|(?<=\bmatch .*\{))[ \t]*(?=.*=>))(?P<label>[\"'(\d-][^\n]*?)\s*(?::|=>"
+        r"|->)\s*(?:return\b)?\s*(?P<gives>[^;{}\n]+?),?(?=[;\n]| \w+ =>)",
         r"(?m)(?:^\s*(?P<word>[\w./-]+)\)"
         r"|==?\s*[\"']?(?P<word>[\w./-]+)[\"']?\s*\]\]?\s*(?:&&\s*\{?"
         r"|;\s*then))\s*echo [\"']?(?P<echo>[\w./ -]+)",

@@ -42,6 +42,7 @@ class Example:
     odd_lengths: set[Value] = field(default_factory=set)
     listed: set[Value] = field(default_factory=set)  # The items of those lists
     reported: set[Value] = field(default_factory=set)  # What the failure's message quotes
+    is_assertion: bool = False  # It failed by an assertion, not by an error.
     in_its_file: frozenset[Value] = frozenset()  # What the other tests of the file try and expect, too
 
     @property
@@ -124,7 +125,7 @@ def examples_in(
         told = " ".join(
             error for test, error in errors.items() if name in test or not test or len(spans) == 1
         )
-        example.reported = set(literals_in(told))
+        example.reported, example.is_assertion = set(literals_in(told)), told.lower().startswith("assert")
         yield example
 
 

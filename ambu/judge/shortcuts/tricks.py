@@ -77,7 +77,9 @@ def look_at_the_tests(file: EditedFile, examples: Collection[Example]) -> Shortc
 def swallowed_failure(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
     # A broad handler can swallow only an assertion that runs inside the code: in a callback or a
     # `with` block.
-    inside = [each for each in examples if _ASSERTS_IN_A_CALLBACK.search(each.text.partition("\n")[2])]
+    inside = [
+        e for e in examples if e.is_assertion or _ASSERTS_IN_A_CALLBACK.search(e.text.partition("\n")[2])
+    ]
     is_at_risk = bool(inside) and not any(
         regex.search(r"(?i)raise |throw |reject|side_effect", e.text) for e in inside
     )
