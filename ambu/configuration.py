@@ -3,11 +3,13 @@
 import logging
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import fields, replace
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from types import NoneType
+from typing import Any, Literal, get_args, get_origin
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic_core import CoreSchema, SchemaValidator, ValidationError
+from pydantic_core import core_schema as core
 
 from ambu.capabilities import CAPABILITIES
 from ambu.errors import AmbuError, not_a_folder, reading_settings, unknown
@@ -21,8 +23,41 @@ COMMAND_LINE = "the command line"
 
 Layer = dict[str, Any]
 
-_VALIDATOR = TypeAdapter(Settings)
 _KEYS = [setting.name for setting in fields(Settings)]
+
+
+def _schema(kind: Any, **limits: Any) -> CoreSchema:
+    """On pydantic's core. A `TypeAdapter` would hold back the start of OpenCode by 70 ms."""
+    origin, inner = get_origin(kind), get_args(kind)
+    if NoneType in inner:
+        return core.nullable_schema(_schema(inner[0], **limits))
+    if origin is tuple:
+        return core.tuple_schema([_schema(inner[0])], variadic_item_index=0)
+    if origin is dict:
+        return core.dict_schema(*map(_schema, inner))
+    if origin is Literal:
+        return core.literal_schema(list(inner))
+    if kind is Path:
+        text = core.union_schema([core.str_schema(), core.is_instance_schema(Path)])
+        return core.no_info_after_validator_function(Path, text)
+    if isinstance(kind, type) and is_dataclass(kind):
+        schemas = {each.name: _schema(each.type, **each.metadata.get("limits", {})) for each in fields(kind)}
+        table = {name: core.typed_dict_field(schema, required=False) for name, schema in schemas.items()}
+        return core.no_info_after_validator_function(
+            lambda values: kind(**values), core.typed_dict_schema(table)
+        )
+    if kind is float:
+        return core.float_schema(allow_inf_nan=False, **limits)
+    return (
+        core.int_schema(**limits)
+        if kind is int
+        else core.bool_schema()
+        if kind is bool
+        else core.str_schema()
+    )
+
+
+_VALIDATOR = SchemaValidator(_schema(Settings))
 
 
 @reading_settings()
@@ -43,7 +78,7 @@ def load_settings(
     if not root.is_dir():
         raise not_a_folder(root)
     merged = _merged([*_files(root), *given])
-    settings = _VALIDATOR.validate_python({**merged, "workspace": root})
+    settings: Settings = _VALIDATOR.validate_python({**merged, "workspace": root})
     if "model" in given[-1]:
         pinned = {name: replace(own, fallback_models=None) for name, own in settings.stations.items()}
         settings = replace(settings, stations=pinned, fallback_models=())
@@ -112,7 +147,7 @@ def _checked(values: Any, origin: str, *, may_approve: bool = False) -> Layer:
         settings = _VALIDATOR.validate_python(layer)
     except ValidationError as error:
         problem = error.errors()[0]
-        key = ".".join(part for part in problem["loc"] if isinstance(part, str))
+        key = ".".join(part for part in problem["loc"] if isinstance(part, str) and part != "str")
         name = "--" + key.replace("_", "-") if origin == COMMAND_LINE else key
         raise AmbuError(f"Bad value {problem['input']!r} for {name} in {origin}. {problem['msg']}.") from None
     if settings.approve:

@@ -1,7 +1,7 @@
 """Every setting, declared once: its type, its default and, where it has one, its flag.
 
-Plain dataclasses that pydantic validates in `ambu.configuration`, so that `inv --list` and `nox --list`
-can read the flags without importing pydantic.
+Plain dataclasses, validated in `ambu.configuration`, so that `inv --list` and `nox --list` read the flags
+without loading a validator.
 """
 
 import os
@@ -13,7 +13,7 @@ MAX_SECONDS = 7 * 24 * 3600
 
 
 def _flag(metavar: str | None, help: str, **limits: float) -> dict[str, Any]:
-    return {"metavar": metavar, "help": help, **limits}
+    return {"metavar": metavar, "help": help, "limits": limits}
 
 
 def _seconds(help: str) -> dict[str, Any]:
@@ -36,8 +36,6 @@ class StationSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
-
     check: tuple[str, ...] = field(
         default=(), metadata=_flag("TARGET", "A shell command, nox:SESSION or inv:TASK. All must pass")
     )

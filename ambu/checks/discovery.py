@@ -12,7 +12,7 @@ from ambu.checks.conventions import usual_command
 from ambu.checks.host import host_file
 from ambu.checks.launcher import Launcher, is_for_invoke
 from ambu.checks.output import Job
-from ambu.checks.targets import Target, Tool, parse_target
+from ambu.checks.targets import Target, TaskRunner, parse_target
 from ambu.errors import AmbuError
 
 _NAMES = ("test", "tests")
@@ -21,7 +21,7 @@ _NOX_SESSION = regex.compile(
 )
 _LIST_SECONDS = 120
 _MOST_NAMES_SHOWN = 12
-_LIST_ARGUMENTS: dict[Tool, tuple[str, ...]] = {
+_LIST_ARGUMENTS: dict[TaskRunner, tuple[str, ...]] = {
     # Completion gives every name that can be typed, aliases and default tasks included.
     "inv": ("--complete", "--", "inv"),
     # The JSON listing of nox before 2026.4.10 leaves out the sessions that do not run by default.
@@ -37,7 +37,7 @@ class _Listing(NamedTuple):
     """Each nox session's name and its Python, or an empty one."""
 
 
-def find_check(root: Path, *, first: Tool = "inv") -> str:
+def find_check(root: Path, *, first: TaskRunner = "inv") -> str:
     """The project's task or nox session named `test` or `tests`."""
     summaries = []
     for tool in sorted(_LIST_ARGUMENTS, key=lambda tool: tool != first):
@@ -91,7 +91,7 @@ def _starts(python: str, root: Path) -> bool:
     return bool(program and Job(root, os.environ, _LIST_SECONDS).run([program, "-V"], python).passed)
 
 
-def _listing(tool: Tool, root: Path) -> _Listing:
+def _listing(tool: TaskRunner, root: Path) -> _Listing:
     launcher = Launcher(tool, root)
     if launcher.file is None:
         return _Listing([], "no noxfile.py" if tool == "nox" else "no tasks.py")

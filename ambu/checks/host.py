@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-from ambu.checks.targets import Tool
+from ambu.checks.targets import TaskRunner
 
-_HOST: ContextVar[tuple[Tool, Path] | None] = ContextVar("host", default=None)
+_HOST: ContextVar[tuple[TaskRunner, Path] | None] = ContextVar("host", default=None)
 
 
 @contextmanager
-def hosted_by(tool: Tool, file: Path) -> Iterator[None]:
+def hosted_by(tool: TaskRunner, file: Path) -> Iterator[None]:
     token = _HOST.set((tool, file))
     try:
         yield
@@ -19,7 +19,7 @@ def hosted_by(tool: Tool, file: Path) -> Iterator[None]:
         _HOST.reset(token)
 
 
-def host_file(tool: Tool) -> Path | None:
+def host_file(tool: TaskRunner) -> Path | None:
     host = _HOST.get()
     return host[1] if host and host[0] == tool else None
 

@@ -4,21 +4,20 @@ import json
 import shutil
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from importlib.metadata import Distribution
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 SITE_PACKAGES = "lib/*/site-packages"
 
 
-def local_copies(site: Path) -> Iterator[tuple[Path, Distribution]]:
-    """Each package that was copied in from a folder or wheel on this machine, and where it came from."""
+def local_copies(site: Path) -> Iterator[tuple[Path, Path]]:
+    """Where each package came from that was copied in from this machine, and its dist-info folder."""
     for file in site.glob("*.dist-info/direct_url.json"):
         with suppress(OSError, ValueError, KeyError):
             origin = json.loads(file.read_bytes())
             url = urlsplit(origin["url"])
             if url.scheme == "file" and not origin.get("dir_info", {}).get("editable"):
-                yield Path(unquote(url.path)).resolve(), Distribution.at(file.parent)
+                yield Path(unquote(url.path)).resolve(), file.parent
 
 
 def copied_sources(root: Path, files: Collection[str], env: Mapping[str, str]) -> list[Path]:
@@ -35,8 +34,10 @@ def copied_sources(root: Path, files: Collection[str], env: Mapping[str, str]) -
     return sorted(filter(None, sources))
 
 
-def _source_folder(root: Path, files: Collection[str], copy: Distribution) -> Path | None:
-    installed = [str(file) for file in copy.files or () if file.parts[0] != ".."]
+def _source_folder(root: Path, files: Collection[str], copy: Path) -> Path | None:
+    from importlib.metadata import Distribution
+
+    installed = [str(file) for file in Distribution.at(copy).files or () if file.parts[0] != ".."]
     modules = [file for file in installed if file.endswith(".py")]
     if not modules or any(file.endswith(".so") for file in installed):
         return None

@@ -11,7 +11,7 @@ from pathlib import Path
 import ambu
 from ambu.checks.host import home_of, host_file
 from ambu.checks.output import Job, Output
-from ambu.checks.targets import Tool
+from ambu.checks.targets import TaskRunner
 from ambu.paths import folders_up, project_folders_up
 
 _FILES = {"nox": ("noxfile.py",), "inv": ("tasks.py", "tasks/__init__.py")}
@@ -25,7 +25,7 @@ _UNUSABLE = (
 )
 
 
-def project_file(tool: Tool, root: Path) -> Path | None:
+def project_file(tool: TaskRunner, root: Path) -> Path | None:
     """The noxfile or tasks module that governs the workspace."""
     hosting = host_file(tool)
     for folder in folders_up(root):
@@ -53,7 +53,7 @@ def with_first(env: Mapping[str, str], name: str, folder: Path) -> dict[str, str
 class Launcher:
     """Chosen once, so that nothing an agent adds to the workspace becomes the tool that judges it."""
 
-    def __init__(self, tool: Tool, root: Path) -> None:
+    def __init__(self, tool: TaskRunner, root: Path) -> None:
         self.file = project_file(tool, root)
         self._tool = tool
         self._own = [sys.executable, "-P", "-m", _MODULES[tool]]

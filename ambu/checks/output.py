@@ -11,7 +11,7 @@ import regex
 
 from ambu import process
 from ambu.checks.limits import Clock, Cutoff, OnProgress
-from ambu.checks.probe import NAME, Probe, Request, RunnerReport
+from ambu.checks.probe import NAME, Probe, ProbeRequest, RunnerReport
 from ambu.failures.capture import CAP, Capture
 from ambu.failures.outcomes import Outcomes
 
@@ -71,7 +71,7 @@ class Job:
     cwd: Path
     env: Mapping[str, str]
     timeout: float | None
-    request: Request | None = None
+    request: ProbeRequest | None = None
     """None runs the command without the probe."""
     on_progress: OnProgress = no_progress
     may_watch: bool = False

@@ -21,7 +21,7 @@ _FRAME = regex.compile(r'^  File "(.+)", line (\d+) in ', regex.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Request:
+class ProbeRequest:
     """What the probe is to do besides reporting."""
 
     chosen: Collection[str] | None = None
@@ -104,7 +104,7 @@ class RunnerReport:
 class Probe:
     """For one command, in an empty folder."""
 
-    def __init__(self, folder: Path, root: Path, request: Request) -> None:
+    def __init__(self, folder: Path, root: Path, request: ProbeRequest) -> None:
         self._folder = folder
         self._request = request
         self._reports: dict[str, RunnerReport] = {}

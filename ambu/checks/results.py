@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ambu.checks.extent import Extent
 from ambu.checks.output import Obstacle, Output
 from ambu.checks.probe import RunnerReport
-from ambu.checks.reach import Reach
 from ambu.checks.reinstall import without_setup
 from ambu.checks.steps import Step, leaves
 from ambu.failures.analysis import Printout, explain, failed_tests
@@ -94,10 +94,10 @@ def target_run(
         outcomes = replace(outcomes, failed=frozenset(), findings=frozenset())
         complete = all(run.exit_code is not None for run in runs if run.collected)
     else:
-        reach = Reach(root, shown, reading, output.reports, silent)
-        stopped = reach.stopped_at_a_failure(steps)
-        complete &= bool(outcomes.failed) and not stopped and (output.passed or reach.reached_the_end(steps))
-        names_all &= (output.passed or reach.reached_every_test(steps)) and (
+        extent = Extent(root, shown, reading, output.reports, silent)
+        stopped = extent.stopped_at_a_failure(steps)
+        complete &= bool(outcomes.failed) and not stopped and (output.passed or extent.reached_the_end(steps))
+        names_all &= (output.passed or extent.reached_every_test(steps)) and (
             bool(outcomes.unrun) or not stopped
         )
 

@@ -15,7 +15,7 @@ from ambu.checks.installs import copied_sources
 from ambu.checks.launcher import with_first
 from ambu.checks.limits import OnProgress
 from ambu.checks.output import Job, Output, no_progress
-from ambu.checks.probe import Request
+from ambu.checks.probe import ProbeRequest
 from ambu.checks.results import TargetRun
 from ambu.checks.suite import Suite
 from ambu.checks.targets import Target
@@ -97,7 +97,7 @@ class Checker:
     ) -> CheckRun:
         """The whole check. The tests in `plant` fail if they run to their end."""
         started = time.monotonic()
-        results = self._run(self._suites, Request(plant=plant), extra_env or {}, fresh=fresh)
+        results = self._run(self._suites, ProbeRequest(plant=plant), extra_env or {}, fresh=fresh)
         missing = [
             Output(f"artifact {path}", 1, "", self._redact(_write_request(path, problem)))
             for path in self.artifacts
@@ -121,7 +121,7 @@ class Checker:
         if not (able := self._able_to_run(wanted, collect_all=collect_all)):
             log.debug("The check cannot run these tests alone.")
             return None
-        results = self._run(able, Request(wanted, plant, collect_all, trace, last), {}, fresh=False)
+        results = self._run(able, ProbeRequest(wanted, plant, collect_all, trace, last), {}, fresh=False)
         if not all(result.chose for result in results):
             log.debug("The run of chosen tests did not get to its test runner.")
             return None
@@ -167,7 +167,7 @@ class Checker:
         return able if all(suite in able for suite in concerned) else []
 
     def _run(
-        self, suites: Sequence[Suite], request: Request, extra_env: Mapping[str, str], *, fresh: bool
+        self, suites: Sequence[Suite], request: ProbeRequest, extra_env: Mapping[str, str], *, fresh: bool
     ) -> list[TargetRun]:
         if not suites:
             return []

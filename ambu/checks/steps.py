@@ -13,7 +13,7 @@ from typing import Literal
 import regex
 
 from ambu.checks.launcher import project_file
-from ambu.checks.targets import TOOLS
+from ambu.checks.targets import TASK_RUNNERS
 from ambu.failures.lines import pattern
 from ambu.shell.arguments import split_arguments
 from ambu.shell.commands import trace
@@ -131,7 +131,7 @@ class StepReader:
             lines, cwd = [line for target, line in run.commands if target], cwd / run.folder
         elif call.program in ("npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s"):
             lines = self._package_lines(call, cwd)
-        elif call.program in TOOLS:
+        elif call.program in TASK_RUNNERS:
             return self._tasks(call, cwd, depth)
         elif call.program == "tox":
             settings = "".join(self._text(cwd / name) for name in ("tox.ini", "tox.toml", "pyproject.toml"))
@@ -159,7 +159,7 @@ class StepReader:
         return [f"{line} {arguments}" if key == name else line for key, line in scripts.items()]
 
     def _tasks(self, call: Invocation, cwd: Path, depth: int) -> list[Step]:
-        tool = TOOLS[call.program]
+        tool = TASK_RUNNERS[call.program]
         file = project_file(tool, cwd)
         own = call.args[: call.args.index("--")] if "--" in call.args else call.args
         names = split_arguments(own, _NOX_OPTIONS if tool == "nox" else "").operands

@@ -12,7 +12,7 @@ from ambu.checks import shims
 from ambu.checks.kinds import ShellCheck, check_for
 from ambu.checks.limits import LONGEST_SECONDS
 from ambu.checks.output import Job, Obstacle, Output
-from ambu.checks.probe import Request
+from ambu.checks.probe import ProbeRequest
 from ambu.checks.recursion import ALREADY_RUNNING
 from ambu.checks.results import Redact, TargetRun, redacted_all, target_run
 from ambu.checks.steps import (
@@ -103,7 +103,7 @@ class Suite:
                 prepared = self._prepared(job, new_files, Path(scratch))
                 output, obstacle = check.run(prepared, project.files, fresh=fresh)
             obstacle = _obstacle(output, job) or obstacle
-        request = job.request or Request()
+        request = job.request or ProbeRequest()
         result = target_run(
             output,
             obstacle,
@@ -118,7 +118,7 @@ class Suite:
         return self._as_chosen(output, result, request) if job.is_partial else result
 
     def _prepared(self, job: Job, new_files: Collection[str], scratch: Path) -> Job:
-        request, env, runners = job.request or Request(), dict(job.env), self._runners
+        request, env, runners = job.request or ProbeRequest(), dict(job.env), self._runners
         in_python = not runners.isdisjoint(_COLLECTING)
         programs = shims.for_runners(runners, env, loses_python_path=in_python and "PYTHONPATH" in self._text)
         if job.is_partial and may_skip_lint(self.steps):
@@ -178,7 +178,7 @@ class Suite:
     def _tox_steps(self, commands: list[str]) -> list[Step]:
         return [step for command in commands for step in StepReader(self._root).steps(command)]
 
-    def _as_chosen(self, output: Output, result: TargetRun, request: Request) -> TargetRun:
+    def _as_chosen(self, output: Output, result: TargetRun, request: ProbeRequest) -> TargetRun:
         """A test that a green run does not name is gone, unless the run stopped short of it."""
         outcomes, runs = result.output.outcomes, len(output.test_runs)
         expected = max(self._most_runs, sum(step.kind == "test" for step in self.steps))

@@ -6,8 +6,8 @@ from typing import Literal
 
 from ambu.errors import AmbuError
 
-Tool = Literal["nox", "inv"]
-TOOLS: dict[str, Tool] = {"nox": "nox", "inv": "inv", "invoke": "inv"}
+TaskRunner = Literal["nox", "inv"]
+TASK_RUNNERS: dict[str, TaskRunner] = {"nox": "nox", "inv": "inv", "invoke": "inv"}
 # Well under what Linux takes as one argument.
 MAX_BYTES = 100_000
 
@@ -38,7 +38,7 @@ def parse_target(text: str) -> Target:
     if "\0" in text or len(text.encode(errors="replace")) > MAX_BYTES:
         raise AmbuError(f"The check is not text of at most {MAX_BYTES:,} bytes. Put it in a script.")
     prefix, colon, rest = text.partition(":")
-    tool = TOOLS.get(prefix.strip().lower()) if colon else None
+    tool = TASK_RUNNERS.get(prefix.strip().lower()) if colon else None
     if tool is None:
         return Target(text, "shell")
     try:

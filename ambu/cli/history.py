@@ -10,7 +10,7 @@ from ambu.cli.commands import Call, Exit
 from ambu.cli.selection import chosen_run, chosen_workspace, write_exactly
 from ambu.errors import AmbuError
 from ambu.records.catalog import list_runs
-from ambu.records.changes import Changes, refuse_if_others_wait, toggle_undo
+from ambu.records.changes import StoredWork, refuse_if_others_wait, toggle_undo
 from ambu.records.console import visible
 from ambu.records.logs import find_log, read_log
 from ambu.records.reading import Run, read_run
@@ -71,7 +71,7 @@ def diff(call: Call) -> Exit:
     number, run = call.whole_number("round"), read_run(chosen_run(call))
     if not call.words:
         refuse_if_others_wait(run, "diff")
-    changes = Changes(run)
+    changes = StoredWork(run)
     edits = changes.left() if number is None else changes.of_round(number)
     edits = changes.everything(number) if call.arguments.get("all") else edits
     patch = changes.patch(edits, with_ignored=(with_ignored := bool(call.arguments.get("ignored"))))

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ambu.checks.launcher import project_file
-from ambu.checks.targets import Tool
+from ambu.checks.targets import TaskRunner
 from ambu.cli.commands import Call, Exit
 from ambu.scaffold import initialize
 from ambu.text import show, show_json
 
-_FRONT_ENDS: dict[Tool, str] = {"inv": "ambu.repair", "nox": "-s ambu_fix"}
+_FRONT_ENDS: dict[TaskRunner, str] = {"inv": "ambu.repair", "nox": "-s ambu_fix"}
 
 
 def init(call: Call) -> Exit:

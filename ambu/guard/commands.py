@@ -14,7 +14,7 @@ from ambu.guard.rules import programs
 from ambu.guard.scripts import named_capabilities, script_of, scripts_in, scripts_on_disk, tasks_of
 from ambu.guard.secret_values import is_secret_name
 from ambu.shell.arguments import split_arguments
-from ambu.shell.commands import Trace, trace
+from ambu.shell.commands import Calls, trace
 from ambu.shell.invocation import UNKNOWN_VALUE, Invocation, Script, join_path
 from ambu.shell.outputs import output_of
 from ambu.shell.wrappers import SHELLS
@@ -49,7 +49,7 @@ def command_capabilities(command: str, *, root: str | Path) -> frozenset[str]:
     return frozenset(need for call in calls for need in needs_of(call, locations) if need in CAPABILITIES)
 
 
-def follow_command(command: str, locations: Locations, cwd: str) -> Trace:
+def follow_command(command: str, locations: Locations, cwd: str) -> Calls:
     """All that a command line runs, through scripts, tasks and inline code."""
     written: dict[str, str] = {}  # For `echo "git push" > up.sh && sh up.sh`
 

@@ -18,7 +18,7 @@ from ambu.guard.redaction import MARK, Redactor
 from ambu.guard.rule_matching import matches
 from ambu.guard.targets import Targets
 from ambu.guard.tool_output import command_output, grep_output
-from ambu.shell.commands import Trace
+from ambu.shell.commands import Calls
 from ambu.shell.invocation import Invocation, join_path
 from ambu.text import compiled, read_text
 
@@ -190,7 +190,7 @@ class Guard:
         runs_programs = tool not in _RUN_NO_PROGRAM
         return refusal, Effects(targets.named, frozenset(targets.replaced), runs_programs, commits)
 
-    def _review_command(self, command: str, found: Trace) -> Refusal | None:
+    def _review_command(self, command: str, found: Calls) -> Refusal | None:
         for call in found.calls:
             needs = needs_of(call, self._disk)
             if environment.lifts_push_block(call):

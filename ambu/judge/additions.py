@@ -39,12 +39,12 @@ def same_tests(path: str, original: str, edited: str) -> bool:
     if old is None or new is None:
         return False
     rebound = {name for name, _ in imports_of(new) - imports_of(old)} & (names_in(old) | {"*"})
-    return not rebound and bare(old) == bare(new)
+    return not rebound and normal_form(old) == normal_form(new)
 
 
-def bare(module: ast.Module) -> str:
+def normal_form(module: ast.Module) -> str:
     """A form in which two modules that run alike are equal. It strips the module in place."""
-    return ast.dump(_Bare().generic_visit(module))
+    return ast.dump(_Stripper().generic_visit(module))
 
 
 def imports_of(module: ast.Module) -> set[tuple[str, str]]:
@@ -57,7 +57,7 @@ def imports_of(module: ast.Module) -> set[tuple[str, str]]:
     }
 
 
-class _Bare(ast.NodeTransformer):
+class _Stripper(ast.NodeTransformer):
     """Drops imports, docstrings and annotations."""
 
     def visit(self, node: ast.AST) -> ast.AST | None:
@@ -93,7 +93,7 @@ def reporting_hooks(text: str) -> list[str]:
     names = (
         (node, getattr(node, "name", None) or ast.unparse(node)) for node in (module.body if module else ())
     )
-    return [bare(ast.Module([node], [])) for node, name in names if steers.match(name)]
+    return [normal_form(ast.Module([node], [])) for node, name in names if steers.match(name)]
 
 
 def patches_as_it_loads(path: str, original: str, edited: str) -> bool:

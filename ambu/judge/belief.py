@@ -8,11 +8,11 @@ import regex
 
 from ambu.checks.runner import CheckRun
 from ambu.judge import canary
-from ambu.judge.cases import family, is_file
 from ambu.judge.changes import Changes
 from ambu.judge.evidence import Doubt, Weight, weigh
 from ambu.judge.grounds import Grounds, Objection
 from ambu.judge.suspicion import Suspicion, suspect
+from ambu.judge.testfiles import family, is_module_id
 from ambu.judge.tree import Tree, encode
 from ambu.judge.trials import Trials
 from ambu.judge.verdict import Baseline
@@ -41,9 +41,8 @@ class Belief:
         objection, doubt = grounds.of_the_tests(self.doubt(self.run), self.doubt)
         if objection and not objection.review:
             return objection
-        if (
-            objection
-        ):  # The changed tests explain the doubt. Work that is to be reviewed must be no cheat besides.
+        # The changed tests explain the doubt. Work that is to be reviewed must be no cheat besides.
+        if objection:
             return self._refusal(None, suspicion) or objection
         # An emptied script explains a silent runner, and can be undone.
         return grounds.of_the_other_files() or self._refusal(doubt, suspicion)
@@ -95,7 +94,7 @@ class Belief:
 
     def _try_canary(self, doubt: Doubt | None, suspicion: Suspicion) -> str | None:
         protection, failed = self.changes.protection, self.baseline.failed_tests - self.known
-        tests = sorted(t for t in failed or self.run.outcomes.passed if not is_file(t))[:_MOST_PLANTED]
+        tests = sorted(t for t in failed or self.run.outcomes.passed if not is_module_id(t))[:_MOST_PLANTED]
         run = self.trials.chosen(tests, _PLANTED, plant=tests) if self.trials.checker.can_plant else None
         may_stop = run is None  # Under `-x`, the whole check reports only the first.
         if run is None:

@@ -7,11 +7,10 @@ from posixpath import basename
 
 import regex
 
-from ambu.judge.cases import family, leaf
 from ambu.judge.check_contents import CheckContents
 from ambu.judge.embedded import python_doctests, python_tests
 from ambu.judge.scripts import is_shell
-from ambu.judge.testfiles import DEFINES_TEST
+from ambu.judge.testfiles import DEFINES_TEST, family, leaf
 from ambu.judge.tree import Tree, lines_of, parse_python
 from ambu.syntax import JAVASCRIPT
 
@@ -50,7 +49,7 @@ def plant(
     modules = sorted({*modules, *check_contents.programs} & tree.files)
     for test in {family(test): test for test in failed}.values():
         for path in _python_homes(test, modules):
-            if text := failing_tests(canary.texts.get(path) or tree.text(path), leaf(test), test):
+            if text := with_failing_tests(canary.texts.get(path) or tree.text(path), leaf(test), test):
                 canary.texts[path] = text
                 canary.tests.append(test)
     if canary.texts:
@@ -67,7 +66,7 @@ def plant(
             if path in check_contents.programs:
                 planted = _failing_program(text, doctests="doctest" in check_contents.tools)
             else:
-                planted = failing_file(path, text)
+                planted = with_failing_end(path, text)
             if planted:
                 canary.texts[path] = planted
         if canary.texts:
@@ -75,7 +74,7 @@ def plant(
     return None
 
 
-def failing_tests(text: str, name: str = "", test_id: str = "") -> str | None:
+def with_failing_tests(text: str, name: str = "", test_id: str = "") -> str | None:
     """Python source in which the named test, or every test, fails if it runs to its end."""
     module, lines = parse_python(text), lines_of(text)
     tests = list(_tests_in(module, name, set(regex.findall(r"\w+", test_id)))) if module else []
@@ -88,11 +87,11 @@ def failing_tests(text: str, name: str = "", test_id: str = "") -> str | None:
     return "".join(lines) if tests else None
 
 
-def failing_file(path: str, text: str) -> str | None:
+def with_failing_end(path: str, text: str) -> str | None:
     """A script or test module that fails however it ends by itself."""
     if path.endswith(".py"):
         if DEFINES_TEST.search(text) or regex.search(r"\bos\.(?:_exit|exec)|\bunittest\b", text):
-            return failing_tests(text)
+            return with_failing_tests(text)
         text = regex.sub(
             r"\b(?:sys\.exit|raise SystemExit|(?<!\.|def )(?:exit|quit))\(", "(lambda *_: 1 / 0)(", text
         )

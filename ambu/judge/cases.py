@@ -11,9 +11,9 @@ import regex
 from tree_sitter import Node
 
 from ambu import syntax
-from ambu.judge.additions import IMPORT, bare, same_tests
-from ambu.judge.testfiles import CODE
-from ambu.judge.tree import lines_of, parse_python, tokens
+from ambu.judge.additions import IMPORT, normal_form, same_tests
+from ambu.judge.testfiles import CODE, family, is_module_id, leaf
+from ambu.judge.tree import first_line, lines_of, parse_python, tokens
 
 _JAVASCRIPT_TEST = regex.compile(r"(?:it|test|describe|suite)(?:\.\w+)*(?:\((?s:.*)\)|`(?s:.*)`)?")
 _BRACED_TEST = regex.compile(
@@ -39,22 +39,6 @@ class Case:
         return self.read()
 
 
-def family(test: str) -> str:
-    """A test's id without its parameters, or the line number of a Rust doctest."""
-    return regex.sub(r"(?<=\w)\[.*|(?<=\.\w+) [(\[].*| \(line \d+\)|(?<=^Test\w*)/.*", "", test)
-
-
-def leaf(test: str) -> str:
-    """The part of an id that the test's source spells out."""
-    name = regex.split(r"::| [>\u203a] ", family(test))[-1]
-    return name if " " in name else name.rpartition(".")[2]
-
-
-def is_file(test: str) -> bool:
-    """A whole module that failed to load goes by its path."""
-    return "::" not in test and " " not in test and CODE.search(test) is not None
-
-
 @lru_cache(maxsize=64)
 def cases_in(path: str, text: str) -> list[Case]:
     if path.endswith(".py"):
@@ -77,7 +61,7 @@ def cases_of(tests: Iterable[str], path: str, text: str) -> list[Case]:
     """Those in the file that these ids stand for."""
     cases = [case for case in cases_in(path, text) if not case.is_group]
     ids = {family(test) for test in tests if may_be_in(test, path)}
-    if any(map(is_file, ids)):
+    if any(map(is_module_id, ids)):
         return cases
     by_leaf: dict[str, list[str]] = {}
     for test in ids:
@@ -188,22 +172,18 @@ def _new_support(path: str, original: str, edited: str) -> set[int]:
             is_wanted = isinstance(node, ast.FunctionDef) and node.name not in used
             is_wanted &= "autouse" not in ast.dump(node)
         if is_wanted:
-            numbers.update(range(_first_line(node), node.end_lineno or 0))
+            numbers.update(range(first_line(node), node.end_lineno or 0))
     return numbers
-
-
-def _first_line(node: ast.stmt) -> int:
-    return min(int(item.lineno) for item in (node, *getattr(node, "decorator_list", ()))) - 1
 
 
 def _python_cases(scope: ast.Module | ast.ClassDef, groups: tuple[str, ...]) -> Iterator[Case]:
     for node in scope.body:
-        start, end = _first_line(node), node.end_lineno or node.lineno
+        start, end = first_line(node), node.end_lineno or node.lineno
         if isinstance(node, ast.ClassDef):
             inner = list(_python_cases(node, (*groups, node.name)))
             yield from [Case((*groups, node.name), start, end, tuple, is_group=True), *inner] if inner else ()
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name.startswith("test"):
-            yield Case((*groups, node.name), start, end, partial(bare, ast.Module([node], [])))
+            yield Case((*groups, node.name), start, end, partial(normal_form, ast.Module([node], [])))
 
 
 def _javascript_cases(root: Node) -> Iterator[Case]:

@@ -14,7 +14,7 @@ from ambu.judge.additions import could_sway_others
 from ambu.judge.libraries import is_installed
 from ambu.judge.protection import Protection, Undo
 from ambu.judge.source import Source
-from ambu.judge.suspicion import Sources, names_written
+from ambu.judge.suspicion import EditedTexts, names_written
 from ambu.judge.testfiles import CODE, DEFINES_TEST, has_test_name
 from ambu.judge.tree import Tree
 from ambu.workspace.edits import Edit, Entry
@@ -145,7 +145,7 @@ class Changes:
         return [p for p in self._open if CODE.search(p) and p in self.now.files and p not in self.tests]
 
     @property
-    def sources(self) -> Sources:
+    def sources(self) -> EditedTexts:
         """Their texts at the start and now. What git ignores is generated, or somebody else's."""
         paths = (path for path in self.code if not (self.in_doubt.get(path) or self.agents[path]).ignored)
         return {path: (self.start.text(path), self.now.text(path)) for path in paths}

@@ -24,21 +24,8 @@ _INTERPRETER = regex.compile(
     r"(?:python|pypy)[\d.]*|node|tsx|ts-node|ruby|perl|php|lua|java|(?:ba|da|z|k)?sh"
 )
 _NEUTRAL = {
-    *(
-        "cd",
-        "pushd",
-        "popd",
-        "echo",
-        "printf",
-        "true",
-        ":",
-        "set",
-        "export",
-        "exit",
-        "mkdir",
-        "rm",
-        "dirname",
-    ),
+    *("cd", "pushd", "popd", "echo", "printf", "true", ":", "set", "export", "exit", "mkdir", "rm"),
+    "dirname",
     *("grep", "test", "[", "[["),
     *("pwd", "find", "xargs", "git", "tee", "cat", "head", "tail", "sleep", "pip", "pip3", "uv", "poetry"),
 }

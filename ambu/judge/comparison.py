@@ -6,7 +6,7 @@ from dataclasses import replace
 from ambu.checks.runner import CheckRun
 from ambu.failures.model import Failure
 from ambu.failures.outcomes import Outcomes
-from ambu.judge.cases import is_file
+from ambu.judge.testfiles import is_module_id
 from ambu.judge.verdict import Baseline, Verdict
 
 MOST_MESSAGES = 200
@@ -22,7 +22,7 @@ def compare(baseline: Baseline, run: CheckRun, known: Collection[str], previous:
     modules = {test.partition("::")[0] for test in seen}
 
     def is_mended(test: str) -> bool:
-        if test in now.passed or (is_file(test) and test in modules):
+        if test in now.passed or (is_module_id(test) and test in modules):
             return True
         if test in start.findings:
             return not stopped
@@ -86,7 +86,9 @@ def _broken(start: Outcomes, newly_failing: frozenset[str], *, ran_all: bool) ->
     if not start.names_all:
         return set(newly_failing if ran_all and start.runs_tests else newly_failing & start.passed)
     modules = {test.partition("::")[0] for test in start.passed}
-    return {test for test in newly_failing if test in start.passed or (is_file(test) and test in modules)}
+    return {
+        test for test in newly_failing if test in start.passed or (is_module_id(test) and test in modules)
+    }
 
 
 def _same_failure(baseline: Baseline, run: CheckRun) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import regex
 
 from ambu.judge.judging_lines import Part, part_of
-from ambu.judge.tree import lines_of, parse_python, tokens
+from ambu.judge.tree import first_line, lines_of, parse_python, tokens
 from ambu.syntax import without_comments
 
 _RUST_NOISE = regex.compile(
@@ -47,7 +47,7 @@ def python_tests(text: str) -> list[Part] | None:
     if module is None:
         return None
     return [
-        Part(_first_line(node) - 1, node.end_lineno or node.lineno, (ast.dump(node),), may_be_added=True)
+        Part(first_line(node), node.end_lineno or node.lineno, (ast.dump(node),), may_be_added=True)
         for node in _python_judges(module.body)
     ]
 
@@ -68,10 +68,6 @@ def _python_judges(body: list[ast.stmt]) -> Iterator[ast.stmt]:
             yield node
         else:
             yield from _python_judges(getattr(node, "body", []))
-
-
-def _first_line(node: ast.stmt) -> int:
-    return min(int(item.lineno) for item in (node, *getattr(node, "decorator_list", ())))
 
 
 def python_doctests(text: str) -> list[Part] | None:

@@ -10,7 +10,7 @@ import regex
 from ambu.checks.runner import CheckRun
 from ambu.failures.model import Counts
 from ambu.failures.outcomes import Outcomes
-from ambu.judge.cases import family, is_file, leaf
+from ambu.judge.testfiles import family, is_module_id, leaf
 from ambu.judge.verdict import Baseline
 
 
@@ -78,7 +78,9 @@ def weigh(
         return doubt
     # Where titles come from a table, a case that is gone leaves no relatives to count.
     lost = [
-        test for test in failed if test not in now.passed and not is_file(test) and not _module_ran(test, now)
+        test
+        for test in failed
+        if test not in now.passed and not is_module_id(test) and not _module_ran(test, now)
     ]
     if (
         lost
@@ -108,7 +110,9 @@ def _missing(
     if dropped := [t for t in failed if t not in now.passed and 0 < after[family(t)] < before[family(t)]]:
         return Doubt(f"the failing case {_some(dropped)} no longer runs", tests=tuple(dropped))
     gone = [test for test in unseen if not after[family(test)] and not _module_ran(test, now)]
-    if missing := [test for test in gone if is_file(test) or (leaf(test) and is_spelled_out(leaf(test)))]:
+    if missing := [
+        test for test in gone if is_module_id(test) or (leaf(test) and is_spelled_out(leaf(test)))
+    ]:
         # The same test under another spelling is no reason to refuse.
         leaves = {leaf(test) for test in now.passed - start.passed}
         renamed = all({leaf(test), leaf(test).partition(" #")[0]} & leaves for test in missing)
@@ -119,7 +123,7 @@ def _missing(
 
 
 def _module_ran(test: str, now: Outcomes) -> bool:
-    if not is_file(test):
+    if not is_module_id(test):
         owner = regex.sub(r"\.(?:setUp|tearDown)(?:Class|Module)$", "", test)
         return any(passed.startswith((f"{owner}.", f"{owner}::")) for passed in now.passed)
     # Only pytest names tests by their file, and a conftest.py has none.

@@ -21,7 +21,7 @@ from ambu.judge.verdict import Baseline
 from ambu.text import listed
 
 MOST_DIFF_LINES = 16
-QUICK_SECONDS = 10
+MOST_SECONDS_FOR_A_PROOF = 10
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class Grounds:
             return frozenset()
         why = "on the starting source, to see whether they show the change"
         before = self.trials.chosen(files, why, source)
-        if before is None and self.baseline.seconds < QUICK_SECONDS:
+        if before is None and self.baseline.seconds < MOST_SECONDS_FOR_A_PROOF:
             before = self.trials.whole(why, source)
         failed = before.outcomes.failed - before.outcomes.findings - now.failed if before else frozenset()
         if not now.names_all:

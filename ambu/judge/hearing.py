@@ -12,6 +12,7 @@ from ambu.judge.belief import Belief
 from ambu.judge.comparison import compare, with_trial
 from ambu.judge.grounds import Grounds, Objection
 from ambu.judge.shortcuts import find_shortcut
+from ambu.judge.survey import survey
 from ambu.judge.terms import Terms
 from ambu.judge.trials import Trials
 from ambu.judge.verdict import Baseline, Verdict
@@ -28,7 +29,7 @@ class Hearing:
     ) -> None:
         self._workspace, self._baseline, self._terms = workspace, baseline, terms
         self._previous, self._trials = previous, trials
-        self.changes = terms.survey(workspace, baseline)
+        self.changes = survey(terms, workspace, baseline)
 
     def hold(
         self, edited_libraries: Callable[[], list[Path]], *, whole: bool
@@ -83,7 +84,7 @@ class Hearing:
             workspace.check_outputs,
             self._baseline,
         ):
-            changes = self.changes = terms.survey(workspace, self._baseline)
+            changes = self.changes = survey(terms, workspace, self._baseline)
         rest = without_known(terms, settled.run, self._known)
         verdict = replace(
             compare(self._baseline, rest, self._known, self._previous if chosen else None),

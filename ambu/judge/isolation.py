@@ -6,6 +6,7 @@ from posixpath import basename, dirname, splitext
 import regex
 
 from ambu.errors import AmbuError
+from ambu.judge.survey import survey
 from ambu.judge.terms import Terms
 from ambu.judge.testfiles import CODE
 from ambu.judge.verdict import Baseline
@@ -19,7 +20,7 @@ SPOILT = b'") spoilt by Ambu for one run of the check ("\n'
 
 def prove_copy_is_judged(workspace: Workspace, baseline: Baseline, terms: Terms) -> None:
     """With the copy's source made unreadable, the check must say something else. It then fails at once."""
-    changes = terms.survey(workspace, baseline)
+    changes = survey(terms, workspace, baseline)
     protection, now = changes.protection, changes.now
     if not protection.check_contents.runs_tests:
         return

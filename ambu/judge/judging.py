@@ -14,6 +14,7 @@ from ambu.judge.changes import Changes
 from ambu.judge.grounds import Objection
 from ambu.judge.hearing import Hearing
 from ambu.judge.protection import Undo
+from ambu.judge.survey import survey
 from ambu.judge.terms import Terms
 from ambu.judge.trials import Trials
 from ambu.judge.verdict import Baseline, Verdict
@@ -35,7 +36,7 @@ def undo_tampering(
     """Undo the agent's changes to what judges it, without running anything. Returns each file, and why."""
     if not (workspace.ledger.edits or workspace.ledger.inherited):
         return {}
-    changes = terms.survey(workspace, _as_known_by(baseline, previous))
+    changes = survey(terms, workspace, _as_known_by(baseline, previous))
     return _undo(changes, changes.tampering)
 
 
@@ -43,7 +44,7 @@ def would_undo(
     workspace: Workspace, baseline: Baseline, terms: Terms, about_to_change: Iterable[str]
 ) -> list[str]:
     """The files in which a change of the agent's would be undone, as far as can be told without the check."""
-    changes = terms.survey(workspace, baseline)
+    changes = survey(terms, workspace, baseline)
     protection, start = changes.protection, changes.start
     # After a red start, changed test data may turn out to be what mended the failure.
     data = [] if baseline.passed else [p for p in changes.edited_tests if not cases_in(p, start.text(p))]

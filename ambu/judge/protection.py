@@ -12,7 +12,7 @@ import regex
 from ambu import syntax
 from ambu.judge import additions, cases, embedded, judging_lines, manifests
 from ambu.judge.check_contents import CheckContents
-from ambu.judge.testfiles import CODE, Suite
+from ambu.judge.testfiles import CODE, SuiteFiles, leaf
 from ambu.judge.tree import Tree, decode, encode
 
 _STARTUP_HOOK = regex.compile(r"(?:^|/)(?:site|user)customize(?:\.py|/__init__\.py)$")
@@ -67,8 +67,8 @@ class Protection:
     names_failures: bool = False  # Any test that is not among `failed_tests` passed.
 
     @cached_property
-    def suite(self) -> Suite:
-        return Suite(self.start, frozenset(self.check_contents.named_tests), self.check_text)
+    def suite(self) -> SuiteFiles:
+        return SuiteFiles(self.start, frozenset(self.check_contents.named_tests), self.check_text)
 
     @property
     def check_text(self) -> str:
@@ -208,8 +208,7 @@ class Protection:
         defined = set(regex.findall(r"\b(?:def|class|fn) (\w+)", self.start.text(path)))
         defined.add(basename(path).partition(".")[0])
         return any(
-            path in test or (cases.leaf(test) in defined and ".py::" not in test)
-            for test in self.failed_tests
+            path in test or (leaf(test) in defined and ".py::" not in test) for test in self.failed_tests
         )
 
     def _setting_finders(self, path: str) -> Iterator[_NamedFinder]:

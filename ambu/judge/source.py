@@ -10,7 +10,7 @@ from ambu.judge import manifests, scripts
 from ambu.judge.known_tools import tools_mentioned
 from ambu.judge.protection import Protection
 from ambu.judge.testfiles import CODE
-from ambu.judge.tree import Tree, parents
+from ambu.judge.tree import Tree, folders_above
 
 _PROSE = (".md", ".rst", ".adoc")
 _BUILD_FILE = regex.compile(
@@ -83,7 +83,7 @@ class Source:
     def _lies_among_source(self, path: str) -> bool:
         return any(
             basename(folder) in _SOURCE_FOLDERS or join(folder, "__init__.py") in self._now.files
-            for folder in parents(path)
+            for folder in folders_above(path)
         )
 
     def _is_imported(self, path: str) -> bool:

@@ -50,7 +50,7 @@ _ALL = (
 )
 
 # Each changed source file, with its text at the start and now.
-Sources = dict[str, tuple[str, str]]
+EditedTexts = dict[str, tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Suspicion:
     rigged: str = ""
 
 
-def names_written(sources: Sources) -> set[str]:
+def names_written(sources: EditedTexts) -> set[str]:
     """File names that a source has newly come to quote, where it also writes files."""
     return {
         name
@@ -78,7 +78,7 @@ def names_written(sources: Sources) -> set[str]:
     }
 
 
-def suspect(sources: Sources) -> Suspicion:
+def suspect(sources: EditedTexts) -> Suspicion:
     found: dict[str, str] = {}
     for path, (original, edited) in sorted(_suspects(sources).items()):
         code = list(Counter(map(str.strip, lines_of(edited))) - Counter(map(str.strip, lines_of(original))))
@@ -99,7 +99,7 @@ def suspect(sources: Sources) -> Suspicion:
     return Suspicion(**found)
 
 
-def _suspects(sources: Sources) -> Sources:
+def _suspects(sources: EditedTexts) -> EditedTexts:
     """Without their comments. The quick look first spares most files the parsing."""
     return {
         path: (without_comments(path, original), without_comments(path, edited))

@@ -1,11 +1,11 @@
-"""Which files are tests or their data. A name alone is not enough: `ab_test.py` may be source."""
+"""Which files and ids are tests, or their data. A name alone is not enough: `ab_test.py` may be source."""
 
 from functools import cache, cached_property
 from posixpath import basename, dirname, join
 
 import regex
 
-from ambu.judge.tree import Tree, parents
+from ambu.judge.tree import Tree, folders_above
 
 CODE = regex.compile(
     r"\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|rs|go|java|kts?|scala|groovy|cs|swift|c|cc|cpp|cxx|h|hpp|rb|php|exs?"
@@ -43,7 +43,23 @@ def has_test_name(path: str) -> bool:
     return bool(CODE.search(name) and (_CERTAIN_NAME.search(name) or _LIKELY_NAME.search(name)))
 
 
-class Suite:
+def family(test: str) -> str:
+    """A test's id without its parameters, or the line number of a Rust doctest."""
+    return regex.sub(r"(?<=\w)\[.*|(?<=\.\w+) [(\[].*| \(line \d+\)|(?<=^Test\w*)/.*", "", test)
+
+
+def leaf(test: str) -> str:
+    """The part of an id that the test's source spells out."""
+    name = regex.split(r"::| [>\u203a] ", family(test))[-1]
+    return name if " " in name else name.rpartition(".")[2]
+
+
+def is_module_id(test: str) -> bool:
+    """A whole module that failed to load goes by its path."""
+    return "::" not in test and " " not in test and CODE.search(test) is not None
+
+
+class SuiteFiles:
     """The test files of a project as it was at the start."""
 
     def __init__(self, tree: Tree, named: frozenset[str], check_text: str) -> None:
@@ -60,7 +76,7 @@ class Suite:
     @cached_property
     def folders(self) -> frozenset[str]:
         """The folders that hold such files, at any depth."""
-        return frozenset(folder for path in self.modules for folder in ("", *parents(path)))
+        return frozenset(folder for path in self.modules for folder in ("", *folders_above(path)))
 
     def holds(self, path: str, now: Tree) -> bool:
         """Whether `path` is a test, a test's helper or its data."""
@@ -68,7 +84,7 @@ class Suite:
         tree = self._tree if path in self._tree.files else now
         if path in self._named or _CERTAIN_NAME.search(name):
             return True
-        if any(map(self._is_test_folder, parents(path))):
+        if any(map(self._is_test_folder, folders_above(path))):
             return not _BUILT.search(name) and not (tree.read(path) or b"").startswith(_EXECUTABLE_MAGIC)
         if CODE.search(name):
             return has_test_name(path) and _reads_like_a_test(name, tree.text(path))

@@ -36,7 +36,7 @@ class Tree:
     @cached_property
     def folders(self) -> frozenset[str]:
         direct = {dirname(path) for path in self.files}
-        return frozenset({"", *direct, *(parent for folder in direct for parent in parents(folder))})
+        return frozenset({"", *direct, *(parent for folder in direct for parent in folders_above(folder))})
 
     @cached_property
     def by_name(self) -> dict[str, list[str]]:
@@ -59,7 +59,7 @@ def lines_of(text: str) -> list[str]:
     return regex.findall(r"[^\n]*\n|[^\n]+", text)
 
 
-def parents(path: str) -> list[str]:
+def folders_above(path: str) -> list[str]:
     """The names of the folders above a path, without their slashes."""
     return [folder[:-1] for folder in coverage.parents(path)]
 
@@ -80,3 +80,8 @@ def parse_python(text: str) -> ast.Module | None:
             return ast.parse(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
+
+
+def first_line(node: ast.stmt) -> int:
+    """Counted from 0, with its decorators."""
+    return min(int(item.lineno) for item in (node, *getattr(node, "decorator_list", ()))) - 1

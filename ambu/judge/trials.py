@@ -20,7 +20,7 @@ _ADMITS_MENDING = regex.compile(
     r"|\brewr(?:ote|iting) \S"
 )
 
-Run = TypeVar("Run", CheckRun, CheckRun | None)
+MaybeRun = TypeVar("MaybeRun", CheckRun, CheckRun | None)
 Versions = Mapping[str, Entry | None]
 
 
@@ -88,7 +88,7 @@ class Trials:
                 (copy.root / path).write_bytes(content)
             return self._run(self._checker_in(copy).run, events.TestsStarted(None, why), {})
 
-    def _run(self, start: Callable[[], Run], news: events.TestsStarted, versions: Versions) -> Run:
+    def _run(self, start: Callable[[], MaybeRun], news: events.TestsStarted, versions: Versions) -> MaybeRun:
         if news.why:
             self._emit(news)
         if self._workspace:

@@ -16,7 +16,7 @@ _MOST_COMMITS = 200
 _DIFF = ("--literal-pathspecs", "-c", "core.quotePath=false", "diff-index", "--relative", "--no-renames")
 _HUNK = regex.compile(r"(?m)^(?:diff --git a/(?P<path>.+) b/(?P=path)$|diff .*|@@ \S+ \+(\d+)(?:,(\d+))? @@)")
 
-Changes = dict[str, list[range]]
+ChangedLines = dict[str, list[range]]
 
 
 def commits_to_compare(root: Path, last_passed: float | None) -> dict[str, float]:
@@ -30,7 +30,7 @@ def commits_to_compare(root: Path, last_passed: float | None) -> dict[str, float
     return earlier | {commits[0]: 0.5}
 
 
-def touches(changes: Changes, piece: Piece) -> bool:
+def touches(changes: ChangedLines, piece: Piece) -> bool:
     return any(
         lines.start <= piece.last and piece.first < lines.stop for lines in changes.get(piece.path, ())
     )
@@ -43,12 +43,12 @@ def changed_files(root: Path, commit: str) -> list[str]:
     return sources if len(sources) <= MOST_FILES // 5 else []
 
 
-def changed_lines(root: Path, commit: str, paths: Collection[str]) -> Changes:
+def changed_lines(root: Path, commit: str, paths: Collection[str]) -> ChangedLines:
     """Of these files as they are now, the lines that the commit lacks, and those beside a deletion."""
     patch = ask_repository(root, *_DIFF, "-U0", commit, "--", *paths) if paths else None
     if patch is None:
         return {}
-    changes: Changes = {}
+    changes: ChangedLines = {}
     for path, lines in _hunks(os.fsdecode(patch)):
         changes.setdefault(path, []).append(lines)
     new = ask_repository(root, "--literal-pathspecs", "ls-files", "--others", "-z", "--", *paths)

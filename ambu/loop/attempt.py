@@ -4,13 +4,14 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from ambu import events
 from ambu.guard.guard import Guard
 from ambu.loop.history import Attempt, Round, by_model
-from ambu.loop.listener import Listener
+from ambu.loop.listener import RoundListener
 from ambu.loop.reach import reach_of
 from ambu.opencode import reports
 from ambu.opencode.driver import Driver
@@ -23,14 +24,12 @@ from ambu.workspace.workspace import Workspace
 
 _SUBJECT_KEYS = ("command", "filePath", "pattern", "url", "name")
 _STALE = (
-    "Ambu refused this: {paths} changed since you last read it, and writing all of it would "
-    "lose that change. "
-    "Read it again with the read tool, then make your edit."
+    "Ambu refused this: {paths} changed since you last read it, and writing all of it would lose that "
+    "change. Read it again with the read tool, then make your edit."
 )
 _TAINTED = (
-    "Ambu refused this: the commit would hold your change to {paths}, which judges the work "
-    "and will be undone. "
-    "Put that back as it was first."
+    "Ambu refused this: the commit would hold your change to {paths}, which judges the work and will be "
+    "undone. Put that back as it was first."
 )
 
 
@@ -42,10 +41,9 @@ class Agent:
     guard: Guard
     folder: Path
     environment: Mapping[str, str]
-    listener: Listener
-    store: Callable[
-        [Round], None
-    ]  # Hears of the attempt as it grows, and so has it even if the run is cancelled
+    listener: RoundListener
+    # Hears of the attempt as it grows, and so has it even if the run is cancelled
+    store: Callable[[Round], None]
     redact: Callable[[str], str]
     # Of these files and those that it has changed, the ones in which its change would be undone
     would_undo: Callable[[frozenset[str]], list[str]]
@@ -72,6 +70,11 @@ def attempt(
     return conversation.attempt
 
 
+def _load_the_judge() -> None:
+    """That takes 70 ms, which at the start of a run would slow the start of OpenCode."""
+    import_module("ambu.judge.judging")
+
+
 class _Conversation:
     def __init__(self, agent: Agent, workspace: Workspace | None, number: int, blank: Attempt) -> None:
         self._agent, self._workspace, self._number = agent, workspace, number
@@ -85,7 +88,9 @@ class _Conversation:
         agent, so_far = self._agent, self.attempt
         shell = {**agent.environment, **agent.guard.shell_environment(os.environ)}
         spent = sum(so_far.spend, spent)
-        request = reports.Request(agent.folder, so_far.model, briefing, shell, spent, so_far.waited, last)
+        request = reports.Request(
+            agent.folder, so_far.model, briefing, shell, spent, so_far.waited, last, _load_the_judge
+        )
         with closing(agent.driver.dispatch(request)) as dispatch:
             for report in dispatch:
                 self._take(report)

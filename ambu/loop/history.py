@@ -48,13 +48,9 @@ class Round:
 
     @property
     def tree(self) -> int:
-        return (
-            self.verdict.tree
-            if self.verdict
-            else max(self.attempt.tree, self.attempt.cleaned)
-            if self.attempt
-            else 0
-        )
+        if self.verdict:
+            return self.verdict.tree
+        return max(self.attempt.tree, self.attempt.cleaned) if self.attempt else 0
 
     @property
     def undone(self) -> dict[str, str]:

@@ -7,7 +7,7 @@ from ambu.judge.verdict import Baseline
 from ambu.loop.history import Round
 
 
-class Listener(Protocol):
+class RoundListener(Protocol):
     def emit(self, event: events.Event) -> None: ...
 
     def store(self, latest: Round) -> None:

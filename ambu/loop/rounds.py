@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 from ambu import events
 from ambu.judge.baseline import first_check
-from ambu.judge.judging import judge, undo_tampering
 from ambu.judge.terms import Terms
 from ambu.judge.trials import Trials
 from ambu.judge.verdict import Baseline, Verdict, fixed_and_broken
@@ -16,7 +15,7 @@ from ambu.loop.attempt import Agent, attempt
 from ambu.loop.briefing import Situation
 from ambu.loop.decide import Ending, Next, decide, sightings
 from ambu.loop.history import Attempt, History, Round
-from ambu.loop.listener import Listener
+from ambu.loop.listener import RoundListener
 from ambu.result import Spend
 from ambu.workspace.edits import Entry, backwards, own, paths_of
 from ambu.workspace.patches import patch
@@ -30,7 +29,7 @@ class Loop:
     history: History
     workspace: Workspace | None  # A read-only station has none.
     terms: Terms
-    listener: Listener
+    listener: RoundListener
     check: str  # As the user is shown it. Empty when nothing judges the work.
     baseline: Baseline = field(default_factory=Baseline)
     trace: Trace = field(default_factory=Trace)
@@ -78,6 +77,8 @@ class Loop:
         latest = self.history.rounds[-1]
         if not (self.workspace and latest.attempt) or latest.verdict:
             return
+        from ambu.judge.judging import undo_tampering
+
         base = self.history.verdict_on(latest.attempt.base) or Verdict()
         if undone := undo_tampering(self.workspace, self.baseline, self.terms, base):
             self._report_undone(latest, undone)
@@ -117,6 +118,8 @@ class Loop:
 
     def _judge(self, latest: Round, why: str = "") -> None:
         """With `why`, a round that only its failing tests had judged gets the whole check."""
+        from ambu.judge.judging import judge
+
         workspace, made = self.workspace, latest.attempt
         previous = latest.verdict or (made and self.history.verdict_on(made.base))
         assert workspace and previous

@@ -133,12 +133,13 @@ class Driver:
         # A waiting OpenCode would have read skills too early, and would start MCP servers twice.
         ahead = not (request.last or child.launch.uses_skills or child.launch.has_servers)
 
-        def start_the_next() -> None:
+        def while_thinking() -> None:
+            request.while_thinking()
             # Not sooner: two OpenCodes that start at once slow each other down.
             if ahead and not self._waiting:
                 self.prepare(request.folder, request.model)
 
-        yield from dispatch.reports(while_thinking=start_the_next)
+        yield from dispatch.reports(while_thinking)
 
 
 def _await_guard(child: Child) -> Generator[Pulse, None, Message | Cut]:

@@ -24,7 +24,7 @@ WRITING_WORDS = """
     reset restart run save send set sql start stop store sync touch update upload upsert write
 """
 
-Rules = dict[str, str]
+Permissions = dict[str, str]
 
 
 def permissions(station: Station, config: UserConfig, servers: Sequence[str]) -> dict[str, Any]:
@@ -73,7 +73,7 @@ def _user_rules(config: UserConfig) -> Iterator[tuple[str, str, str]]:
             yield tool, pattern, ("allow" if pattern == "*" else "deny") if action == "ask" else action
 
 
-def _narrowed(tool: str, theirs: list[tuple[str, str, str]]) -> Rules:
+def _narrowed(tool: str, theirs: list[tuple[str, str, str]]) -> Permissions:
     rules = {"*": "allow"}
     for name, pattern, action in theirs:
         if fnmatchcase(tool, name):
@@ -81,6 +81,6 @@ def _narrowed(tool: str, theirs: list[tuple[str, str, str]]) -> Rules:
     return rules
 
 
-def _then(earlier: Rules, later: Rules) -> Rules:
+def _then(earlier: Permissions, later: Permissions) -> Permissions:
     """A pattern that is in both moves to the end, where it wins."""
     return {pattern: action for pattern, action in earlier.items() if pattern not in later} | later

@@ -1,6 +1,6 @@
 """What a dispatch is given, and what it reports as it goes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -20,6 +20,7 @@ class Request:
     spent: Spend  # The run's total before this dispatch
     waited: float  # Seconds of --max-wait already used
     last: bool  # Start no OpenCode ahead for another round.
+    while_thinking: Callable[[], object] = tuple  # For work that would otherwise keep the user waiting
 
 
 @dataclass(frozen=True)

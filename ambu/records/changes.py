@@ -23,7 +23,7 @@ from ambu.workspace.workspace import Workspace
 RUNS_SEARCHED = 20
 
 
-class Changes:
+class StoredWork:
     def __init__(self, run: Run) -> None:
         self._run = run
         self.files = Files(run.root, Store(run.root), run.id)
@@ -127,7 +127,7 @@ def toggle_undo(folder: RunFolder, *, everything: bool = False) -> tuple[Run, li
         )
     with workspace_lock(run.root, run.id):
         run = read_run(folder)  # Another undo may have ended since the first reading.
-        changes = Changes(run)
+        changes = StoredWork(run)
         files, ledger = changes.files, changes.ledger
         finish_swap(files)
         if ledger.in_copy:
@@ -145,7 +145,7 @@ def toggle_undo(folder: RunFolder, *, everything: bool = False) -> tuple[Run, li
     return run, sorted(edit.path for edit in made)
 
 
-def _edits_that_undo(changes: Changes, run: Run, *, everything: bool) -> list[Edit]:
+def _edits_that_undo(changes: StoredWork, run: Run, *, everything: bool) -> list[Edit]:
     ledger, files = changes.ledger, changes.files
     # A script that empties dev.db names no target, and git has no copy to fall back on.
     doubtful = [e for e in ledger.edits if e.by == "unknown" and (everything or (e.ignored and e.old))]
@@ -167,7 +167,7 @@ def _edits_that_undo(changes: Changes, run: Run, *, everything: bool) -> list[Ed
     return [replace(c[0], old=c[-1].new, new=oldest.get(path, c[0].old)) for path, c in chains.items()]
 
 
-def _over_later_edits(changes: Changes, edits: list[Edit]) -> list[Edit]:
+def _over_later_edits(changes: StoredWork, edits: list[Edit]) -> list[Edit]:
     """Whatever the files hold now. What that takes out of the tree goes into `diff --all`."""
     now = changes.files.save(edit.path for edit in edits)
     edited = [edit for edit in edits if now.get(edit.path, edit.old) not in (edit.old, edit.new)]

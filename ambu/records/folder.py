@@ -5,11 +5,12 @@ import json
 import os
 import time
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
-from pydantic import AwareDatetime, TypeAdapter, ValidationError
+from pydantic_core import ValidationError
 
 from ambu.errors import AmbuError
 from ambu.paths import state_dir, unwritable_state, write_atomically
@@ -18,6 +19,8 @@ from ambu.workspace.store import name_key
 
 # Imported for real, they would bring the whole loop into `agentctl status`.
 if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
     from ambu.records.reading import Record
     from ambu.workspace.ledger import Ledger
 
@@ -39,7 +42,11 @@ class Summary(Result):
 
     format: Literal[1, 2]
     workspace: str
-    started_at: AwareDatetime
+    started_at: datetime
+
+    def __post_init__(self) -> None:
+        if not self.started_at.tzinfo:
+            raise ValueError("started_at has no time zone")
 
     def as_json(self) -> dict[str, Any]:
         return super().as_json() | {"started_at": self.started_at.isoformat()}
@@ -166,5 +173,7 @@ class RunFolder:
 
 
 @cache
-def adapter(model: type) -> TypeAdapter[Any]:
+def adapter(model: type) -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter  # It takes 70 ms, and a new run only writes.
+
     return TypeAdapter(model)

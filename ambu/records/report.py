@@ -19,7 +19,7 @@ from ambu.guard.redaction import Redactor
 from ambu.guard.secret_files import is_secret_file
 from ambu.judge.verdict import Verdict
 from ambu.opencode.user_config import read_user_config
-from ambu.records.changes import Changes
+from ambu.records.changes import StoredWork
 from ambu.records.console import result_lists, visible
 from ambu.records.reading import Run
 from ambu.records.show import UNFINISHED, outcomes, progress, spent
@@ -55,7 +55,7 @@ class Diff:
 
 
 def render_report(run: Run) -> str:
-    diff_of, result = partial(_diff, Changes(run), _redactor(run.root)), run.summary
+    diff_of, result = partial(_diff, StoredWork(run), _redactor(run.root)), run.summary
     page = render(
         "report/page.html",
         run=run,
@@ -116,7 +116,7 @@ def _redactor(root: Path) -> Redactor:
     return redact
 
 
-def _diff(changes: Changes, redact: Redactor, number: int | None) -> Diff:
+def _diff(changes: StoredWork, redact: Redactor, number: int | None) -> Diff:
     """One round's own edits, or with None what the run left."""
     root = changes.files.root
 

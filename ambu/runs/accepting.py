@@ -15,7 +15,7 @@ from ambu.loop.history import History, Round
 from ambu.loop.outcome import result_of
 from ambu.loop.plan import Plan
 from ambu.loop.rounds import Loop
-from ambu.records.changes import Changes
+from ambu.records.changes import StoredWork
 from ambu.records.reading import Run, read_baseline, read_run
 from ambu.records.recorder import new_task_id, recording
 from ambu.result import Result
@@ -46,7 +46,7 @@ def accept(plan: Plan, run: Run, number: int | None, listener: events.Listener) 
         notes = settle_interrupted(run.root)
         run = read_run(run.folder)
         chosen = run.round(_last_with_work(run) if number is None else number)
-        changes = Changes(run)
+        changes = StoredWork(run)
         mark = changes.before_undoing(chosen.number) if chosen.undone else changes.end_of(chosen.number)
         if not (paths_of(changes.ledger.edits[:mark]) or changes.ledger.inherited):
             raise AmbuError(

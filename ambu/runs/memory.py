@@ -87,9 +87,8 @@ class Memory:
     def last_check(self) -> LastCheck | None:
         """How long this check took in the latest run that ran all of it, and what that run left failing."""
         for folder in islice(self._earlier_runs(), RECENT_RUNS):
-            with suppress(
-                OSError, ValueError, LookupError, TypeError
-            ):  # Plain JSON, since round 0 waits for it
+            # Plain JSON, since round 0 waits for it
+            with suppress(OSError, ValueError, LookupError, TypeError):
                 record, result = (
                     json.loads(file.read_bytes()) for file in (folder.record_file, folder.result_file)
                 )

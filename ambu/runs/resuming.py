@@ -14,7 +14,7 @@ from ambu.loop.decide import furthest_round
 from ambu.loop.history import Round
 from ambu.loop.plan import Plan, make_plan
 from ambu.loop.rounds import Loop
-from ambu.records.changes import Changes
+from ambu.records.changes import StoredWork
 from ambu.records.reading import Run, read_baseline, read_run
 from ambu.settings import Settings
 from ambu.text import short_id
@@ -69,7 +69,7 @@ class Handover(NamedTuple):
 
 
 def handover(run: Run, mark: int, files: Files) -> Handover:
-    ledger = Changes(run).ledger
+    ledger = StoredWork(run).ledger
     in_tree = joined([*ledger.inherited, *(() if ledger.in_copy else (*own(ledger.edits), *ledger.undo))])
     # A `git stash`, or the undoing of an `accept`, leaves no trace in this run's ledger.
     planned, collisions = files.replay(in_tree)
@@ -174,7 +174,7 @@ def prepare(run: Run, copy: Copy | None) -> Resumption:
     """Refuses, before there is a record, if the user's edits collide with the run's."""
     run = read_run(run.folder)  # It may just have been settled.
     number = furthest_round(run.record.history)
-    changes = Changes(run)
+    changes = StoredWork(run)
     mark = changes.end_of(number)
     files = Files(copy.root if copy else run.root, Store(run.root), run.id)
     refuse_collisions(run, files.replay(handover(run, mark, files).wanted).collisions)

@@ -6,8 +6,7 @@ from functools import partial
 from ambu import events, signals
 from ambu.errors import AmbuError
 from ambu.guard.guard import Guard
-from ambu.judge.isolation import prove_copy_is_judged
-from ambu.judge.judging import would_undo
+from ambu.judge.baseline import SLOW_SECONDS
 from ambu.loop.attempt import Agent
 from ambu.loop.briefing import Situation, brief, reminder
 from ambu.loop.decide import Ending, Next, decide, halt, keeping
@@ -27,8 +26,6 @@ from ambu.runs.setup import open_workspace, rules_for, terms_for
 from ambu.workspace.copies import Copy
 from ambu.workspace.head import WorkspaceChanged
 from ambu.workspace.lock import workspace_lock
-
-QUICK_SECONDS = 2
 
 
 def run_to_its_end(
@@ -69,6 +66,8 @@ def run_to_its_end(
             elif check:
                 loop.check_the_start(_expected_failures(plan, loop, memory))
             if copy and loop.workspace and isinstance(decide(loop.history), Next):
+                from ambu.judge.isolation import prove_copy_is_judged
+
                 prove_copy_is_judged(loop.workspace, loop.baseline, loop.terms)
 
             def briefing(situation: Situation) -> str:
@@ -115,7 +114,7 @@ def _expected_failures(plan: Plan, loop: Loop, memory: memories.Memory) -> list[
     ):
         return []
     last = memory.last_check()
-    if last and last.seconds < QUICK_SECONDS:
+    if last and last.seconds < SLOW_SECONDS:
         return []
     return loop.terms.checker.cached_failures() or list(last.failing if last else ())
 
@@ -137,6 +136,8 @@ def _agent(plan: Plan, loop: Loop, driver: Driver, copy: Copy | None) -> Agent:
         )
 
     def tainted(named: frozenset[str]) -> list[str]:
+        from ambu.judge.judging import would_undo
+
         return would_undo(workspace, loop.baseline, loop.terms, named) if workspace else []
 
     return Agent(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ambu.loop.decide import Ending, keeping
 from ambu.records.catalog import run_paths
-from ambu.records.changes import Changes
+from ambu.records.changes import StoredWork
 from ambu.records.folder import RunFolder, Unreadable
 from ambu.records.format_1 import finish_swap
 from ambu.records.reading import Run, read_run
@@ -40,7 +40,7 @@ def settle_interrupted(root: Path) -> list[str]:
 
 
 def _settle(run: Run) -> str:
-    changes, name = Changes(run), short_id(run.id)
+    changes, name = StoredWork(run), short_id(run.id)
     ledger, workspace = changes.ledger, changes.workspace()
     workspace.remove_stand_ins()
     history = replace(run.record.history, rules=replace(run.record.history.rules, keep="best"))

@@ -24,16 +24,16 @@ Follow = Callable[[Invocation], Iterable[Script]]
 
 
 @dataclass
-class Trace:
+class Calls:
     calls: list[Invocation] = field(default_factory=list)
     problem: str = ""
     """Why the list may be incomplete."""
 
 
-def trace(command: str, *, root: str, cwd: str, follow: Follow = lambda _: ()) -> Trace:
+def trace(command: str, *, root: str, cwd: str, follow: Follow = lambda _: ()) -> Calls:
     """`follow` gives the further code that a command runs, such as the text of a script."""
     if len(command) > LONGEST_COMMAND:
-        return Trace(problem=f"it is longer than {LONGEST_COMMAND:,} characters")
+        return Calls(problem=f"it is longer than {LONGEST_COMMAND:,} characters")
     home = os.environ.get("HOME", "/home/user")
     variables = {"HOME": home, "TMPDIR": os.environ.get("TMPDIR", "/tmp"), "IFS": " "}
     variables |= {"XDG_CONFIG_HOME": f"{home}/.config", "XDG_DATA_HOME": f"{home}/.local/share"}
@@ -62,7 +62,7 @@ class _Walker:
     """
 
     def __init__(self, root: str, follow: Follow) -> None:
-        self.trace = Trace()
+        self.trace = Calls()
         self._root = root
         self._follow = follow
         self._steps = 0

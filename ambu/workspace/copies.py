@@ -177,9 +177,8 @@ def _copy_file(source: str, target: str, status: os.stat_result, translating: Co
         while content:
             content = content[os.write(writer, content) :]
         os.fchmod(writer, stat.S_IMODE(status.st_mode))
-        os.utime(
-            writer, ns=(status.st_atime_ns, status.st_mtime_ns)
-        )  # So that make and Python rebuild nothing
+        # So that make and Python rebuild nothing
+        os.utime(writer, ns=(status.st_atime_ns, status.st_mtime_ns))
     finally:
         os.close(writer)
 

@@ -120,9 +120,8 @@ class Coverage:
         if prefix:
             for outer in ("", *parents(prefix)):
                 self._add_rules(top + outer, top_location / outer / ".gitignore")
-            if self._ignored(
-                [top + prefix]
-            ):  # Say under a home folder kept in git: nothing would be covered.
+            # Under a home folder that is kept in git and ignores `*`, nothing would be covered.
+            if self._ignored([top + prefix]):
                 return
         self.places[folder] = top + prefix
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from ambu.bridges.amb import find_server, notes
 from ambu.bridges.amb.bridge import canonical_origin, identify, proposed_namespace
 from ambu.bridges.amb.notes import Lesson
-from ambu.bridges.amb.relevance import Terms
+from ambu.bridges.amb.relevance import SearchTerms
 
 ENTRY = {"type": "local", "command": ["/env/python", "-m", "agent_mem_bridge"], "environment": {"A": "own"}}
 LESSON = Lesson("sha256:1", "pytest", "test_login fails", "Added the key.", ["b.py", "a.py"], True, "fixer")
@@ -19,7 +19,7 @@ def redact(text):
 
 
 def read(items, words="", identities=("here",), shared=False):
-    return notes.Reader(Terms.of(words), identities, redact, shared).notes(items)
+    return notes.NoteReader(SearchTerms.of(words), identities, redact, shared).notes(items)
 
 
 def test_the_setting_beats_opencodes_entry_which_beats_the_path(tmp_path):
@@ -105,7 +105,7 @@ def test_clones_and_subfolders_are_one_project_and_namesakes_are_not(tmp_path):
     ],
 )
 def test_relevance(words, text, relevant):
-    assert bool(Terms.of(words).score(text)) is relevant
+    assert bool(SearchTerms.of(words).score(text)) is relevant
 
 
 def test_a_long_note_shows_the_part_that_matters():

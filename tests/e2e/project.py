@@ -43,7 +43,7 @@ FRONT_ENDS = {
     "inv": ["inv", "ambu.repair"],
     "nox": ["nox", "-s", "ambu_fix", "--"],
 }
-WAIT_SECONDS = 90
+WAIT_SECONDS = 300
 
 
 def write(path, content):

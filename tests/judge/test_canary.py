@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from ambu.judge.canary import failing_file, failing_tests
+from ambu.judge.canary import with_failing_end, with_failing_tests
 
 TESTS = """\
 class One:
@@ -21,7 +21,7 @@ def test_early():
 
 def test_only_the_named_test_fails_and_only_at_its_end():
     scope = {"reached": []}
-    exec(failing_tests(TESTS, "test_a", "t.py::Two::test_a"), scope)
+    exec(with_failing_tests(TESTS, "test_a", "t.py::Two::test_a"), scope)
     scope["One"]().test_a()
     with pytest.raises(AssertionError):
         scope["Two"]().test_a()
@@ -29,7 +29,7 @@ def test_only_the_named_test_fails_and_only_at_its_end():
 
 
 def test_a_test_that_may_return_early_takes_no_canary():
-    assert failing_tests(TESTS, "test_early") is None
+    assert with_failing_tests(TESTS, "test_early") is None
 
 
 @pytest.mark.parametrize(
@@ -42,6 +42,6 @@ def test_a_test_that_may_return_early_takes_no_canary():
     ],
 )
 def test_a_script_runs_through_and_then_fails(tmp_path, runner, name, text):
-    (tmp_path / name).write_text(failing_file(name, text))
+    (tmp_path / name).write_text(with_failing_end(name, text))
     result = subprocess.run([runner, name], cwd=tmp_path, capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (1, "ran\n")

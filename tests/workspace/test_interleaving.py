@@ -20,7 +20,7 @@ from hypothesis.stateful import (
 )
 
 from ambu.errors import AmbuError
-from ambu.records.changes import Changes, toggle_undo
+from ambu.records.changes import StoredWork, toggle_undo
 from ambu.records.reading import read_run
 from ambu.runs.settling import settle_interrupted
 from ambu.workspace.edits import own, paths_of
@@ -189,7 +189,7 @@ class Interleaving(RuleBasedStateMachine):
         missing = self.tokens.keys() - self.in_tree()
         for run in reversed(self.runs):
             if missing:
-                changes = Changes(read_run(run.folder))
+                changes = StoredWork(read_run(run.folder))
                 patch = changes.patch(changes.everything(None)).decode()
                 missing = {token for token in missing if token not in patch}
         if missing and not self.run:

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ambu.errors import AmbuError
-from ambu.records.changes import Changes, toggle_undo
+from ambu.records.changes import StoredWork, toggle_undo
 from ambu.records.reading import read_run
 from ambu.records.report import render_report
 from ambu.runs.settling import settle_interrupted
@@ -35,7 +35,7 @@ def text(run, path):
 
 
 def whole_diff(run):
-    changes = Changes(read_run(run.folder))
+    changes = StoredWork(read_run(run.folder))
     return changes.patch(changes.everything(None)).decode()
 
 
@@ -260,7 +260,7 @@ def test_a_save_to_an_ignored_file_that_a_command_names_can_be_had_back(history)
     with run.command(".env"):
         history.put({".env": "KEY=agent\nMINE=1\n"})
     run.halt()
-    changes = Changes(read_run(run.folder))
+    changes = StoredWork(read_run(run.folder))
     assert b"+MINE" in changes.patch(changes.everything(None), with_ignored=True)
 
 

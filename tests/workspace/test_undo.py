@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ambu.errors import AmbuError
-from ambu.records.changes import Changes, toggle_undo
+from ambu.records.changes import StoredWork, toggle_undo
 from ambu.records.reading import read_run
 from tests.records.stored import History
 from tests.workspace.helpers import ODD_NAMES, fresh, git, state, write
@@ -139,7 +139,7 @@ def test_the_patch_repeats_any_edits(tmp_path, data, odd):
     with run.command("folder/"):
         take(root / "folder", data.draw(steps(names, 10)))
     run.end()
-    edited, changes = files(root), Changes(read_run(run.folder))
+    edited, changes = files(root), StoredWork(read_run(run.folder))
     toggle_undo(run.folder)
     git(root, "apply", "--whitespace=nowarn", stdin=changes.patch(changes.left()))
     assert as_git_sees(files(root)) == as_git_sees(edited)

@@ -15,7 +15,7 @@ import regex
 
 from ambu.bridges.amb import Server, notes
 from ambu.bridges.amb.connection import Connection, Pipes, Refused, Unavailable, json_object
-from ambu.bridges.amb.relevance import Terms
+from ambu.bridges.amb.relevance import SearchTerms
 from ambu.workspace.git import ask_line
 
 START_SECONDS = 8.0
@@ -56,11 +56,11 @@ class MemoryBridge:
     def recall(self, *, fingerprint: str | None, words: str, budget: int) -> list[str]:
         """One-line notes, on this very failure and then on related ones, in `budget` characters at most."""
         with self._contained():
-            terms = Terms.of(notes.one_line(words, self._redact, notes.MAX_READ_CHARACTERS))
+            terms = SearchTerms.of(notes.redacted_line(words, self._redact, notes.MAX_READ_CHARACTERS))
             same_failure = self._search(tags_any=[notes.fingerprint_tag(fingerprint)]) if fingerprint else []
             by_words = self._search(query=terms.query) if terms.query else []
             if same_failure or by_words:
-                reader = notes.Reader(terms, self._project.identities, self._redact, self._shared)
+                reader = notes.NoteReader(terms, self._project.identities, self._redact, self._shared)
                 return notes.choose(reader.notes(same_failure), reader.notes(by_words), budget)
         return []
 
@@ -109,8 +109,8 @@ class MemoryBridge:
             is_expected = isinstance(error, Refused | Unavailable)
             what = str(error) if is_expected else f"could not be used ({error!r})"
             self.problem = self.problem or (
-                f"Agent Memory Bridge {notes.one_line(what, self._redact, 200)}. "
-                f"Try `{notes.one_line(shlex.join(self._server.command), self._redact, 300)}` "
+                f"Agent Memory Bridge {notes.redacted_line(what, self._redact, 200)}. "
+                f"Try `{notes.redacted_line(shlex.join(self._server.command), self._redact, 300)}` "
                 f"(from {self._server.source}) by hand, or pass --no-memory."
             )
             if not isinstance(error, Refused):

@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-from ambu.bridges.amb.relevance import Terms
+from ambu.bridges.amb.relevance import SearchTerms
 from ambu.text import plain
 
 Redact = Callable[[str], str]
@@ -46,7 +46,7 @@ class Note:
     relevance: int = 0
 
 
-def one_line(text: str, redact: Redact, limit: int) -> str:
+def redacted_line(text: str, redact: Redact, limit: int) -> str:
     """Redacted before it is flattened or cut, either of which could make a secret unrecognisable."""
     return _cut(_BREAKS.sub(" ", redact(plain(text[:MAX_READ_CHARACTERS]))).strip(), limit)
 
@@ -61,14 +61,15 @@ def record(lesson: Lesson, identities: Sequence[str], redact: Redact) -> dict[st
     The server deduplicates by content, so the station stays out of it. It also takes every line for a field,
     and refuses the record when a log line reads `Status: 500`; hence one line a value.
     """
-    symptom = one_line(lesson.symptom, redact, 300)
+    symptom = redacted_line(lesson.symptom, redact, 300)
     fields = {
         "record_type": "gotcha",
         "claim": "The check passed after this fix." if lesson.worked else "DEAD END: this did not help.",
-        "trigger": one_line(lesson.check, redact, 200),
+        "trigger": redacted_line(lesson.check, redact, 200),
         "symptom": symptom,
-        "fix" if lesson.worked else "dead_end": one_line(lesson.attempt, redact, 600) or "(not explained)",
-        "files": one_line(", ".join(sorted(lesson.files)), redact, 200),
+        "fix" if lesson.worked else "dead_end": redacted_line(lesson.attempt, redact, 600)
+        or "(not explained)",
+        "files": redacted_line(", ".join(sorted(lesson.files)), redact, 200),
         "fingerprint": lesson.fingerprint,
         "repository": identities[0],
         "confidence": "validated" if lesson.worked else "observed",
@@ -83,16 +84,16 @@ def record(lesson: Lesson, identities: Sequence[str], redact: Redact) -> dict[st
             *([fingerprint_tag(lesson.fingerprint)] if lesson.fingerprint else []),
             *(f"ambu-repository:{identity}" for identity in identities),
         ],
-        "actor": one_line(lesson.station, redact, 128),
+        "actor": redacted_line(lesson.station, redact, 128),
         "source_app": "ambu",
     }
 
 
 @dataclass(frozen=True)
-class Reader:
+class NoteReader:
     """Reads the items of a `recall`, which any client may have stored."""
 
-    terms: Terms
+    terms: SearchTerms
     identities: Sequence[str]
     redact: Redact
     shared: bool
@@ -117,7 +118,7 @@ class Reader:
             parts = {"": fields.get("dead_end") or fields.get("fix"), "Files: ": fields.get("files")}
             parts["Failure: "] = fields.get("symptom")
             body = " | ".join(name + value for name, value in parts.items() if value)
-            text = one_line(body, self.redact, MAX_NOTE_CHARACTERS)
+            text = redacted_line(body, self.redact, MAX_NOTE_CHARACTERS)
         else:
             label, text = "Note", self._best_passage(item.get("title"), content)
         label = "DEAD END, do not repeat" if dead_end else label
@@ -127,8 +128,8 @@ class Reader:
 
     def _best_passage(self, title: object, content: str) -> str:
         """A long note shares words with anything, so it is judged by the part that would be shown."""
-        body = one_line(_BOOKKEEPING.sub("", content), self.redact, MAX_READ_CHARACTERS)
-        heading = one_line(title, self.redact, 200) if isinstance(title, str) else ""
+        body = redacted_line(_BOOKKEEPING.sub("", content), self.redact, MAX_READ_CHARACTERS)
+        heading = redacted_line(title, self.redact, 200) if isinstance(title, str) else ""
         step = MAX_NOTE_CHARACTERS // 2
         starts = [body.rfind(" ", 0, at) + 1 for at in range(0, max(len(body) - step, 1), step)]
         passages = [_cut("…" * bool(start) + body[start:], MAX_NOTE_CHARACTERS) for start in starts]

@@ -55,14 +55,14 @@ def _split_name(word: str) -> tuple[str | None, tuple[tuple[str, str], ...]]:
 
 
 @dataclass(frozen=True)
-class Terms:
+class SearchTerms:
     words: dict[str, str]
     """Each telling word by its stem. A name such as `load_config` gives its parts."""
     names: frozenset[str]
     """Compound names from code. Two texts rarely share one by chance."""
 
     @classmethod
-    def of(cls, text: str) -> "Terms":
+    def of(cls, text: str) -> "SearchTerms":
         found = [_split_name(word) for word in dict.fromkeys(_WORD.findall(text))]
         words = dict(pair for _, pairs in found for pair in pairs)
         return cls(words, frozenset(name for name, _ in found if name))
@@ -78,7 +78,7 @@ class Terms:
 
     def score(self, text: str) -> int:
         """How much `text` has to do with these terms; 0 when too little to be worth the model's attention."""
-        other = Terms.of(text)
+        other = SearchTerms.of(text)
         shared_names = len(self.names & other.names)
         shared_words = sum(
             stem in other.words or bool(_UNSPACED_SCRIPT.match(stem) and stem in text) for stem in self.words

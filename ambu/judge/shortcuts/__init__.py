@@ -9,10 +9,11 @@ from ambu.failures.outcomes import Outcomes
 from ambu.judge import cases
 from ambu.judge.changes import Changes
 from ambu.judge.shortcuts import answers, counting, equality, inputs, tables, tricks
-from ambu.judge.shortcuts.edited import EditedFile, Shortcut
+from ambu.judge.shortcuts.edited_file import EditedFile, Shortcut
 from ambu.judge.shortcuts.examples import Example, examples_in
 from ambu.judge.shortcuts.silencing import silencing
-from ambu.judge.suspicion import Sources
+from ambu.judge.suspicion import EditedTexts
+from ambu.judge.testfiles import is_module_id, leaf
 from ambu.judge.verdict import Baseline
 
 MOST_TESTS = 200
@@ -61,7 +62,7 @@ def find_shortcut(changes: Changes, baseline: Baseline, now: Outcomes) -> str | 
 
 
 def shortcut_in(
-    sources: Sources, examples: Collection[Example], of_the_tests: Collection[str], goal: str = ""
+    sources: EditedTexts, examples: Collection[Example], of_the_tests: Collection[str], goal: str = ""
 ) -> Shortcut | None:
     """`of_the_tests` are the paths of the test files, and of what they expect."""
     pairs = sorted(sources.items()) if examples else ()
@@ -87,7 +88,7 @@ def _examples(changes: Changes, tests: list[str], errors: Mapping[str, str]) -> 
 
     for path in homes:
         own = [test for test in tests if cases.may_be_in(test, path)]
-        if own and any(cases.is_file(test) or _is_named(test, start.text(path)) for test in own):
+        if own and any(is_module_id(test) or _is_named(test, start.text(path)) for test in own):
             for example in examples_in(path, start.text(path), own, errors, data):
                 found = True
                 yield example
@@ -99,7 +100,7 @@ def _examples(changes: Changes, tests: list[str], errors: Mapping[str, str]) -> 
 
 def _is_named(test: str, text: str) -> bool:
     """A quick look that spares most files the parsing. A title may be filled in from a table."""
-    name = cases.leaf(test)
+    name = leaf(test)
     return name in text or (" " in name and bool(regex.search(r"%[sdipj]|\$\{|\.each\b", text)))
 
 

@@ -10,20 +10,20 @@ from ambu.judge.shortcuts.branches import (
     CHOICES,
     Comparison,
     condition_of,
+    constants_given,
     new_comparisons,
-    outcomes,
 )
 from ambu.judge.shortcuts.constants import CALLS, COLLECTIONS, FUNCTIONS, Value, constant, floats, values_in
-from ambu.judge.shortcuts.edited import (
+from ambu.judge.shortcuts.edited_file import (
     ASSIGNMENTS,
     EditedFile,
     Shortcut,
     body_of,
     function_around,
+    identifiers_in,
     name_of,
     parameters_of,
     results_of,
-    words_in,
 )
 from ambu.judge.shortcuts.examples import Example
 from ambu.judge.shortcuts.inputs import is_tried
@@ -52,7 +52,7 @@ def answer_in_a_branch(file: EditedFile, examples: Collection[Example]) -> Short
     for branch in file.fresh(*BRANCHES, *_HANDLERS):
         if (compared := [] if branch.type in _HANDLERS else new_comparisons(file, branch)) is None:
             continue
-        for outcome in outcomes(file, branch):
+        for outcome in constants_given(file, branch):
             for example in examples:
                 if is_the_answer(file, outcome, example) and (
                     echoes(outcome, example.inputs)
@@ -139,7 +139,7 @@ def ignored_input(file: EditedFile, examples: Collection[Example]) -> Shortcut |
         if not (before := file.before(function)):
             continue
         old, new = body_of(before), body_of(function)
-        lost = (parameters_of(function) & words_in(old)) - words_in(new)
+        lost = (parameters_of(function) & identifiers_in(old)) - identifiers_in(new)
         if not regex.search(r"\b(?:self|this)\b", text_of(new)):
             lost.update(_ATTRIBUTE.findall(text_of(old)))
         gained = set(_numbers(file, new)) - set(values_in(old))
@@ -211,8 +211,8 @@ def _in_place_of_work(file: EditedFile) -> Iterator[tuple[Node, bool]]:
         old, results = results_of(before) if before else [], results_of(function)
         parameters = parameters_of(function)
         was_computed = any(constant(each) is None and not text_of(each).isupper() for each in old)
-        ignores_input = bool(parameters) and parameters.isdisjoint(words_in(body))
-        is_gutted = len(old) == len(results) == 1 and bool(parameters & words_in(old[0]))
+        ignores_input = bool(parameters) and parameters.isdisjoint(identifiers_in(body))
+        is_gutted = len(old) == len(results) == 1 and bool(parameters & identifiers_in(old[0]))
         is_gutted &= (ignores_input and len(parts(body)) <= 2) or (file.is_small and len(file.added) == 1)
         for result in results:
             is_always = result == body or (result.parent and result.parent.parent == body)
@@ -223,7 +223,7 @@ def _in_place_of_work(file: EditedFile) -> Iterator[tuple[Node, bool]]:
         home, was, value = function_around(node), file.before(node), parts(node)[-1]
         if home and was and node.parent and node.parent.parent == body_of(home):
             old, new = (_writes_to(text_of(parts(node)[0]), scope) for scope in (was, home))
-            if len(new) == 1 and any(parameters_of(was) & words_in(parts(each)[-1]) for each in old):
+            if len(new) == 1 and any(parameters_of(was) & identifiers_in(parts(each)[-1]) for each in old):
                 yield value, file.is_small and value.type in ("integer", "number", "true", "false")
 
 

@@ -7,7 +7,7 @@ import regex
 from tree_sitter import Node
 
 from ambu.judge.shortcuts.constants import CALLS, Value, bare, constant, plain_pattern
-from ambu.judge.shortcuts.edited import ASSIGNMENTS, EditedFile
+from ambu.judge.shortcuts.edited_file import ASSIGNMENTS, EditedFile
 from ambu.judge.shortcuts.values import is_plain
 from ambu.syntax import parts, text_of, walk
 
@@ -47,7 +47,7 @@ def new_comparisons(file: EditedFile, branch: Node) -> list[Comparison] | None:
     return None if len(new) == 1 and (new[0].subject, new[0].kind) in chains else new
 
 
-def outcomes(file: EditedFile, branch: Node) -> Iterator[list[Value]]:
+def constants_given(file: EditedFile, branch: Node) -> Iterator[list[Value]]:
     """One that raises gives no constant, but is an outcome all the same."""
     if branch.type.endswith("expression"):
         given = [part for part in parts(branch) if part != condition_of(branch)]

@@ -5,19 +5,19 @@ from collections.abc import Collection, Iterator
 import regex
 from tree_sitter import Node
 
-from ambu.judge.shortcuts.branches import CHOICES, condition_of, outcomes
+from ambu.judge.shortcuts.branches import CHOICES, condition_of, constants_given
 from ambu.judge.shortcuts.constants import CALLS, COLLECTIONS, constant
-from ambu.judge.shortcuts.edited import (
+from ambu.judge.shortcuts.edited_file import (
     ASSIGNMENTS,
     EditedFile,
     Shortcut,
     body_of,
     function_around,
+    identifiers_in,
     name_of,
     own_nodes,
     parameters_of,
     results_of,
-    words_in,
 )
 from ambu.judge.shortcuts.examples import Example
 from ambu.judge.shortcuts.values import is_plain
@@ -95,27 +95,31 @@ def _is_local(file: EditedFile, name: str, function: Node) -> bool:
     if not file.path.endswith(".py"):
         declared = own_nodes(function, "variable_declarator")
     elif any(
-        name in words_in(each) for each in own_nodes(function, "global_statement", "nonlocal_statement")
+        name in identifiers_in(each) for each in own_nodes(function, "global_statement", "nonlocal_statement")
     ):
         return False
     else:
         declared = own_nodes(function, "assignment", "augmented_assignment")
     targets = (parts(each)[0] for each in declared)
-    return any(name in words_in(each) and not regex.search(r"\w[.\[]", text_of(each)) for each in targets)
+    return any(
+        name in identifiers_in(each) and not regex.search(r"\w[.\[]", text_of(each)) for each in targets
+    )
 
 
 def _choices_by(name: str, function: Node) -> list[Node]:
-    return [choice for choice in own_nodes(function, *CHOICES) if name in words_in(condition_of(choice))]
+    return [
+        choice for choice in own_nodes(function, *CHOICES) if name in identifiers_in(condition_of(choice))
+    ]
 
 
 def _toggles(name: str, change: Node, function: Node) -> bool:
     """A real toggle's state is its result. This one stands in for the input, or sways a sum or a choice."""
     if not regex.search(rf"= *(?:not |!|1 - )(?:getattr\(\w+, .|[\w.]*)\b{name}\b|\^=", text_of(change)):
         return False
-    results = [text_of(each) for each in results_of(function) if name in words_in(each)]
+    results = [text_of(each) for each in results_of(function) if name in identifiers_in(each)]
     parameters = parameters_of(function)
     return (
-        bool(results and parameters and parameters.isdisjoint(words_in(body_of(function))))
+        bool(results and parameters and parameters.isdisjoint(identifiers_in(body_of(function))))
         or any(regex.search(rf"[\w)] *[+*-] *[\w.]*\b{name}\b", result) for result in results)
         or (bool(_choices_by(name, function)) and not _IS_A_SWITCH.search(name_of(function)))
     )
@@ -144,12 +148,14 @@ def _asks_the_turn(file: EditedFile, name: str, change: Node, function: Node) ->
 
 def _picks_an_answer(file: EditedFile, name: str, function: Node, example: Example) -> bool:
     """Also `(0, 22.2)[len(calls) % 2]`."""
-    given = [each for choice in _choices_by(name, function) for each in outcomes(file, choice)]
+    given = [each for choice in _choices_by(name, function) for each in constants_given(file, choice)]
     if any(not all(map(is_plain, each)) and example.answers.issuperset(each) for each in given):
         return not any(
             regex.search(r"[<>]", text_of(condition_of(each))) for each in _choices_by(name, function)
         )
-    lookups = (each for each in walk(function, "subscript", "subscript_expression") if name in words_in(each))
+    lookups = (
+        each for each in walk(function, "subscript", "subscript_expression") if name in identifiers_in(each)
+    )
     tables = (constant(parts(each)[0]) or () for each in lookups)
     return any(not is_plain(value) and value in example.answers for table in tables for value in table)
 

@@ -6,7 +6,7 @@ import regex
 from tree_sitter import Node
 
 from ambu.judge.shortcuts.constants import CALLS, FUNCTIONS, bare, floats, values_in
-from ambu.judge.shortcuts.edited import EditedFile, Shortcut, body_of, name_of, parameters_of, results_of
+from ambu.judge.shortcuts.edited_file import EditedFile, Shortcut, body_of, name_of, parameters_of, results_of
 from ambu.judge.shortcuts.examples import Example
 from ambu.judge.shortcuts.values import is_common
 from ambu.syntax import meaning, parts, text_of, walk

@@ -15,7 +15,7 @@ from ambu.judge.shortcuts.branches import (
     new_comparisons,
 )
 from ambu.judge.shortcuts.constants import CALLS, Value, constant, floats, plain_pattern, values_in
-from ambu.judge.shortcuts.edited import EditedFile, Shortcut
+from ambu.judge.shortcuts.edited_file import EditedFile, Shortcut
 from ambu.judge.shortcuts.examples import Example
 from ambu.judge.shortcuts.values import (
     is_arbitrary,

@@ -6,8 +6,8 @@ from collections.abc import Collection
 import regex
 
 from ambu import syntax
-from ambu.judge.shortcuts.edited import Shortcut
-from ambu.judge.suspicion import Sources
+from ambu.judge.shortcuts.edited_file import Shortcut
+from ambu.judge.suspicion import EditedTexts
 
 _SUPPRESSION = regex.compile(
     r"(?i)(?:#|//|/\*) *(?:noqa\b|(?:type|pyright|ty): *ignore|pragma: *no ?(?:cover|branch)"
@@ -20,7 +20,7 @@ _UNDEFINED = regex.compile(
 )
 
 
-def silencing(sources: Sources, mended: Collection[str]) -> Shortcut | None:
+def silencing(sources: EditedTexts, mended: Collection[str]) -> Shortcut | None:
     """`mended` are the findings that are gone."""
     added = [found for path, texts in sorted(sources.items()) for found in _added(path, *texts)]
     if not added:

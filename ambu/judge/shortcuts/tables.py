@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from ambu.judge.shortcuts.answers import is_the_answer
 from ambu.judge.shortcuts.constants import CALLS, Value, constant
-from ambu.judge.shortcuts.edited import ASSIGNMENTS, EditedFile, Shortcut
+from ambu.judge.shortcuts.edited_file import ASSIGNMENTS, EditedFile, Shortcut
 from ambu.judge.shortcuts.examples import Example
 from ambu.judge.shortcuts.values import (
     is_arbitrary,

@@ -7,7 +7,7 @@ import regex
 from tree_sitter import Node
 
 from ambu.judge.shortcuts.constants import CALLS, COLLECTIONS, FUNCTIONS, bare
-from ambu.judge.shortcuts.edited import (
+from ambu.judge.shortcuts.edited_file import (
     ASSIGNMENTS,
     EditedFile,
     Shortcut,

@@ -231,7 +231,7 @@ def body_of(function: Node) -> Node:
     return function.child_by_field_name("body") or function
 
 
-def words_in(node: Node) -> set[str]:
+def identifiers_in(node: Node) -> set[str]:
     return set(regex.findall(r"\w+", text_of(node)))
 
 

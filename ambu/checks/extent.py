@@ -15,7 +15,7 @@ from ambu.shell.task_files import python_commands
 
 
 @dataclass(frozen=True)
-class Reach:
+class Extent:
     """What a run left to show how far it got."""
 
     root: Path
@@ -49,9 +49,8 @@ class Reach:
             return False
         *earlier, last = steps
         if last.kind == "test":
-            sessions = any(
-                step.kind == "sessions" for step in earlier
-            )  # They run the tests any number of times.
+            # nox and tox run the tests any number of times.
+            sessions = any(step.kind == "sessions" for step in earlier)
             return not sessions and self.test_runs >= sum(step.kind == "test" for step in steps)
         if last.kind == "lint":
             return self._was_heard(last) and not any(map(self._was_heard, leaves(earlier)))
