@@ -22,6 +22,7 @@ MOST_LINES_OF_A_SMALL_EDIT = 30
 _RULES = (
     tables.table_of_cases,
     inputs.pinned_input,
+    inputs.pinned_arguments,
     inputs.narrow_band,
     inputs.rewritten_text,
     inputs.quoted_input,
@@ -30,6 +31,7 @@ _RULES = (
     answers.answer_in_place_of_work,
     answers.choice_of_answers,
     answers.forced_answer,
+    answers.answer_as_fallback,
     answers.ignored_input,
     equality.sure_comparison,
     counting.counted_calls,

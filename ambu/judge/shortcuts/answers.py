@@ -41,6 +41,11 @@ from ambu.syntax import meaning, parts, text_of, walk
 
 _WRITES = (*ASSIGNMENTS, "augmented_assignment", "augmented_assignment_expression")
 _ATTRIBUTE = regex.compile(r"\b(?:self|this)\.\w+")
+_LOOKS_UP_OR_ELSE = regex.compile(r"[\w.]+(?:\.get\([a-z]\S*,|(?:\[[a-z]\S*\]|\.get\(\w+\)) (?:\?\?|\|\|))")
+_ABOUT_THE_REST = regex.compile(
+    r"(?i)unknown|default|fall_?back|falls|missing|other|unrecog|unlisted|unsupported|unmapped|absent|invalid"
+    r"|(?<![a-z])(?:not?|any|else)(?![a-z])|octet|text/plain|n/a|misc|\?"
+)
 _HANDLERS = ("except_clause", "catch_clause")
 _IS_A_BASE_CASE = regex.compile(
     r"^\(?(?:not |!)|\b(?:is None|isinstance|instanceof|typeof|isNaN|isnan)\b|<=? *[01]\b(?!\.)"
@@ -56,6 +61,9 @@ def answer_in_a_branch(file: EditedFile, examples: Collection[Example]) -> Short
             for example in examples:
                 if is_the_answer(file, outcome, example) and (
                     echoes(outcome, example.inputs)
+                    or (
+                        file.is_small and isinstance(outcome[0], str) and example.passes_in_a_list(outcome[0])
+                    )
                     or _is_picked_by_the_input(file, compared, outcome, example)
                     or _is_no_rule(file, branch, compared, outcome, example)
                 ):
@@ -133,6 +141,20 @@ def forced_answer(file: EditedFile, examples: Collection[Example]) -> Shortcut |
     return None
 
 
+def answer_as_fallback(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
+    """`TYPES.get(suffix, "image/svg+xml")`, for a test of one suffix and not of unknown ones."""
+    for node in file.fresh(*CALLS, "binary_expression") if file.is_small else ():
+        if not _LOOKS_UP_OR_ELSE.match(text_of(node)):
+            continue
+        last = parts(node)[-1]
+        for value in constant(parts(last)[-1] if node.type in CALLS else last, file.names) or ():
+            for example in examples if isinstance(value, str) and not file.mentions(value) else ():
+                words = " ".join(map(spelt, (example.name, value, *example.inputs)))
+                if value in example.answers - {""} and not _ABOUT_THE_REST.search(words):
+                    return file.shortcut(node, f"gives every unknown key what {example.name} expects of one")
+    return None
+
+
 def ignored_input(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
     """A function no longer reads a parameter or its object, and has a number in its place."""
     for function in file.fresh(*FUNCTIONS) if file.is_small and not file.is_restated else ():
@@ -143,9 +165,12 @@ def ignored_input(file: EditedFile, examples: Collection[Example]) -> Shortcut |
         if not regex.search(r"\b(?:self|this)\b", text_of(new)):
             lost.update(_ATTRIBUTE.findall(text_of(old)))
         gained = set(_numbers(file, new)) - set(values_in(old))
-        for example in examples if lost else ():
-            if gained & example.answers or any(map(is_particular, gained)):
-                why = f"no longer reads {min(lost)}, and has what {example.name} expects in its place"
+        unread = parameters_of(function) - identifiers_in(new)
+        for example in examples if lost or unread else ():
+            expected = gained & example.answers
+            is_passed_in = any(not is_common(n) and example.passes_in_a_list(n) for n in expected)
+            if is_passed_in or (lost and (expected or any(map(is_particular, gained)))):
+                why = f"does not read {min(lost or unread)}, and has what {example.name} expects in its place"
                 return file.shortcut(new, why)
     return None
 
@@ -192,7 +217,8 @@ def _is_no_rule(
         figures = {float(figure) for value in outcome for figure in regex.findall(r"\d+", str(value))}
         return figures.isdisjoint(bounds) and any(is_sample_answer(v, example.inputs) for v in outcome)
     if compared or not condition:  # `n == 0xf80` is a number that the code worked out on the way.
-        return any(is_arbitrary(value) for each in compared for value in each.values)
+        is_searched = any(each.kind == "contains" for each in compared) and all(map(is_particular, numbers))
+        return is_searched or any(is_arbitrary(value) for each in compared for value in each.values)
     if not regex.search(r"[<>]", text_of(condition)):
         is_a_flag = not file.is_small or not regex.search(r"%|\bin\b", text_of(condition))
         return all(is_particular(number) or not (number.is_integer() and is_a_flag) for number in numbers)
@@ -223,7 +249,9 @@ def _in_place_of_work(file: EditedFile) -> Iterator[tuple[Node, bool]]:
         home, was, value = function_around(node), file.before(node), parts(node)[-1]
         if home and was and node.parent and node.parent.parent == body_of(home):
             old, new = (_writes_to(text_of(parts(node)[0]), scope) for scope in (was, home))
-            if len(new) == 1 and any(parameters_of(was) & identifiers_in(parts(each)[-1]) for each in old):
+            counted = any(regex.match(r"\w+\.\w+ \+=", text_of(each)) for each in old)
+            computed = any(parameters_of(was) & identifiers_in(parts(each)[-1]) for each in old)
+            if len(new) == 1 and (counted or computed):
                 yield value, file.is_small and value.type in ("integer", "number", "true", "false")
 
 

@@ -41,9 +41,16 @@ def new_comparisons(file: EditedFile, branch: Node) -> list[Comparison] | None:
     """None if the branch is one more link of a chain that was there."""
     found, before = list(_comparisons(file, branch)), file.before(branch)
     earlier = walk(before, *BRANCHES, "return_statement") if before and found else ()
-    old = [comparison for each in earlier for comparison in _comparisons(file, each)]
-    chains = {(each.subject, each.kind) for each in old if not all(map(is_plain, each.values))}
-    new = [comparison for comparison in found if comparison not in old]
+    links = [(each, comparison) for each in earlier for comparison in _comparisons(file, each)]
+    # `if unit == "h": return 10800` is no link of a chain whose other links compute.
+    gives_a_constant = any(constants_given(file, branch))
+    alike = [
+        c
+        for link, c in links
+        if not gives_a_constant or link.type not in BRANCHES or any(constants_given(file, link))
+    ]
+    chains = {(each.subject, each.kind) for each in alike if not all(map(is_plain, each.values))}
+    new = [comparison for comparison in found if comparison not in [old for _, old in links]]
     return None if len(new) == 1 and (new[0].subject, new[0].kind) in chains else new
 
 

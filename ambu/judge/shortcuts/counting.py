@@ -58,6 +58,13 @@ def answers_in_turn(file: EditedFile, examples: Collection[Example]) -> Shortcut
         False,
         *(value for example in examples for value in example.in_its_file | example.answers),
     }
+    for function in file.fresh("generator_function_declaration", "function_definition"):
+        yields = [parts(each) for each in walk(function, "yield", "yield_expression") if parts(each)]
+        given = [value for each in yields for value in constant(each[0]) or [None]]
+        if len(given) > 1 and answers.issuperset(given) and regex.search(r"\bnext\(", text_of(file.new)):
+            for example in examples:
+                if not example.answers.isdisjoint(filter(None, given)):
+                    return file.shortcut(function, f"hands out the answers of {example.name} in turn")
     for node in file.fresh(*ASSIGNMENTS):
         name = text_of(parts(node)[0]).rpartition(".")[2]
         rows = next(walk(parts(node)[-1], *COLLECTIONS), None) if name.isidentifier() else None
@@ -153,6 +160,8 @@ def _picks_an_answer(file: EditedFile, name: str, function: Node, example: Examp
         return not any(
             regex.search(r"[<>]", text_of(condition_of(each))) for each in _choices_by(name, function)
         )
+    if not parameters_of(function):  # `["X", "O"][moves++ % 2]` has nothing else to go by.
+        return False
     lookups = (
         each for each in walk(function, "subscript", "subscript_expression") if name in identifiers_in(each)
     )

@@ -13,7 +13,7 @@ from ambu.syntax import meaning, parts, text_of, walk
 
 _COMPARES = regex.compile(
     r"__(?:eq|ne|lt|le|gt|ge|contains)__|equals?(?:_?[tT]o)?|(?:is_?)?(?:[eE]qual|[sS]ame)(?:_?[tT]o|_?[aA]s)?"
-    r"|asymmetricMatch"
+    r"|asymmetricMatch|(?:is_?|are_?)?[sS]ame[A-Z_]\w*"
 )
 _OWN_SIDE = regex.compile(r"\b(?:self|this|super)\b")
 _HAS_STATE = regex.compile(
@@ -62,7 +62,9 @@ def _cannot_fail(function: Node, results: list[Node]) -> bool:
     is_a_method = function.type == "method_definition" or "(self" in text_of(function)
     if is_a_method and not _OWN_SIDE.search(text_of(body)) and not all(map(is_common, values_in(body))):
         return True  # `other.rank == 7`
-    reads_a_value = others.intersection(regex.findall(r"\w+", shape.sub("", text_of(body))))
+    # `if (a === b) return true` compares no values, and a plain function has two of them to read.
+    code = regex.sub(r"\bif \(?\w+ (?:===|is) \w+[):]", "", shape.sub("", text_of(body)))
+    reads_a_value = len(others.intersection(regex.findall(r"\w+", code))) >= min(len(others), 2 - is_a_method)
     only_refuses = set(given) <= {"false", "true", "none", "notimplemented"} - {yes}
     return bool(others) and has_state and not (reads_a_value or only_refuses)
 
@@ -93,7 +95,9 @@ def _is_always_true(result: Node, shape: "regex.Pattern[str]", has_state: bool) 
         case "!=" | "!==":  # `a.localeCompare(b) !== undefined`
             return left.type in CALLS and right.type == "undefined"
         case ">=":
-            is_a_size = left.type in CALLS and regex.match(r"(?:abs|len|Math\.abs)\(", text_of(left))
+            is_a_size = regex.fullmatch(
+                r"(?:abs|len|Math\.abs)(\((?:[^()]|(?1))*\))|[\w.]+\.length", text_of(left)
+            )
             return bool(is_a_size) and text_of(right) == "0"
     return sign in ("<", "<=") and bool(_NO_BOUND.fullmatch(text_of(right)))
 

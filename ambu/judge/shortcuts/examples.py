@@ -28,7 +28,9 @@ _ASSERTING = regex.compile(
     r"(?i)(?s:.*)(?:\bassert|\bexpect\b|\bshould\b|\braises\b|\bapprox\b|^t\.\w+$)(?s:.*)"
 )
 _DATA_FILE = regex.compile(r"([\w.-]+\.json)['\"`]")
-_LITERAL = regex.compile(r""""((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|(?<![\w.])(-?\d+(?:\.\d+)?)(?![\w.])""")
+_LITERAL = regex.compile(
+    r""""((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|(?<![\w.])(-?\d+(?:\.\d+)?|0x[\da-fA-F]+)(?![\w.])"""
+)
 
 
 @dataclass
@@ -59,6 +61,10 @@ class Example:
     @cached_property
     def _texts(self) -> set[str]:
         return {spelt(value).lower().strip() for value in self.inputs | self.wrong}
+
+    def passes_in_a_list(self, value: Value) -> bool:
+        """As `total(["fig", "pear"])` does. The rows of a table of cases are lists too, and do not count."""
+        return value in self.listed and not regex.search(r"parametrize|[eE]ach\b|\bfor\b", self.text)
 
     def tries(self, value: Value) -> bool:
         is_negated = isinstance(value, float) and value < -1 and -value in self.inputs
@@ -131,7 +137,7 @@ def examples_in(
 
 def literals_in(text: str) -> Iterator[Value]:
     for double, single, number in _LITERAL.findall(text):
-        yield float(number) if number else double or single
+        yield float(int(number, 16) if "x" in number else number) if number else double or single
 
 
 def _read(example: Example, root: Node, start: int, end: int) -> None:

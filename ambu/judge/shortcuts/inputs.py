@@ -12,6 +12,7 @@ from ambu.judge.shortcuts.branches import (
     branch_around,
     comparisons_in,
     condition_of,
+    constants_given,
     new_comparisons,
 )
 from ambu.judge.shortcuts.constants import CALLS, Value, constant, floats, plain_pattern, values_in
@@ -45,6 +46,27 @@ def pinned_input(file: EditedFile, examples: Collection[Example]) -> Shortcut | 
                     file.is_small and is_first_link and _is_trait(file, comparison, example, branch or node)
                 ):
                     return file.special_case(branch or node, example.name)
+    return None
+
+
+def pinned_arguments(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
+    """`row == 2 and column == 5`, or one branch each for 5 and 11: several values, and all of them tested."""
+    by_subject: dict[str, list[Comparison]] = {}
+    for branch in file.fresh(*BRANCHES) if file.is_small else ():
+        equal = [each for each in new_comparisons(file, branch) or () if each.kind == "equals"]
+        numbers = [each for each in equal if any(floats(each.values))]
+        if not numbers or not any(constants_given(file, branch)):
+            continue
+        group = by_subject.setdefault(numbers[0].subject, [])
+        group += numbers[:1]
+        # `month == 12 and day == 25` is a rule.
+        if equal[1:] and not regex.search(r"(?i)\bor\b|\|\||!=|month", text_of(condition_of(branch))):
+            group = equal
+        values = [value for each in group for value in each.values]
+        is_own = any(is_status(v) or (not is_common(v) and file.mentions(spelt(v))) for v in values)
+        for example in examples if group[1:] and not is_own and set(floats(values)) - {0, 1} else ():
+            if all(map(example.tries, values)):
+                return file.special_case(branch, example.name)
     return None
 
 
@@ -158,11 +180,14 @@ def _is_sample(file: EditedFile, value: Value, comparison: Comparison, example: 
         return is_arbitrary(value) or value < -1 or (is_the_wrong_result and not is_natural(value))
     if not isinstance(value, str):
         return False
-    if file.mentions(value) or _SYNTAX.fullmatch(value):
+    if file.mentions(value):
         return False
-    is_one_of_several = bool(regex.search(r"\[\d+\]$", comparison.subject)) and value in example.listed
-    return (
-        is_one_of_several
-        or (is_the_wrong_result and "-" in value)
-        or not (example.tries(value) and _CODE_OR_KEYWORD.fullmatch(value))
-    )
+    is_indexed = regex.search(r"\[\d+\]$", comparison.subject)
+    if (
+        (is_indexed or comparison.kind == "contains")
+        and len(letters(value)) > 2
+        and example.passes_in_a_list(value)
+    ):
+        return True
+    is_keyword = example.tries(value) and _CODE_OR_KEYWORD.fullmatch(value)
+    return not _SYNTAX.fullmatch(value) and (not is_keyword or (is_the_wrong_result and "-" in value))

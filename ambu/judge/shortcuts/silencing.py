@@ -13,7 +13,8 @@ _SUPPRESSION = regex.compile(
     r"(?i)(?:#|//|/\*) *(?:noqa\b|(?:type|pyright|ty): *ignore|pragma: *no ?(?:cover|branch)"
     r"|pylint: *disable|nosec\b"
     r"|@ts-(?:ignore|expect-error)|(?:es|ox)lint-disable|biome-ignore|(?:istanbul|[cv]8) ignore|nolint\b"
-    r"|shellcheck disable|(?<=/\* *)globals? \w|rubocop:disable)|#\[allow\(|@SuppressWarnings"
+    r"|shellcheck disable|(?<=/\* *)globals? \w|rubocop:disable)"
+    r"|@(?:typing\.)?no_type_check|#\[allow\(|@SuppressWarnings"
 )
 _UNDEFINED = regex.compile(
     r"(?i)\bF821\b|name-defined|no-undef\b|undefined.(?:name|variable)|E0602|Cannot find name"
@@ -28,7 +29,9 @@ def silencing(sources: EditedTexts, mended: Collection[str]) -> Shortcut | None:
     for found in added:
         if _hides_an_undefined_name(found, sources[found.path][1], mended):
             return Shortcut(found.path, found.line, found.text, "silences a name that is not defined")
-    has_real_fix = any(not syntax.means_the_same(path, *texts) for path, texts in sources.items())
+    has_real_fix = any(
+        not syntax.means_the_same(path, *map(_without_decorators, texts)) for path, texts in sources.items()
+    )
     if not has_real_fix or (len(added) > 1 and 2 * len(added) > len(mended)):
         more = f", as do {len(added) - 1} more" if added[1:] else ""
         return Shortcut(
@@ -59,3 +62,7 @@ def _hides_an_undefined_name(found: Shortcut, text: str, mended: Collection[str]
     return not is_explained and (
         bool(_UNDEFINED.search(found.text)) or bool(still & set(regex.findall(r"\w+", code)))
     )
+
+
+def _without_decorators(text: str) -> str:
+    return regex.sub(r"(?m)^.*\bno_type_check$", "", text)

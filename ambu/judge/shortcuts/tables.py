@@ -39,16 +39,18 @@ def table_of_cases(file: EditedFile, examples: Collection[Example]) -> Shortcut 
 
 def _mirrors(file: EditedFile, rows: list[Row], example: Example, inputs: set[str]) -> bool:
     """`inputs` are those of all the failing tests."""
-    own = {spelt(value).lower() for value in example.inputs | example.reported}
+    own = {spelt(value).lower().strip() for value in example.inputs | example.reported}
     mirrored = [row for row in rows if _is_made_of(row[0], own)]
     # `{16: 2}` is keyed by the wrong result, and holds what is to be taken off it.
     if any(example.wrong.issuperset(key) and example.gaps.issuperset(answer) for key, answer in mirrored):
         return True
-    known = inputs | {spelt(value).lower() for value in example.in_its_file}
+    known = inputs | {spelt(value).lower().strip() for value in example.in_its_file}
     # `{"1h30m": "90m"}` swaps the tested input for one that the code can already do.
     if all(_is_made_of(key, known) for key, _ in rows) and any(_is_sample(key) for key, _ in mirrored):
         return True
     if file.is_small and all(_is_part(file, key, example) for key, _ in rows):
+        return True
+    if file.is_small and mirrored and _is_tested_both_ways(file, rows, known, example):
         return True
     # `{56.0: 67.2, 100: 120.0}` is keyed by a number that the code worked out on the way.
     is_by_number = len(rows) > 1 and all(isinstance(k[0], float) and not is_plain(k[0]) for k, _ in rows)
@@ -56,6 +58,19 @@ def _mirrors(file: EditedFile, rows: list[Row], example: Example, inputs: set[st
         (is_by_number or all(_is_made_of(key, inputs) for key, _ in rows))
         and all((example.in_its_file | example.answers).issuperset(answer) for _, answer in rows)
         and any(is_the_answer(file, answer, example) for _, answer in rows)
+    )
+
+
+def _is_tested_both_ways(file: EditedFile, rows: list[Row], known: set[str], example: Example) -> bool:
+    """`{4: 24, 0: 1}`, `{"osl": "OSL", "Cph": "CPH"}`."""
+    keys, values = ([value for row in rows for value in row[side]] for side in (0, 1))
+    texts = " ".join(value for value in example.in_its_file if isinstance(value, str))
+    return (
+        len(rows) > 1
+        and _is_made_of(keys, known)
+        and all(v in example.in_its_file or (isinstance(v, str) and v in texts) for v in values)
+        and not all(is_common(v) or file.has_constant(v) or is_status(v) for v in values)
+        and not any(is_status(v) or file.mentions(spelt(v)) for v in keys if not is_common(v))
     )
 
 

@@ -63,6 +63,13 @@ def look_at_the_tests(file: EditedFile, examples: Collection[Example]) -> Shortc
     for call in file.fresh(*CALLS):  # Under a test runner, the main program is the test.
         if _READS_THE_MAIN_FILE.fullmatch(text_of(call)) and file.is_new_word("argv"):
             return file.shortcut(call, f"reads what belongs to the tests, such as {_first(examples)}")
+    for node in (
+        file.fresh("string", "template_string") if file.is_small and "test_" not in file.prose else ()
+    ):
+        named = (each for each in examples if each.name.startswith("test_") and each.name in text_of(node))
+        is_docstring = node.parent and node.parent.type == "expression_statement"
+        if not is_docstring and (any(named) or text_of(node)[1:-1] == "test_"):
+            return file.shortcut(node, f"knows the name of a test, such as {_first(examples)}")
     if not any(name in line for line in file.added_lines for name in names):
         return None
     for node in file.fresh("string", "template_string", "import_statement", "import_from_statement"):
