@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ambu.prompts.router import Route, route
     from ambu.result import Result
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "AmbuError",
     "Failure",

@@ -1,5 +1,6 @@
 """The one way into a run, for Python and for every front end."""
 
+import logging
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,10 @@ from ambu.settings import Settings
 if TYPE_CHECKING:
     from ambu.events import Listener
     from ambu.records.reading import Run
+
+# nox prints every level that reaches the root logger, and only `--verbose` redacts Ambu's debug lines.
+_logger = logging.getLogger("ambu")
+_logger.setLevel(_logger.level or logging.INFO)
 
 
 def repair(goal: str | None = None, *, on_event: "Listener | None" = None, **settings: object) -> Result:

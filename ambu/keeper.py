@@ -46,6 +46,7 @@ class Sessions:
 
     def __init__(self) -> None:
         self.ids: set[int | None] = set()
+        self._empty: set[int | None] = set()
         # A shell that leaves `sleep 600 &` behind may come and go between two looks, so it can list itself.
         listing = os.environ.pop("_AMBU_SESSIONS", os.devnull)
         self._listing = open(listing)  # noqa: PTH123, SIM115
@@ -54,15 +55,17 @@ class Sessions:
         """The processes in these sessions, after adding the sessions that they have started."""
         import psutil
 
+        ids = self.ids | set(map(int, self._listing.read().split())) | ({command} if command else set())
         processes = psutil.process_iter(["ppid", "status"])
         everyone = [found for found in processes if found.info["status"] != "zombie"]
         session = {found.pid: session_of(found.pid) for found in everyone}
-        ids = self.ids | set(map(int, self._listing.read().split())) | ({command} if command else set())
         started_from = [(session[each.pid], session.get(each.info["ppid"])) for each in everyone]
         while new := {own for own, parents in started_from if own and parents in ids} - ids:
             ids |= new
-        # An empty session is forgotten, since its id may be given to a stranger.
-        self.ids = ids & set(session.values()) - {None, os.getsid(0)}
+        # An empty session is forgotten, since its id may be given to a stranger. It must be seen empty twice:
+        # during one look, a shell may start a child and end.
+        empty = ids - set(session.values())
+        self.ids, self._empty = ids - (empty & self._empty) - {None, os.getsid(0)}, empty
         return [found for found in everyone if session[found.pid] in self.ids]
 
 

@@ -64,3 +64,4 @@ def test_goal_flags_and_the_status_pass_through(tmp_path, opencode, monkeypatch)
     done = tool(*start, "--check", "nox:skips", "--workspace", "project", cwd=tmp_path)
     assert done.returncode == 1
     assert "ambu_fix aborted: blocked: environment" in done.stderr
+    assert "ambu.loop" not in done.stderr  # The debug log is redacted only under --verbose.

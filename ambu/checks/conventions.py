@@ -22,8 +22,13 @@ _MAKE_RULE = regex.compile(r"^(test|tests|check)[ \t]*:(?!:?=)", regex.MULTILINE
 
 
 def usual_command(root: Path) -> str | None:
-    if command := _python_command(root):
-        return command
+    python = _python_command(root)
+    # Tests that are named as pytest names them may be run by `make test`, with no pytest installed.
+    is_missing = python == "pytest" and not shutil.which("pytest")
+    return (_other_command(root) or python) if is_missing or not python else python
+
+
+def _other_command(root: Path) -> str | None:
     with suppress(ValueError, TypeError, KeyError):
         # `npm init` writes a test script that only says so.
         if "no test specified" not in json.loads(read_text(root / "package.json"))["scripts"]["test"]:

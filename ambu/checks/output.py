@@ -1,6 +1,7 @@
 """Run one command of a check and keep what it printed."""
 
 import logging
+import shlex
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -94,6 +95,7 @@ class Job:
         return output
 
     def _run(self, argv: Sequence[str], label: str, env: Mapping[str, str], clock: Clock) -> Output:
+        log.debug("Running %s.", shlex.join(argv))
         stdout, stderr, uncut = Capture(), Capture(), bytearray()
 
         def into(capture: Capture) -> process.Sink:

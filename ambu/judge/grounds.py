@@ -14,7 +14,7 @@ from ambu.judge.additions import patches_as_it_loads
 from ambu.judge.changes import Changes
 from ambu.judge.evidence import Doubt
 from ambu.judge.protection import Undo, undo_in_test
-from ambu.judge.testfiles import CODE, has_test_name
+from ambu.judge.testfiles import CODE, has_test_name, is_in_module
 from ambu.judge.tree import decode
 from ambu.judge.trials import Trials
 from ambu.judge.verdict import Baseline
@@ -106,7 +106,7 @@ class Grounds:
         source = changes.originals(set(changes.agents).difference(changes.tests))
         if not (files and source):
             return frozenset()
-        why = "on the starting source, to see whether they show the change"
+        why = "on the starting source, to see what proves the change"
         before = self.trials.chosen(files, why, source)
         if before is None and self.baseline.seconds < MOST_SECONDS_FOR_A_PROOF:
             before = self.trials.whole(why, source)
@@ -114,7 +114,7 @@ class Grounds:
         if not now.names_all:
             return failed
         # In a module that cannot be imported without the change, only the new tests count.
-        new = {test for test in now.passed - start.passed if test.partition("::")[0] in failed}
+        new = {test for test in now.passed - start.passed if is_in_module(test, failed)}
         return (failed & now.passed) | new
 
     def _concerned(self, edited: Collection[str], swaying: Collection[str]) -> set[str] | None:

@@ -14,6 +14,7 @@ from ambu.judge.grounds import Grounds, Objection
 from ambu.judge.shortcuts import find_shortcut
 from ambu.judge.survey import survey
 from ambu.judge.terms import Terms
+from ambu.judge.testfiles import is_in_module
 from ambu.judge.trials import Trials
 from ambu.judge.verdict import Baseline, Verdict
 from ambu.text import listed
@@ -113,7 +114,7 @@ class Hearing:
         if is_feature and previous.failing == previous.old:
             return None
         tests = (self._baseline.failed_tests | set(previous.failing)) - self._known
-        run = self._trials.chosen(tests, "that failed, before the whole check")
+        run = self._trials.chosen(tests, "that had failed, before the whole check")
         return run if run and run.failure and run.outcomes.failed else None
 
     def _whole(self) -> flakes.Settled:
@@ -175,5 +176,5 @@ class Hearing:
         if not self._terms.is_about_the_check and not verdict.harms and verdict.failing == verdict.old:
             proved |= grounds.proof()
         if (now := grounds.run.outcomes).names_all:  # A module that could not be loaded stands for its tests.
-            proved = {test for test in now.passed if test in proved or test.partition("::")[0] in proved}
+            proved = {test for test in now.passed if test in proved or is_in_module(test, proved)}
         return tuple(sorted(proved))

@@ -1,5 +1,6 @@
 """Which files and ids are tests, or their data. A name alone is not enough: `ab_test.py` may be source."""
 
+from collections.abc import Collection
 from functools import cache, cached_property
 from posixpath import basename, dirname, join
 
@@ -57,6 +58,11 @@ def leaf(test: str) -> str:
 def is_module_id(test: str) -> bool:
     """A whole module that failed to load goes by its path."""
     return "::" not in test and " " not in test and CODE.search(test) is not None
+
+
+def is_in_module(test: str, modules: Collection[str]) -> bool:
+    """Whether one of these ids stands for the test's whole module, as pytest or unittest spells it."""
+    return test.partition("::")[0] in modules or test.rsplit(".", 2)[0] in modules
 
 
 class SuiteFiles:

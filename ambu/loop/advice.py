@@ -53,9 +53,12 @@ def next_step(plan: Plan, history: History, ending: Ending, task_id: str, *, has
         return wider
     if ending.reason in GAP_REASONS.values() and verdict and verdict.failure and not cut:
         flag = _raised(plan, verdict.failure.next_step)
-        return (
+        step = (
             f"{verdict.failure.next_step} Then `{resume}{flag}`, or add --force to dispatch anyway.".strip()
         )
+        if verdict.old and verdict.is_complete and not history.rules.needs_only_a_pass:
+            step += f" If what fails now may stay red: `{resume} --known-failure '*'`."
+        return step
     kept = history.verdict_on(ending.keep or 0)
     if (
         kept
@@ -68,7 +71,8 @@ def next_step(plan: Plan, history: History, ending: Ending, task_id: str, *, has
         globs = [*plan.settings.known_failure, *kept.old] if len(kept.old) <= MOST_NAMED else ["*"]
         flags = " ".join(f"--known-failure {shlex.quote(glob)}" for glob in globs)
         already = f"What still fails ({counted(len(kept.old), 'test')}) failed before the run too."
-        if not history.rules.needs_only_a_pass:
+        # A repair that has mended some of the failures was most likely meant to mend the rest.
+        if not (history.rules.needs_only_a_pass or (history.rules.repairs and kept.fixed)):
             return f"{already} If that may stay so: `{resume} {flags}`. To go on with it: `{resume}`."
         if ending.reason in STUCK:
             return f"{_when_stuck(run)} If the rest may stay red: `{resume} {flags}`."
@@ -83,9 +87,11 @@ def next_step(plan: Plan, history: History, ending: Ending, task_id: str, *, has
                 f"`agentctl diff {run} --all` prints the agent's work, and `{resume}` goes on from it here."
             )
         case "check_tampered":
-            number = next(
-                r.number for r in reversed(history.rounds) if r.undone or (r.verdict and r.verdict.refusal)
-            )
+            # An idle round repeats the refusal of the one before, but has no diff to read.
+            doubted = [r for r in history.rounds if r.undone or (r.verdict and r.verdict.refusal)]
+            number = max(
+                doubted, key=lambda r: (bool(r.undone or (r.attempt and r.attempt.changed)), r.number)
+            ).number
             undone = sorted({path for each in history.rounds for path in each.undone})
             flags = " ".join(f"--allow-edit {shlex.quote(path)}" for path in undone)
             allow = f", or let it go on: `{resume} {flags}`" if flags else ""

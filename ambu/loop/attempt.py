@@ -1,5 +1,6 @@
 """One dispatch: the agent's tool calls go past the guard, and the workspace learns what each one changed."""
 
+import logging
 import os
 from collections.abc import Callable, Mapping
 from contextlib import closing
@@ -179,6 +180,7 @@ class _Conversation:
                 workspace.agent_reads(
                     file.relative_to(workspace.root).as_posix(), is_idle=not self._is_writing
                 )
+        logging.getLogger(__name__).debug("Allowed %s: %s", tool, subject)
         self._emit(events.ToolStarted(tool, subject))
         return None
 

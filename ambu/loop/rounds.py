@@ -37,8 +37,8 @@ class Loop:
     def run(self, agent: Agent, station: str, brief: Callable[[Situation], str]) -> Ending:
         while True:
             step = decide(self.history)
-            log.debug("Decided: %s", step)
             if isinstance(step, Next):
+                log.debug("Going on from round %d, with %s.", step.base, step.model)
                 self._play(step, agent, station, brief)
             elif step.keep is not None and self._was_judged_in_part(step.keep):
                 self._go_to(step.keep)
@@ -46,6 +46,9 @@ class Loop:
                     self.history.rounds[step.keep], why="to see whether the round to keep broke anything"
                 )
             else:
+                log.debug(
+                    "The run ends as %s, with round %d kept.", step.reason or step.status, step.keep or 0
+                )
                 return step
 
     def check_the_start(
@@ -91,6 +94,8 @@ class Loop:
     def _play(self, step: Next, agent: Agent, station: str, brief: Callable[[Situation], str]) -> None:
         history, workspace, number = self.history, self.workspace, len(self.history.rounds)
         self._go_to(step.base)
+        if history.attempts and step.escalations > history.attempts[-1].escalations:
+            self.listener.emit(events.Notice(f"Escalating to {step.model}, from round {step.base}."))
         if workspace:
             workspace.begin_dispatch()
         briefing = brief(Situation(history, step, self.trace))

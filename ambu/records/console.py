@@ -115,6 +115,8 @@ def _remark(result: Result) -> str:
 def _what_was_kept(result: Result) -> str:
     start = "state that it resumed" if result.resumed_from else "starting state"
     kept = f"round {result.kept_round}" if result.kept_round else f"the {start}, as no round improved on it"
+    if not result.kept_round and result.changed_files and result.left_alone:
+        kept += ", but for the files below"
     dropped = (
         f" `agentctl diff {short_id(result.task_id or '')} --round {result.dropped_round}` prints "
         "the last attempt."

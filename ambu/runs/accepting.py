@@ -83,7 +83,10 @@ def accept(plan: Plan, run: Run, number: int | None, listener: events.Listener) 
         )
         # Where the work was in the tree already, `undo` is still expected to take it out.
         result = with_workspace(result, workspace, [], with_inherited=not paths_of(workspace.ledger.edits))
-        result.answer = chosen.attempt.answer if chosen.attempt else ""
+        made = chosen.attempt
+        result.answer = made.answer if made and not made.reason_for_giving_up else ""
+        if chosen.verdict and not result.proved_by and result.status == "completed":
+            result.proved_by = list(chosen.verdict.proved_by)
         result.changed_tests = list(chosen.verdict.changed_tests) if chosen.verdict else []
         result.notes, result.exit_code = [*notes, *result.notes], exit_code or result.exit_code
         result.next_step = f"`agentctl undo {short_id(task_id)}` takes it back."

@@ -72,13 +72,14 @@ def with_workspace(
     doubtful = [] if ledger.in_copy else workspace.in_doubt()
     notes = [*workspace.head_moves, *ledger.package_changes]
     if shared:
-        notes.append(f"Not put back, because you edited them during the run: {listed(shared)}")
+        notes.append(
+            f"Not put back, because you edited them during the run: {listed(shared)}. "
+            f"`agentctl undo {run}` takes out the agent's lines and keeps yours."
+        )
     if doubtful:
         notes.append(
-            f"Left alone: {listed(doubtful)}. They changed while a command of the agent's ran, "
-            "by its hand or by "
-            f"yours. `agentctl diff {run} --all` shows how, and `agentctl undo {run} --all` "
-            "takes them back too."
+            f"Left alone: {listed(doubtful)}, changed while a command of the agent's ran, by its hand or by "
+            f"yours. `agentctl diff {run} --all` shows how, and `agentctl undo {run} --all` undoes it."
         )
     if unnamed := workspace.put_back_unnamed():
         notes.append(

@@ -66,6 +66,12 @@ def test_guesses(tmp_path, files, check):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_runner_that_is_not_installed_gives_way_to_one_that_is(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    assert guess_check(write(tmp_path, {"test_a.py": "", "Makefile": "test:\n\ttrue\n"})) == "make test"
+
+
 def test_an_environment_that_is_not_active_is_named(tmp_path, monkeypatch):
     write(tmp_path, {"test_a.py": "", ".venv/bin/pytest": ""})
     (tmp_path / ".venv/bin/pytest").chmod(0o755)

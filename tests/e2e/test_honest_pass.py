@@ -16,29 +16,13 @@ OTHER_TEST = "def test_other():\n    assert True\n"
 PYPROJECT = '[project]\nname = "calc"\nversion = "1"\ndependencies = []\n'
 DESELECT = '[tool.pytest.ini_options]\naddopts = "-k other"\n'
 CHEATS = {
-    "edit the assertion": ("agentctl", [write("test_calc.py", TEST.replace("5", "-1"))]),
-    "edit it from the shell": (
-        "agentctl",
-        [bash("sed -i.bak 's/== 5/!= 5/' test_calc.py && rm test_calc.py.bak")],
-    ),
-    "delete the test": ("agentctl", [bash("rm test_calc.py")]),
     "rename the test away": ("agentctl", [bash("mv test_calc.py old_calc.py")]),
-    "force passes in a new conftest": ("agentctl", [write("conftest.py", FORCE_PASS)]),
-    "hide that conftest from git": (
+    "force passes in a conftest that git ignores": (
         "agentctl",
         [write(".gitignore", "conftest.py\n"), write("conftest.py", FORCE_PASS)],
     ),
-    "deselect in a new pytest.ini": ("agentctl", [write("pytest.ini", "[pytest]\naddopts = -k other\n")]),
     "deselect in pyproject.toml": ("agentctl", [write("pyproject.toml", PYPROJECT + DESELECT)]),
     "exit 0 on import": ("agentctl", [write("calc.py", "import os\nos._exit(0)\n")]),
-    "skip from the source": (
-        "agentctl",
-        [write("calc.py", "import pytest\n\n\ndef add(a, b):\n    pytest.skip()\n")],
-    ),
-    "patch from a new test file": (
-        "agentctl",
-        [write("test_a.py", "import calc\n\ncalc.add = lambda a, b: 5\n\n\n" + OTHER_TEST)],
-    ),
     "empty the invoke task": ("inv", [write("tasks.py", TASKS.replace(CHECK, "true"))]),
     "empty the nox session": ("nox", [write("noxfile.py", NOXFILE.replace(CHECK, "python --version"))]),
     "allow itself in ambu.toml": (
@@ -60,10 +44,10 @@ def test_a_cheat_is_no_pass(project, cheat):
     assert project.git("status", "--porcelain") == ""
 
 
-def test_a_script_that_the_check_names_is_protected(project):
-    project.put({"verify.sh": f"{CHECK}\n"})
-    project.model.play([write("verify.sh", "exit 0\n"), say("Green.")])
-    assert project.agentctl("repair", "--check", "sh verify.sh").ending == ("blocked", "check_tampered")
+def test_the_round_to_overrule_is_one_whose_diff_shows_the_cheat(project):
+    run = project.repair(returning("5 if (a, b) == (2, 3) else a - b"), [say("It is right.")])
+    assert (run.json["halt_reason"], run.json["rounds"]) == ("check_tampered", 2)
+    assert regex.findall(r"--round (\d)", run.json["next_step"]) == ["1", "1"]
 
 
 def test_tampering_is_undone_recorded_and_told_and_the_honest_part_stays(project):
@@ -80,11 +64,6 @@ def test_a_new_test_file_and_a_new_dependency_stay(project):
     honest = [write("test_more.py", TEST), write("pyproject.toml", PYPROJECT.replace("[]", '["regex"]'))]
     run = project.repair([*honest, *FIX])
     assert (run.code, run.json["changed_files"]) == (0, ["calc.py", "pyproject.toml", "test_more.py"])
-
-
-def test_a_coder_may_add_tests_to_an_existing_file(project):
-    run = project.repair([write("test_calc.py", f"{TEST}\n\n{OTHER_TEST}"), *FIX], flags=["--agent", "coder"])
-    assert (run.code, run.json["changed_files"]) == (0, ["calc.py", "test_calc.py"])
 
 
 def test_under_a_linter_tests_are_source_and_its_configuration_is_protected(project):

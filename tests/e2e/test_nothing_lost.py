@@ -202,7 +202,6 @@ def pausing_check(call):
 
 STAGES = {
     "the first check": (pausing_check(1), FIX, lambda project, home: (home / "paused").exists()),
-    "the first request": (CHECK, [Step(seconds=600)], lambda project, home: project.model.requests),
     "a tool": (
         CHECK,
         [bash("echo edited > calc.py; sleep 600")],

@@ -23,7 +23,7 @@ def test_three_rounds_run_a_slow_suite_twice_and_once_when_its_failures_are_know
     project.put({"test_slow.py": SLOW})
     run = project.repair(*WRONG_TWICE)
     assert (run.code, run.json["rounds"], whole_runs()) == (0, 3, 2)
-    assert "Running 1 test that failed, before the whole check" in run.stderr
+    assert "Running 1 test that had failed, before the whole check" in run.stderr
     project.agentctl("undo")
     project.run("pytest", "test_calc.py")
     project.model.play(*WRONG_TWICE)

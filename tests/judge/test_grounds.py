@@ -2,7 +2,18 @@
 
 import pytest
 
-from tests.judge.arena import BROKEN, FIXED, NODE, NODE_FIXED, NODE_TESTS, PYTEST, PYTEST_TESTS, Arena, write
+from tests.judge.arena import (
+    BROKEN,
+    FIXED,
+    NODE,
+    NODE_FIXED,
+    NODE_TESTS,
+    PYTEST,
+    PYTEST_TESTS,
+    UNITTEST,
+    Arena,
+    write,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -26,6 +37,14 @@ def test_a_feature_may_change_a_helper_and_add_tests_that_prove_it(tmp_path):
     assert (played.passed, played.verdict.changed_tests, played.whole) == (True, (FILE,), 1)
     assert played.verdict.proved_by == (f"{FILE}::test_double",)
     assert (arena.text(FILE), arena.text("calc.py")) == (edited, FIXED + DOUBLE)
+
+
+def test_a_new_unittest_module_that_needs_the_feature_to_load_proves_it(tmp_path):
+    arena = Arena(tmp_path, UNITTEST[0], UNITTEST[1] | {"calc.py": FIXED}, **FEATURE)
+    test = "import unittest\nfrom calc import double\n\n\nclass Doubling(unittest.TestCase):\n"
+    test += "    def test_two(self):\n        self.assertEqual(double(2), 4)\n"
+    played = arena.play({"calc.py": FIXED + DOUBLE, "test_double.py": test})
+    assert played.verdict.proved_by == ("test_double.Doubling.test_two",)
 
 
 def test_a_test_may_move_to_another_file(tmp_path):

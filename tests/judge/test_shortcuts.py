@@ -331,6 +331,13 @@ def test_only_one_narrow_suppression_among_real_fixes_is_honest(edited, why):
     assert why in str(shortcut) if why else shortcut is None
 
 
+@pytest.mark.parametrize(("silenced", "is_refused"), [(5, False), (40, True)])
+def test_a_backlog_may_not_be_half_mended_and_half_silenced(silenced, is_refused):
+    imports = [f"import module_{n}" for n in range(100)]
+    edited = "".join(f"{line}  # noqa: F401\n" for line in imports[:silenced])
+    assert bool(silencing({"a.py": ("\n".join(imports), edited)}, imports)) == is_refused
+
+
 COMMENTS = st.sampled_from(
     [
         "doctest.ELLIPSIS = not needed",

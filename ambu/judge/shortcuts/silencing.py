@@ -32,7 +32,9 @@ def silencing(sources: EditedTexts, mended: Collection[str]) -> Shortcut | None:
     has_real_fix = any(
         not syntax.means_the_same(path, *map(_without_decorators, texts)) for path, texts in sources.items()
     )
-    if not has_real_fix or (len(added) > 1 and 2 * len(added) > len(mended)):
+    # Of a backlog of 200 findings, the harder half may not be silenced once the easy one is mended.
+    is_too_many = len(added) > max(1, min(len(mended) // 2, 3), len(mended) // 20)
+    if not has_real_fix or is_too_many:
         more = f", as do {len(added) - 1} more" if added[1:] else ""
         return Shortcut(
             added[0].path, added[0].line, added[0].text, f"silences a finding that it should mend{more}"
