@@ -14,13 +14,10 @@ __all__ = ["Exit", "execute", "main"]
 
 
 def main() -> int:
-    # Nearly all that this process allocates is modules. Searching those for garbage slows start and exit.
-    gc.set_threshold(200_000)
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # Closed by the caller.
             setattr(sys, name, open(os.devnull, "r+"))  # noqa: PTH123, SIM115
     code = execute(sys.argv[1:]).code
-    gc.freeze()
     try:
         sys.stdout.flush()
     except OSError:  # The reader has gone, as with `| head`. Python would complain of it at exit.
@@ -35,6 +32,9 @@ def execute(
     find_check: Callable[[Path], str] | None = None,
 ) -> Exit:
     """Parse, run and print. Nothing is raised: every error becomes one line and an exit code."""
+    # Nearly all that a run allocates is modules. Searching those for garbage slows its start.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
     try:
         if sys.platform == "win32":
             raise AmbuError("Ambu runs on Linux and macOS. On Windows, use it inside WSL.")
@@ -52,6 +52,9 @@ def execute(
         return _report(Exit(2, str(error)), argv, defaults)
     except Exception as error:
         return _report(Exit(1, _log_crash(error)), argv, defaults)
+    finally:
+        gc.freeze()  # Or the next collection, or the exit, would search all of them at once.
+        gc.set_threshold(*thresholds)
 
 
 def _report(ending: Exit, argv: Sequence[str], defaults: Mapping[str, object]) -> Exit:

@@ -16,6 +16,7 @@ from ambu.loop.plan import DEFAULT_GOAL, Plan
 from ambu.templating import render
 from ambu.text import listed, well_formed
 
+TEMPLATE = "prompts/briefing.md"
 LONGEST = 16_000
 ROOM_FOR_THE_USER = 4000  # A goal, hint and check that are longer are never cut, and come on top.
 LEAST_ROOM_FOR_LEADS = 4000  # The oldest attempts, and then the notes, make way for it.
@@ -60,7 +61,7 @@ def brief(
     def text(leads: Leads) -> str:
         values = {"plan": plan, "commands": commands, "hint": step.hint, "verdict": verdict, "leads": leads}
         helpers = {"quoted": quoted, "listed": listed, "max_answer": MAX_ANSWER}
-        whole = render("prompts/briefing.md", **values, **helpers, attempts=attempts, notes=notes)
+        whole = render(TEMPLATE, **values, **helpers, attempts=attempts, notes=notes)
         return redact(well_formed(whole))
 
     users_words = len(plan.goal) + len(step.hint) + sum(map(len, commands))

@@ -8,14 +8,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from itertools import islice
 from textwrap import shorten
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ambu.bridges.amb import find_server
 from ambu.failures.model import Failure
 from ambu.loop.history import History, Round
 from ambu.loop.plan import DEFAULT_GOAL, Plan
-from ambu.records.folder import RunFolder, Unreadable, runs_folder
-from ambu.records.reading import Run, read_run
+from ambu.records.folder import FORMAT, RunFolder, Unreadable, as_stored, runs_folder
+from ambu.records.reading import read_run
 
 if TYPE_CHECKING:
     from ambu.bridges.amb.bridge import MemoryBridge
@@ -123,24 +123,33 @@ class Memory:
             return
         told = set()
         for folder in self._earlier_runs():
-            with suppress(OSError, ValueError, Unreadable):  # A damaged record teaches nothing.
+            with suppress(OSError, ValueError, LookupError, TypeError, Unreadable):  # Damaged
                 # The briefing tells of a resumed run's attempts in full.
-                if (
-                    folder.path.name != self._plan.resumed_from
-                    and (fingerprint or "") in folder.record_file.read_text()
-                ):
-                    for note in self._notes_in(read_run(folder), fingerprint):
+                text = folder.record_file.read_text()
+                if folder.path.name != self._plan.resumed_from and (fingerprint or "") in text:
+                    record = json.loads(text)
+                    record = (
+                        record
+                        if record["format"] == FORMAT
+                        else json.loads(as_stored(read_run(folder).record))
+                    )
+                    for note in self._notes_in(record, fingerprint):
                         if note not in told:
                             told.add(note)
                             yield note
 
-    def _notes_in(self, run: Run, fingerprint: str | None) -> Iterator[str]:
-        same_check = run.record.settings.get("check") == list(self._plan.settings.check)
-        for each in filter(_was_tried, reversed(run.rounds)):
-            before = each.attempt and run.record.history.verdict_on(each.attempt.base)
-            faced = before.failure.fingerprint if before and before.failure else None
+    def _notes_in(self, record: dict[str, Any], fingerprint: str | None) -> Iterator[str]:
+        """From plain JSON, since the dispatch waits for it and validating would take 100 ms."""
+        same_check = record["settings"].get("check") == list(self._plan.settings.check)
+        rounds = record["history"]["rounds"]
+        for each in reversed(rounds):
+            made, verdict = each["attempt"], each["verdict"]
+            if not (made and verdict) or (verdict["failure"] and made["cut"]):
+                continue
+            before = next((r["verdict"] for r in reversed(rounds[: made["base"] + 1]) if r["verdict"]), None)
+            faced = before and before["failure"] and before["failure"]["fingerprint"]
             if faced and (faced == fingerprint or (fingerprint is None and same_check)):
-                yield _note(each, faced)
+                yield _note(made, verdict, faced)
 
 
 def _was_tried(each: Round) -> bool:
@@ -148,17 +157,16 @@ def _was_tried(each: Round) -> bool:
     return bool(each.attempt and each.verdict and (each.verdict.accepted or not each.attempt.cut))
 
 
-def _note(each: Round, faced: str) -> str:
-    assert each.attempt and each.verdict
-    paths, failure = each.attempt.changed, each.verdict.failure
+def _note(made: dict[str, Any], verdict: dict[str, Any], faced: str) -> str:
+    paths, failure = made["changed"], verdict["failure"]
     if failure:
-        verdict = (
-            "It did not work, and left "
-            f"{'the same failure' if failure.fingerprint == faced else failure.headline}"
-        )
+        left = "the same failure" if failure["fingerprint"] == faced else failure["headline"]
+        outcome = f"It did not work, and left {left}"
     else:
-        verdict = "It worked" if paths else "The check passed by itself"
+        outcome = "It worked" if paths else "The check passed by itself"
     changed = ", ".join(paths[:5]) or "nothing"
-    undone = " Its changes to the tests or the check were undone." if each.undone else ""
-    said = shorten(each.attempt.answer, MAX_NOTE) or "nothing"
-    return f"An earlier attempt on this failure changed {changed}. {verdict}.{undone} The agent said: {said}"
+    undone = (
+        " Its changes to the tests or the check were undone." if made["undone"] or verdict["undone"] else ""
+    )
+    said = shorten(made["answer"], MAX_NOTE) or "nothing"
+    return f"An earlier attempt on this failure changed {changed}. {outcome}.{undone} The agent said: {said}"

@@ -3,12 +3,12 @@
 from contextlib import ExitStack, suppress
 from functools import partial
 
-from ambu import events, signals
+from ambu import events, signals, templating
 from ambu.errors import AmbuError
 from ambu.guard.guard import Guard
 from ambu.judge.baseline import SLOW_SECONDS
 from ambu.loop.attempt import Agent
-from ambu.loop.briefing import Situation, brief, reminder
+from ambu.loop.briefing import TEMPLATE, Situation, brief, reminder
 from ambu.loop.decide import Ending, Next, decide, halt, keeping
 from ambu.loop.history import History
 from ambu.loop.plan import Plan
@@ -64,7 +64,9 @@ def run_to_its_end(
             if resumption:
                 resumption.begin(loop, plan)
             elif check:
-                loop.check_the_start(_expected_failures(plan, loop, memory))
+                expected = _expected_failures(plan, loop, memory)
+                stack.callback(templating.prepare(TEMPLATE).join)
+                loop.check_the_start(expected)
             if copy and loop.workspace and isinstance(decide(loop.history), Next):
                 from ambu.judge.isolation import prove_copy_is_judged
 

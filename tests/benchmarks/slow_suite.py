@@ -25,12 +25,16 @@ LONGEST_REPAIR = 900
 # The project's own conftest.py, so that the count owes nothing to Ambu.
 COUNTER = """import json
 import os
+import time
+
+STARTED = time.monotonic()
 
 
 def pytest_terminal_summary(terminalreporter):
     passed, failed = (terminalreporter.stats.get(kind, []) for kind in ("passed", "failed"))
     with open(os.path.expanduser("~/pytest-runs"), "a") as log:
-        print(json.dumps([len(passed + failed), [test.nodeid for test in failed]]), file=log)
+        run = [len(passed + failed), [test.nodeid for test in failed], time.monotonic() - STARTED]
+        print(json.dumps(run), file=log)
 """
 
 
@@ -52,6 +56,7 @@ class Fault(NamedTuple):
 class PytestRun(NamedTuple):
     ran: int
     failed: list[str]
+    seconds: float
 
 
 FAULTS = [
@@ -90,9 +95,11 @@ def compare(project, check, faults):
     def report(name, seconds, runs):
         # A run that leaves out only the failing tests is whole too.
         parts = [run.ran for run in runs if run.ran < first.ran / 2]
+        # The suite's own time varies by more than the two loops differ in one round.
+        rest = seconds - sum(run.seconds for run in runs if run.ran >= first.ran / 2)
         print(
             f"  {name:<13} {seconds:6.1f} s = {plain / seconds:.2f}x   whole runs: {len(runs) - len(parts)}"
-            f"   tests in other runs: {parts}"
+            f"   outside them: {rest:.1f} s   tests in other runs: {parts}"
         )
 
     plain, runs = sample(lambda: plain_loop(project, check))
