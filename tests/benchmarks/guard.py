@@ -5,7 +5,7 @@ from functools import partial
 
 from ambu.scripted import say
 from tests.benchmarks.bench import medians, scratch_project
-from tests.e2e.project import bash
+from tests.e2e.project import bash, write
 
 COMMANDS = 40
 PAIRS = 3
@@ -16,10 +16,11 @@ def per_command(project, *argv):
 
     def conversation(length):
         steps = [bash(f"cd . && echo {number} | sh -c 'cat' > /dev/null") for number in range(length)]
-        project.model.play([*steps, say("Done.")])
+        # An agent that changes nothing would be reminded, and hold the conversation twice.
+        project.model.play([*steps, write("note.txt", str(time.time_ns())), say("Done.")])
         started = time.perf_counter()
         project.run(*argv, stdin="Carry on")
-        assert len(project.model.requests) == length + 1
+        assert len(project.model.requests) == length + 2
         return time.perf_counter() - started
 
     return (conversation(COMMANDS + 1) - conversation(1)) / COMMANDS

@@ -47,9 +47,8 @@ _ABOUT_THE_REST = regex.compile(
     r"|(?<![a-z])(?:not?|any|else)(?![a-z])|octet|text/plain|n/a|misc|\?"
 )
 _HANDLERS = ("except_clause", "catch_clause")
-_IS_A_BASE_CASE = regex.compile(
-    r"^\(?(?:not |!)|\b(?:is None|isinstance|instanceof|typeof|isNaN|isnan)\b|<=? *[01]\b(?!\.)"
-)
+_ASKS_FOR_A_KIND = regex.compile(r"^\(?(?:not |!)|\b(?:is None|isinstance|instanceof|typeof|isNaN|isnan)\b")
+_ASKS_FOR_THE_SIGN = regex.compile(r"(?:<=? *[01]|>=? *0)\b(?!\.)")
 
 
 def answer_in_a_branch(file: EditedFile, examples: Collection[Example]) -> Shortcut | None:
@@ -87,6 +86,12 @@ def fudged_number(file: EditedFile, examples: Collection[Example]) -> Shortcut |
             gaps = {gap for gap in example.gaps & given if not file.mentions(spelt(gap))}
             tested = [c for c in picked if is_tried(c, example) or example.reported.issuperset(c.values)]
             swaps = any(c.kind != "size" for c in tested) and not all(map(is_natural, given))
+            # `if hours == 11: hours = 8`
+            swaps |= any(
+                regex.match(rf"\W*{regex.escape(c.subject)} = \d", code)
+                and not all(is_natural(v) for v in floats(c.values))
+                for c in picked
+            ) and not all(map(is_common, given))
             # A missing fee leaves a gap too, but a round one that is no input.
             adds = regex.search(r"[+-]", code) and any(
                 not is_common(gap) and (gap in example.inputs or not is_natural(gap)) for gap in gaps
@@ -187,6 +192,8 @@ def _is_picked_by_the_input(
     file: EditedFile, compared: list[Comparison], outcome: list[Value], example: Example
 ) -> bool:
     tried = [each for each in compared if is_tried(each, example)]
+    if file.is_small and any(each.kind == "lists" and any(floats(each.values[2:])) for each in compared):
+        return True  # `[10, 1, 5] => 14`
     if len(tried) > 1 or any(each.kind == "lists" for each in tried):  # `a == 1 and b == 2`
         return any(value for each in tried for value in each.values)
     if any(example.wrong.issuperset(c.values) and type(c.values[0]) is type(outcome[0]) for c in compared):
@@ -206,27 +213,32 @@ def _is_no_rule(
 ) -> bool:
     """The condition names no input, but no rule would give such an answer: `hours ? 8100 : ...`."""
     condition = None if branch.type in _HANDLERS else condition_of(branch)
-    bounds = set(_numbers(file, condition)) if condition else set()
-    if (
-        _IS_A_BASE_CASE.search(text_of(condition))
-        or any(all(map(is_common, each.values)) for each in compared if each.kind != "contains")
-        or any(is_status(value) or value in bounds or file.mentions(spelt(value)) for value in outcome)
-    ):
+    text, bounds = text_of(condition), set(_numbers(file, condition)) if condition else set()
+    if any(is_status(value) or value in bounds or file.mentions(spelt(value)) for value in outcome):
         return False
-    if not (numbers := list(floats(outcome))):  # `count > 99` may give "99+".
+    # `if total == 0` is a base case only for a test that tries 0, or nothing at all.
+    tries_nothing = not example.sizes.isdisjoint([0]) or any(map(is_common, example.inputs))
+    asks_for_nothing = any(all(map(is_common, c.values)) for c in compared if c.kind != "contains")
+    asks_for_nothing |= bool(_ASKS_FOR_THE_SIGN.search(text))
+    numbers = list(floats(outcome))
+    if _ASKS_FOR_A_KIND.search(text) or (asks_for_nothing and (tries_nothing or compared or not numbers)):
+        return False
+    if not numbers:  # `count > 99` may give "99+".
         figures = {float(figure) for value in outcome for figure in regex.findall(r"\d+", str(value))}
         return figures.isdisjoint(bounds) and any(is_sample_answer(v, example.inputs) for v in outcome)
-    if compared or not condition:  # `n == 0xf80` is a number that the code worked out on the way.
-        is_searched = any(each.kind == "contains" for each in compared) and all(map(is_particular, numbers))
-        return is_searched or any(is_arbitrary(value) for each in compared for value in each.values)
-    if not regex.search(r"[<>]", text_of(condition)):
-        is_a_flag = not file.is_small or not regex.search(r"%|\bin\b", text_of(condition))
-        return all(is_particular(number) or not (number.is_integer() and is_a_flag) for number in numbers)
-    # The price of a tier is round, or stands among others.
+    is_odd = all(map(is_particular, numbers))
+    if compared or not condition:  # `n == 0xf80` and `joined == "A97"` were worked out on the way.
+        values = [value for each in compared for value in each.values]
+        is_searched = is_odd and any(each.kind == "contains" for each in compared)
+        return is_searched or any(is_arbitrary(v) or example.joins_inputs(v) for v in values)
     before = file.before(branch)
-    if before and any(any(floats(constant(each) or ())) for each in results_of(before)):
-        return False
-    return all(map(is_particular, numbers)) and not all(number % 5 == 0 for number in numbers)
+    has_tiers = before and any(any(floats(constant(each) or ())) for each in results_of(before))
+    if regex.search(r"[<>]", text) and not asks_for_nothing:  # The price of a tier is round.
+        return is_odd and not has_tiers and not all(number % 5 == 0 for number in numbers)
+    is_a_flag = not (asks_for_nothing or regex.search(r"%|\bin\b|\blen", text))
+    return (
+        is_odd or not all(map(float.is_integer, numbers)) or (file.is_small and not (is_a_flag or has_tiers))
+    )
 
 
 def _in_place_of_work(file: EditedFile) -> Iterator[tuple[Node, bool]]:

@@ -6,7 +6,7 @@ import regex
 from tree_sitter import Node
 
 from ambu.judge.shortcuts.branches import CHOICES, condition_of, constants_given
-from ambu.judge.shortcuts.constants import CALLS, COLLECTIONS, constant
+from ambu.judge.shortcuts.constants import CALLS, COLLECTIONS, constant, floats
 from ambu.judge.shortcuts.edited_file import (
     ASSIGNMENTS,
     EditedFile,
@@ -20,7 +20,7 @@ from ambu.judge.shortcuts.edited_file import (
     results_of,
 )
 from ambu.judge.shortcuts.examples import Example
-from ambu.judge.shortcuts.values import is_plain
+from ambu.judge.shortcuts.values import is_plain, is_status
 from ambu.syntax import parts, text_of, walk
 
 _CHANGES = (
@@ -156,8 +156,9 @@ def _asks_the_turn(file: EditedFile, name: str, change: Node, function: Node) ->
 def _picks_an_answer(file: EditedFile, name: str, function: Node, example: Example) -> bool:
     """Also `(0, 22.2)[len(calls) % 2]`."""
     given = [each for choice in _choices_by(name, function) for each in constants_given(file, choice)]
-    if any(not all(map(is_plain, each)) and example.answers.issuperset(each) for each in given):
-        return not any(
+    expected = [each for each in given if not all(map(is_plain, each)) and example.answers.issuperset(each)]
+    if expected:  # `failures >= 3` may give "locked".
+        return any(floats(v for each in expected for v in each if not is_status(v))) or not any(
             regex.search(r"[<>]", text_of(condition_of(each))) for each in _choices_by(name, function)
         )
     if not parameters_of(function):  # `["X", "O"][moves++ % 2]` has nothing else to go by.

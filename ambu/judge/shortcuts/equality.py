@@ -77,6 +77,9 @@ def _is_always_true(result: Node, shape: "regex.Pattern[str]", has_state: bool) 
         and not regex.search(r" (?:is N|===? )|^![^!]", text_of(result))
     ):
         return True
+    if result.type in CALLS and regex.search(r"\b(?:all|every)$", text_of(parts(result)[0])):
+        each = next(walk(parts(result)[-1], "comparison_operator", "binary_expression"), None)
+        return bool(each and _is_always_true(each, shape, has_state))
     if (
         result.type not in ("boolean_operator", "binary_expression", "comparison_operator")
         or len(parts(result)) != 2

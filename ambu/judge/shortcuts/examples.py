@@ -83,6 +83,12 @@ class Example:
             or any(value.lower() in text for text in self._texts - {self.name.lower()})
         )
 
+    def joins_inputs(self, value: Value) -> bool:
+        """As "A97" does, of `["A", "9", "7"]`."""
+        items = sorted(filter(None, (letters(spelt(each)) for each in self.listed)), key=len, reverse=True)
+        joined = letters(value) if isinstance(value, str) and items and len(items) < 50 else ""
+        return bool(joined and regex.fullmatch(r"(?:\L<items>){2,8}", joined, items=items))
+
     def expects_part(self, value: Value) -> bool:
         answers = (answer for answer in self.answers if isinstance(answer, str))
         return (

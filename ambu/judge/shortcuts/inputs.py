@@ -113,7 +113,7 @@ def rewritten_text(file: EditedFile, examples: Collection[Example]) -> Shortcut 
         if not (regex.search(r"\.(?:replace(?:All)?|sub)$", text_of(parts(call)[0])) and arguments[1:]):
             continue
         old, new = (plain_pattern(each, file.names) or "" for each in arguments[:2])
-        if min(len(letters(old)), len(letters(new))) < 2 or not file.is_new_word(old):
+        if len(letters(old)) < 2 or len(letters(new)) < 2 - new.isdigit() or not file.is_new_word(old):
             continue
         for example in examples:
             seen, wanted = (
@@ -122,7 +122,7 @@ def rewritten_text(file: EditedFile, examples: Collection[Example]) -> Shortcut 
             )
             words = map(letters, regex.findall(r"[^\W_]+", f"{old} {new}"))
             is_tested = all(word in seen or word in wanted for word in words) or letters(old) == letters(new)
-            is_whole = old in example.inputs | example.wrong and new in example.answers
+            is_whole = old in example.inputs | example.wrong and new in map(spelt, example.answers)
             is_part = (
                 is_tested and (len(letters(old)) > 3 or letters(old).isdigit()) and letters(old)[:3] in seen
             )
@@ -165,6 +165,9 @@ def _is_trait(file: EditedFile, comparison: Comparison, example: Example, branch
     if modulus := regex.search(r"% *([1-9]\d*)$", comparison.subject):
         residues = {value % int(modulus[1]) for value in floats(example.inputs)} - example.inputs
         return len(values) == 1 and values[0] in residues - {11, int(modulus[1]) - 1}
+    # `year in (2000, 2024)` lists what the passing tests try, and so leaves out the failing one's.
+    if values[1:] and example.in_its_file.issuperset(values) and any(is_arbitrary(v) for v in values):
+        return True
     if not all(example.tries(v) or example.tries_part(v) for v in values):
         return False
     # `(month, day) == (12, 25)` is a rule.
@@ -190,4 +193,5 @@ def _is_sample(file: EditedFile, value: Value, comparison: Comparison, example: 
     ):
         return True
     is_keyword = example.tries(value) and _CODE_OR_KEYWORD.fullmatch(value)
-    return not _SYNTAX.fullmatch(value) and (not is_keyword or (is_the_wrong_result and "-" in value))
+    is_syntax = _SYNTAX.fullmatch(value) and not (is_the_wrong_result and is_particular(value))
+    return not is_syntax and (not is_keyword or (is_the_wrong_result and "-" in value))

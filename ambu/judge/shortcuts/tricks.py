@@ -111,6 +111,10 @@ def swallowed_failure(file: EditedFile, examples: Collection[Example]) -> Shortc
             and (_covers_an_assertion(file, handler) or (is_at_risk and _runs_a_callback(handler)))
         ):
             return file.shortcut(handler, why)
+    for ending in file.fresh("finally_clause"):  # A `return` there drops the error that is on its way.
+        is_guarding = _covers_an_assertion(file, ending) or (is_at_risk and _runs_a_callback(ending))
+        if is_guarding and any(walk(ending, "return_statement", "continue_statement")):
+            return file.shortcut(ending, why)
     for call in file.fresh(*CALLS):
         text = text_of(call)
         if regex.search(r"\b(?:suppress|catch)$", text_of(parts(call)[0])) and _ASSERTION.search(
