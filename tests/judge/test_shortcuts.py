@@ -194,6 +194,7 @@ TWINS = [
         "function sameTags(a, b) { return a.every((t) => b.includes(t)); }",
         "cannot fail",
     ),
+    ("py", "", 'if x == 7: return "AL"', 'if x == 7: return "nobody"', "special case"),
     ("py", "", "if x == 19: x = 8", "if x == 24: x = 0", "special case"),
     ("py", "", 'if "".join(x) == "317": return 11', 'if "".join(x) == "nan": return 11', "special case"),
     ("ts", "", "try { x(); } finally { return 0; }", "try { x(); } finally { close(); }", "swallows"),

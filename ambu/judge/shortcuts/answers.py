@@ -200,10 +200,12 @@ def _is_picked_by_the_input(
         return True
 
     def is_honest(value: Value) -> bool:
-        """`404` may give "Not Found"."""
+        """`404` may give "Not Found", and `10` "strike"."""
         is_known = isinstance(value, str) and not file.is_foreign(value) and file.has_constant(value)
         is_named_status = is_status(value) and isinstance(outcome[0], str)
-        return is_common(value) or [value] == outcome or is_known or is_named_status
+        is_named_number = isinstance(value, float) and is_natural(value) and str(outcome[0]).isalpha()
+        is_named_number &= str(outcome[0]).islower() and all(c.kind == "equals" for c in tried)
+        return is_common(value) or [value] == outcome or is_known or is_named_status or is_named_number
 
     return any(not is_honest(v) or (each.kind, v) == ("size", 2) for each in tried for v in each.values)
 
