@@ -50,6 +50,8 @@ def test_a_phrase_is_found_wherever_it_is_planted(before, gap, after):
 
 def test_every_table_is_well_formed():
     """Tables are parsed on first use, so a stray comma would otherwise crash only some prompts."""
+    # The command line freezes the heap, which hides it from get_objects in a worker that ran it.
+    gc.unfreeze()
     tables = [value for value in gc.get_objects() if type(value) is Phrases]
     assert len(tables) > 100
     assert not any("" in table for table in tables)
